@@ -1,0 +1,41 @@
+"""Calibrated redshift distributions for gamma-ray bursts."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from grbz_infer.errors import GrbzError, InputError, ModelError, OutputError
+
+if TYPE_CHECKING:
+    from grbz_infer.distribution import Distribution
+    from grbz_infer.estimator import Estimator
+    from grbz_infer.results import Result, Results
+
+__version__ = "0.1.0"
+__all__ = [
+    "Distribution",
+    "Estimator",
+    "GrbzError",
+    "InputError",
+    "ModelError",
+    "OutputError",
+    "Result",
+    "Results",
+]
+
+# Loaded on first use, so that each command pays only for what it needs.
+_HOME_OF = {
+    "Distribution": "distribution",
+    "Estimator": "estimator",
+    "Result": "results",
+    "Results": "results",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,46 @@
+"""Excel workbooks, .xls and .xlsx."""
+
+import io
+import zipfile
+from itertools import islice
+
+from python_calamine import CalamineWorkbook
+
+from grbz_infer.catalogs.formats.grid import HEADER_SEARCH_ROWS, header_score, read_grid
+from grbz_infer.catalogs.limits import check_size
+from grbz_infer.catalogs.table import Interest, RawTable
+from grbz_infer.errors import InputError
+
+_ROWS_OF_DATA_TO_PASS = 20
+
+
+def read_spreadsheet(data: bytes, interest: Interest) -> RawTable:
+    """The sheet with the most known columns."""
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_size(sum(member.file_size for member in archive.infolist()))
+            if not any(name.startswith("xl/") or name == "mimetype" for name in archive.namelist()):
+                raise InputError("it is a zip archive, not a workbook; unpack it first")
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    candidates = []
+    for name in workbook.sheet_names:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        if not sheet.height:
+            continue
+        best_score, best_row = -1, 0
+        for row, cells in enumerate(islice(sheet.iter_rows(), HEADER_SEARCH_ROWS)):
+            if (score := header_score(cells, interest)) > best_score:
+                best_score, best_row = score, row
+            if best_score > 1 and row > best_row + _ROWS_OF_DATA_TO_PASS:
+                break
+        candidates.append((best_score, best_row, sheet))
+    if not candidates:
+        raise InputError("it is empty")
+    top = max(score for score, _, _ in candidates)
+    best = [(row, sheet) for score, row, sheet in candidates if score == top]
+    if len(best) > 1 and top > 1:
+        names = " and ".join(repr(sheet.name) for _, sheet in best[:2])
+        raise InputError(f"sheets {names} both hold bursts; save the one to score by itself")
+    header_row, sheet = best[0]
+    rows = islice(sheet.iter_rows(), header_row, None)
+    return read_grid(next(rows), rows, interest)

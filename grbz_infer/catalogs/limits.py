@@ -1,0 +1,28 @@
+"""Limits on input, far above any real catalogue. Past them, input is refused."""
+
+from grbz_infer.errors import InputError
+
+MAX_ROWS = 20_000_000
+MAX_BYTES = 1 << 30
+"""For input that is read whole into memory, after any decompression."""
+MAX_MAPPED_BYTES = 16 << 30
+"""For an uncompressed FITS file, which is mapped instead."""
+MAX_COLUMNS = 2000
+MAX_NAME_LENGTH = 100
+
+
+def check_shape(rows: int, columns: int) -> None:
+    """Refuse a table with too many rows or columns."""
+    if rows > MAX_ROWS:
+        raise InputError(f"it has more than the limit of {MAX_ROWS:,} rows; split it")
+    if columns > MAX_COLUMNS:
+        raise InputError(f"it has more than the limit of {MAX_COLUMNS:,} columns")
+
+
+def check_size(size: int, limit: int | None = None) -> None:
+    """Refuse input of too many bytes."""
+    limit = limit or MAX_BYTES
+    if size > limit:
+        raise InputError(
+            f"it holds more than the limit of {limit / (1 << 30):g} GiB once unpacked; split it"
+        )

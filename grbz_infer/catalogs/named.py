@@ -1,0 +1,161 @@
+"""A table whose columns are known by name: our fields, their aliases and HEASARC's."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from grbz_infer.bursts import Bursts
+from grbz_infer.catalogs import gbm
+from grbz_infer.catalogs.headers import (
+    FALLBACK_NAME_KEYS,
+    field_of,
+    logarithm_of,
+    parse_header,
+    squeeze,
+)
+from grbz_infer.catalogs.reading import Reading
+from grbz_infer.catalogs.table import RawColumn, RawTable
+from grbz_infer.errors import InputError
+from grbz_infer.fields import BRIGHTNESS, PEAK_SPECTRUM, SPECTRUM
+
+_MOST_COLUMNS_LISTED = 12
+
+
+def _field_of(header: str) -> str | None:
+    return field_of(header) or gbm.PLAIN_FIELDS.get(parse_header(header).key)
+
+
+def knows(header: str) -> bool:
+    """Whether a column of this name would be read, or reported."""
+    key = parse_header(header).key
+    return bool(_field_of(header) or logarithm_of(header)) or key in {
+        *gbm.KEYS,
+        *FALLBACK_NAME_KEYS,
+    }
+
+
+def read_named(table: RawTable, chosen: Mapping[str, str]) -> tuple[Bursts, dict[str, list[str]]]:
+    """The table's bursts, and the columns used for each field."""
+    picked = {field: _find_column(table, header) for field, header in chosen.items()}
+    free = [c for c in table.columns if not any(c is column for column in picked.values())]
+    columns = _match_fields(free, picked) | picked
+    by_key = _publisher_columns(free)
+    name_column = columns.pop("name", None) or next(
+        (by_key[key] for key in FALLBACK_NAME_KEYS if key in by_key), None
+    )
+    _refuse_two_spectra(columns, by_key, picked)
+
+    fit_columns = [column for key, column in by_key.items() if key in gbm.NUMERIC_KEYS]
+    reading = Reading(table, [*columns.values(), *fit_columns])
+    values = {f: reading.numbers(column, f, chosen=f in picked) for f, column in columns.items()}
+    values = reading.inline_errors | values
+    values = _band_in_headers(columns, table.rows) | values
+    bursts = Bursts(reading.names(name_column), values, faults=reading.faults)
+    overruled = tuple(
+        suffix
+        for field, suffix in (("fluence", "ergflnc"), ("peak_flux", "ergflux"))
+        if field in picked
+    )
+    by_key = {k: c for k, c in by_key.items() if not k.removesuffix("error").endswith(overruled)}
+    gbm.add_gbm_fits(bursts, by_key, reading)
+    _require_scorable(table, bursts)
+    return bursts, reading.used
+
+
+def _find_column(table: RawTable, header: str) -> RawColumn:
+    for form in (str, squeeze, lambda text: parse_header(text).key):
+        found = [column for column in table.columns if form(column.header) == form(header)]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(f"more than one column is called {header!r}; rename one")
+    raise InputError(f"it has no column {header!r}; {_list_columns(table)}")
+
+
+def _two_candidates(field: str, first: RawColumn, second: RawColumn) -> InputError:
+    return InputError(
+        f"columns {first.header!r} and {second.header!r} could both be {field}; "
+        f"choose one with --column {field}=COLUMN"
+    )
+
+
+def _match_fields(
+    columns: list[RawColumn], picked: Mapping[str, RawColumn]
+) -> dict[str, RawColumn]:
+    matched: dict[str, RawColumn] = {}
+    for column in columns:
+        field = _field_of(column.header)
+        # The error of a column that the user passed over is not the error of the chosen one.
+        if field is None or field in picked or _is_error_of_another(field, column, picked):
+            continue
+        if field in matched:
+            raise _two_candidates(field, matched[field], column)
+        matched[field] = column
+    for column in columns:
+        field = logarithm_of(column.header)
+        if field and field not in matched and field not in picked and field != "redshift":
+            raise InputError(f"column {column.header!r} looks logarithmic: give {field} itself")
+    return matched
+
+
+def _is_error_of_another(field: str, column: RawColumn, picked: Mapping[str, RawColumn]) -> bool:
+    owner = picked.get(field.removesuffix("_err"))
+    return owner is not None and parse_header(owner.header).key not in squeeze(column.header)
+
+
+def _publisher_columns(columns: list[RawColumn]) -> dict[str, RawColumn]:
+    by_key: dict[str, RawColumn] = {}
+    for column in columns:
+        key = parse_header(column.header).key
+        if key in gbm.KEYS and key in by_key:
+            raise InputError(f"more than one column is called {column.header!r}; remove one")
+        by_key.setdefault(key, column)
+    return by_key
+
+
+def _refuse_two_spectra(
+    columns: Mapping[str, RawColumn], by_key: Mapping[str, RawColumn], picked: Mapping[str, object]
+) -> None:
+    for interval, fields in (("flnc", SPECTRUM), ("pflx", PEAK_SPECTRUM)):
+        ours = [field for field in fields if field in columns]
+        keys = (f"{interval}compepeak", f"{interval}bandepeak")
+        theirs = [by_key[key] for key in keys if key in by_key]
+        if ours and theirs and fields[-1] not in picked:
+            raise _two_candidates(fields[-1], columns[ours[-1]], theirs[0])
+
+
+def _band_in_headers(columns: Mapping[str, RawColumn], rows: int) -> dict[str, np.ndarray]:
+    headers = [columns[field].header for field in BRIGHTNESS if field in columns]
+    bands = {band: header for header in headers if (band := parse_header(header).band)}
+    if len(bands) > 1:
+        first, second = list(bands.values())[:2]
+        raise InputError(
+            f"columns {first!r} and {second!r} are in different energy bands; remove one"
+        )
+    return {
+        edge: np.full(rows, energy)
+        for band in bands
+        for edge, energy in zip(("emin", "emax"), band, strict=True)
+    }
+
+
+def _list_columns(table: RawTable) -> str:
+    headers = [repr(column.header[:40]) for column in table.columns[:_MOST_COLUMNS_LISTED]]
+    more = len(table.columns) - len(headers)
+    return f"its columns are {', '.join(headers)}" + (f" and {more} more" if more else "")
+
+
+def _require_scorable(table: RawTable, bursts: Bursts) -> None:
+    lacking = [
+        need
+        for need, fields in (
+            ("a duration (t90)", ("t90",)),
+            (f"a brightness ({', '.join(BRIGHTNESS)})", BRIGHTNESS),
+        )
+        if not bursts.values.keys() & set(fields)
+    ]
+    if lacking:
+        raise InputError(
+            f"it has no column for {' or '.join(lacking)}; {_list_columns(table)}. "
+            "Name a column with --column FIELD=COLUMN"
+        )

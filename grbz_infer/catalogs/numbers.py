@@ -1,0 +1,155 @@
+"""Cells to numbers, as people and spreadsheets write them."""
+
+import re
+from collections.abc import Sequence
+from math import nan
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.catalogs.table import Cells, RawColumn, cell_list, cell_text
+from grbz_infer.elementwise import Floats, Mask
+from grbz_infer.errors import InputError
+
+_MISSING_TEXT = frozenset(
+    {"", "-", "--", "---", "...", "…", "?", "n/a", "#n/a", "na", "n.a.", "nan", "null", "none"}
+)
+_MISSING_NUMBERS = (-99.0, -999.0, -9999.0)
+_LONGEST_NUMBER = 80
+
+PLAIN_SIGNS = str.maketrans("−–—‐‑×⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹\xa0\u202f\u2009", "-----x-+0123456789   ")
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?"
+_VALUE = re.compile(rf"[~≈]? ?({_NUMBER})(?: ?(?:±|\+/?-) ?({_NUMBER}))?")
+_TIMES_TEN = re.compile(r" ?[x*] ?10(?:\^|\*\*|(?=[-+]))[({]?([-+]?\d+)[)}]?")
+
+# A mark before exactly three digits may be a decimal mark or may group thousands.
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
+_DECIMAL = {
+    mark: re.compile(rf"[-+]?(?:\d*|\d{{1,3}}(?:[\{other} ]\d{{3}})+)\{mark}\d+(?:e[-+]?\d+)?")
+    for mark, other in (".,", ",.")
+}
+
+
+class Numbers(NamedTuple):
+    """A column's values, with NaN for missing and for unreadable cells."""
+
+    values: NDArray[Any]
+    unreadable: Mask | None = None
+    errors: Floats | None = None
+    """From cells such as `24.7 +/- 1.2`."""
+
+
+def _tidy(cell: str) -> str:
+    return cell.translate(PLAIN_SIGNS).strip().lower()
+
+
+def parse_cell(cell: str, decimal_mark: str = ".") -> tuple[float, float] | None:
+    """A cell's value and error, each NaN if missing; None if it is not a number."""
+    text = _tidy(cell)
+    if text in _MISSING_TEXT:
+        return nan, nan
+    if len(text) > _LONGEST_NUMBER:
+        return None
+    group_mark = "," if decimal_mark == "." else "."
+    if _GROUPED[group_mark].fullmatch(text) or _DECIMAL[decimal_mark].fullmatch(text):
+        text = text.replace(group_mark, "").replace(" ", "")
+    match = _VALUE.fullmatch(_TIMES_TEN.sub(r"e\1", text.replace(decimal_mark, ".")))
+    if not match:
+        return None
+    value, error = (group.replace("d", "e") for group in match.groups("nan"))
+    if "e" in error and "e" not in value:  # 1.1 +/- 0.2e-5 may or may not share its exponent
+        return None
+    return (nan if float(value) in _MISSING_NUMBERS else float(value)), float(error)
+
+
+def find_decimal_mark(columns: Sequence[RawColumn]) -> str:
+    """The decimal mark of a table's numeric columns. Refuses to guess at `1,234`."""
+    texts = {}
+    for column in columns:
+        cells = column.fetch()
+        if not isinstance(cells, np.ndarray) or cells.dtype.kind in "OUS":
+            texts[column.header] = cell_list(cells)
+    if not any("," in _joined(cells) for cells in texts.values()):
+        return "."
+    certain: set[str] = set()
+    doubtful: dict[str, tuple[str, str]] = {}
+    for header, cells in texts.items():
+        for text in (_tidy(cell_text(cell)) for cell in cells if isinstance(cell, str | bytes)):
+            for mark in ".,":
+                if mark not in text:
+                    continue
+                if _GROUPED[mark].fullmatch(text):
+                    doubtful.setdefault(mark, (header, text))
+                elif mark not in certain and _DECIMAL[mark].fullmatch(text):
+                    certain.add(mark)
+    if certain == {"."} or not ("," in certain or "," in doubtful):
+        return "."
+    unsettled = doubtful.get("." if certain == {","} else ",")
+    if unsettled:
+        raise InputError(
+            f"{unsettled[1]!r} in column {unsettled[0]!r} may be a decimal or a number of "
+            "thousands; write the numbers with a decimal point and no grouping"
+        )
+    return "," if certain == {","} else "."
+
+
+def _joined(cells: Sequence[Any]) -> str:
+    try:
+        return "".join(cells)
+    except TypeError:
+        return "".join(cell_text(cell) for cell in cells if isinstance(cell, str | bytes))
+
+
+def to_numbers(cells: Cells, decimal_mark: str = ".") -> Numbers:
+    """A column as floats."""
+    if isinstance(cells, np.ndarray) and cells.ndim != 1:
+        if cells.size != len(cells):
+            return Numbers(np.full(len(cells), nan), np.ones(len(cells), bool))
+        cells = cells.reshape(-1)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu":
+        single = cells.dtype.kind == "f" and cells.dtype.itemsize == 4
+        values = np.ma.filled(cells.astype(np.float32 if single else np.float64), nan)
+        numbers = Numbers(values)
+    else:
+        numbers = _parse_cells(cell_list(cells), decimal_mark)
+    if np.any(numbers.values <= max(_MISSING_NUMBERS)):
+        numbers.values[np.isin(numbers.values, _MISSING_NUMBERS)] = nan
+    return numbers
+
+
+def _parse_cells(cells: Sequence[Any], decimal_mark: str) -> Numbers:
+    values = [nan] * len(cells)
+    odd: list[int] = []
+    for row, cell in enumerate(cells):
+        if cell is None or cell == "":
+            continue
+        try:
+            if cell is True or cell is False:
+                raise TypeError
+            # A point is a decimal point unless `find_decimal_mark` found that it cannot be.
+            values[row] = float(cell)
+        except (TypeError, ValueError, OverflowError):
+            odd.append(row)
+    numbers = np.array(values, dtype=np.float64)
+    if not odd:
+        return Numbers(numbers)
+    unreadable, errors = np.zeros(len(cells), bool), np.full(len(cells), nan)
+    parsed: dict[str, tuple[float, float] | None] = {}
+    for row in odd:
+        text = cell_text(cells[row])
+        if text not in parsed:
+            parsed[text] = parse_cell(text, decimal_mark) or _lone_decimal_comma(text)
+        if pair := parsed[text]:
+            numbers[row], errors[row] = pair
+        else:
+            unreadable[row] = True
+    has_errors = not np.isnan(errors).all()
+    return Numbers(
+        numbers, unreadable if unreadable.any() else None, errors if has_errors else None
+    )
+
+
+def _lone_decimal_comma(text: str) -> tuple[float, float] | None:
+    """`24,7` among decimal points, which can mean only one thing."""
+    return parse_cell(text, ",") if _DECIMAL[","].fullmatch(_tidy(text)) else None

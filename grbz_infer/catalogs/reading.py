@@ -1,0 +1,102 @@
+"""Reading a table's columns as fields, with their units, and noting which were used."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.bursts import Fault, unreadable
+from grbz_infer.catalogs.headers import parse_header
+from grbz_infer.catalogs.limits import MAX_NAME_LENGTH
+from grbz_infer.catalogs.numbers import find_decimal_mark, to_numbers
+from grbz_infer.catalogs.plausibility import check_plausible
+from grbz_infer.catalogs.table import RawColumn, RawTable
+from grbz_infer.catalogs.units import is_unit, unit_factor
+from grbz_infer.elementwise import Floats, Mask
+from grbz_infer.errors import InputError
+
+
+class Reading:
+    """The state of turning one table into bursts."""
+
+    def __init__(self, table: RawTable, numeric_columns: Iterable[RawColumn]) -> None:
+        self.table = table
+        self.faults: list[tuple[Mask, Fault]] = list(table.faults)
+        self.used: dict[str, list[str]] = {}
+        self.inline_errors: dict[str, Floats] = {}
+        self._decimal_mark = find_decimal_mark(list(numeric_columns))
+
+    def numbers(
+        self, column: RawColumn, field: str, *, chosen: bool = False, is_fit: bool = False
+    ) -> NDArray[Any]:
+        """A column in the field's unit.
+
+        `chosen` says that the user named the column, so words in its brackets need not be a unit.
+        `is_fit` says that it is a publisher's fit, which may have failed and hold anything.
+        """
+        cells = column.fetch()
+        values, bad, errors = to_numbers(cells, self._decimal_mark)
+        if bad is not None and field != "redshift":  # a limit or a guess is no measured redshift
+            if np.isnan(values).all() and not field.endswith("_err"):
+                example = column.texts()[int(bad.argmax())][:40]
+                raise InputError(f"column {column.header!r} holds no numbers, but {example!r}")
+            self.faults.append((bad, unreadable(field)))
+        factor = self._unit_factor(column, field, chosen)
+        if factor not in (None, 1.0):
+            values = values.astype(np.float64) * factor
+        if errors is not None:
+            self.inline_errors[f"{field}_err"] = errors * (factor or 1.0)
+        if field == "redshift":
+            values[(values == 0) | (values == -1)] = np.nan  # what lists write for "unknown"
+        if not is_fit:
+            check_plausible(field, column.header, values, has_unit=factor is not None)
+        self.note(field, column)
+        return values
+
+    def names(self, column: RawColumn | None) -> NDArray[np.str_]:
+        """The bursts' names, as text."""
+        if column is None:
+            return np.full(self.table.rows, "")
+        self.note("name", column)
+        cells = column.fetch()
+        if type(cells) is np.ndarray and cells.ndim == 1 and cells.dtype.kind in "US":
+            cells = np.strings.strip(cells)
+            longest = int(np.strings.str_len(cells).max(initial=1))
+            if cells.dtype.kind == "U" or (cells.view(np.uint8) < 128).all():
+                self._check_name_length(column, longest)
+                return cells.astype(f"U{longest}")
+        texts = column.texts()
+        self._check_name_length(column, max(map(len, texts), default=0))
+        return np.array(texts, dtype=str)
+
+    def note(self, field: str, column: RawColumn) -> None:
+        """Record that a column was used for a field."""
+        self.used.setdefault(field, []).append(column.header)
+
+    @staticmethod
+    def _check_name_length(column: RawColumn, longest: int) -> None:
+        if longest > MAX_NAME_LENGTH:
+            raise InputError(
+                f"column {column.header!r} has a name longer than the limit of "
+                f"{MAX_NAME_LENGTH} characters"
+            )
+
+    @staticmethod
+    def _unit_factor(column: RawColumn, field: str, chosen: bool) -> float | None:
+        notes = [n for n in parse_header(column.header).notes if not chosen or is_unit(n)]
+        stated = [" ".join(notes)] * bool(notes) + [column.unit] * bool(column.unit.strip())
+        try:
+            factors = [unit_factor(unit, field) for unit in stated]
+        except InputError as error:
+            photons = "; a photon flux is peak_photon_flux" if field == "peak_flux" else ""
+            raise InputError(
+                f"column {column.header!r}: {error}{photons}. Correct the unit, or choose the "
+                f"column with --column {field}=COLUMN"
+            ) from error
+        if len(factors) == 2 and abs(factors[0] / factors[1] - 1) > 1e-9:
+            raise InputError(
+                f"column {column.header!r} has two units, {stated[0]!r} and {stated[1]!r}: "
+                "remove the wrong one"
+            )
+        return factors[0] if factors else None

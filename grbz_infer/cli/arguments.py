@@ -1,0 +1,141 @@
+"""The commands and their options. Nothing heavy is imported here, so `--help` is instant."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from grbz_infer import __version__
+from grbz_infer.errors import InputError
+from grbz_infer.fields import FIELDS, MEASURED
+
+_DESCRIPTION = """\
+Calibrated redshift distributions for long gamma-ray bursts.
+
+  grbz-infer catalog.fits              a summary on a terminal; every row as CSV when piped
+  grbz-infer catalog.fits -o z.fits    the same, to a file
+  grbz-infer burst --t90 24.7 --alpha -0.68 --epeak 310 --fluence 1.1e-5"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: object) -> None:
+        super().__init__(allow_abbrev=False, **options)  # type: ignore[arg-type]
+        # argparse takes -1e-5 for an option.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def _field_and_column(text: str) -> tuple[str, str]:
+    field, _, column = text.partition("=")
+    if not column:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form FIELD=COLUMN")
+    return field.strip().lower().replace("-", "_"), column
+
+
+def _seed(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text) < 1 << 63):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 2^63")
+    return int(text)
+
+
+def _add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="NAME|DIR", help="see grbz-infer models")
+    parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="fixes random draws (0)")
+
+
+def _add_catalog(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="- for standard input")
+    parser.add_argument(
+        "--column",
+        type=_field_and_column,
+        action="append",
+        default=[],
+        metavar="FIELD=COLUMN",
+        help="read a field from a column that is not recognised by name",
+    )
+    parser.add_argument(
+        "--threads", type=int, metavar="N", help="default: the usable cores, up to 8"
+    )
+    _add_model(parser)
+
+
+def _add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace existing files")
+
+
+def _add_score(parser: argparse.ArgumentParser) -> None:
+    _add_catalog(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, help="ending in .fits, .ecsv, .csv, .vot, .parquet or .jsonl"
+    )
+    parser.add_argument("--pdf", type=Path, metavar="FILE", help="write the full p(z) as qp FITS")
+    parser.add_argument(
+        "--keep-columns", action="store_true", help="carry the input's columns along"
+    )
+    _add_overwrite(parser)
+
+
+def _add_burst(parser: argparse.ArgumentParser) -> None:
+    fields = parser.add_argument_group(
+        "burst fields", "In the observer frame. Each has a 1-sigma error, such as --epeak-err."
+    )
+    fields.add_argument("--name", default="", help="identifier")
+    for name, field in FIELDS.items():
+        text = field.meaning + (f" [{field.unit}]" if field.unit else "")
+        shown = text if name in MEASURED else argparse.SUPPRESS
+        fields.add_argument(f"--{name.replace('_', '-')}", metavar="X", help=shown)
+        if "_" in name:
+            fields.add_argument(f"--{name}", help=argparse.SUPPRESS)
+    _add_model(parser)
+    _add_json(parser)
+
+
+def _add_models(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME|DIR")
+    _add_json(parser)
+
+
+# Each command runs the function `run` of the module of its name.
+COMMANDS = {
+    "score": (_add_score, "score every burst in catalogue files (the default command)"),
+    "burst": (_add_burst, "score one burst given as options"),
+    "models": (_add_models, "list the models, with their inputs and held-out skill"),
+}
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """The command, in `command`, and its options."""
+    if not arguments or arguments[0] in ("-h", "--help"):
+        _overview().print_help()
+        raise SystemExit(0 if arguments else 2)
+    if arguments[0] == "--version":
+        print(f"grbz-infer {__version__}")
+        raise SystemExit(0)
+    is_named = arguments[0] in COMMANDS
+    command = arguments[0] if is_named else "score"
+    add_options, summary = COMMANDS[command]
+    parser = _Parser(
+        prog=f"grbz-infer {command}" if is_named else "grbz-infer", description=summary
+    )
+    add_options(parser)
+    return parser.parse_intermixed_args(arguments[is_named:], argparse.Namespace(command=command))
+
+
+def _overview() -> argparse.ArgumentParser:
+    commands = "\n".join(f"  {name:<11}{summary}" for name, (_, summary) in COMMANDS.items())
+    parser = _Parser(
+        prog="grbz-infer",
+        usage="grbz-infer FILE... [options]\n       grbz-infer COMMAND [options]",
+        description=f"{_DESCRIPTION}\n\ncommands, each with its own --help:\n{commands}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    _add_score(parser)
+    return parser

@@ -1,0 +1,54 @@
+"""The `grbz-infer` command: dispatch, and turning failures into one message and an exit code."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from grbz_infer.cli.arguments import parse
+from grbz_infer.errors import GrbzError
+
+_BAD_INPUT = 2
+_KILLED_BY = 128  # plus the signal's number, as shells report it
+_SIGPIPE = 13
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command, and return its exit code."""
+    try:
+        options = parse(arguments)
+        import_module(f"grbz_infer.cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except GrbzError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return _KILLED_BY + signal.SIGINT
+    except MemoryError:
+        return _fail("there is not enough memory; split the input")
+    except OSError as error:
+        # Python flushes standard output again as it exits, and would report that with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if isinstance(error, BrokenPipeError):
+            return _KILLED_BY + _SIGPIPE
+        return _fail(f"{error.filename or 'standard output'}: {(error.strerror or '').lower()}")
+    return 0
+
+
+def _fail(message: str) -> int:
+    print(f"grbz-infer: error: {printable(message)}", file=sys.stderr)
+    return _BAD_INPUT
+
+
+def printable(text: str) -> str:
+    """Text without the control characters that a terminal would obey."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def main() -> int:
+    """The console script."""
+    # Nothing here uses threaded BLAS, and starting its threads costs time and address space.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwind on SIGTERM too, so that no partial file is left.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_KILLED_BY + number))
+    return run(sys.argv[1:])

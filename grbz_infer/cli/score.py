@@ -1,0 +1,58 @@
+"""`grbz-infer FILE`."""
+
+import sys
+from argparse import Namespace
+from contextlib import ExitStack
+
+from grbz_infer.cli.inputs import score_files
+from grbz_infer.cli.progress import progress_bar
+from grbz_infer.errors import OutputError
+from grbz_infer.outputs.atomic import atomic_write, check_target
+from grbz_infer.outputs.tables import writer_for
+from grbz_infer.outputs.text import write_csv
+
+
+def run(options: Namespace) -> None:
+    """Score the files, and write or show the results."""
+    _check_outputs(options)
+    catalog, results = score_files(options, options.keep_columns)
+    columns, metadata = results.columns(), results.metadata()
+    if options.keep_columns:
+        from grbz_infer.outputs.kept import kept_columns
+
+        columns += kept_columns(catalog.tables, (column.name for column in columns))
+
+    # Both files appear together, once both are whole.
+    with ExitStack() as files:
+        if options.pdf:
+            from grbz_infer.outputs.qp import write_qp
+
+            file = files.enter_context(atomic_write(options.pdf, options.overwrite))
+            with progress_bar("Writing p(z)", int(results.ok.sum())) as advance:
+                write_qp(file, results, advance)
+            file.flush()
+        if options.output:
+            file = files.enter_context(atomic_write(options.output, options.overwrite))
+            with progress_bar("Writing", len(results)) as advance:
+                writer_for(options.output)(file, columns, metadata, advance)
+
+    if sys.stdout.isatty():
+        from grbz_infer.cli.summary import show_summary
+
+        written = [path for path in (options.output, options.pdf) if path]
+        show_summary(results, columns, catalog.used, written)
+    elif not options.output:
+        with progress_bar("Writing", len(results)) as advance:
+            write_csv(sys.stdout.buffer, columns, metadata, advance)
+
+
+def _check_outputs(options: Namespace) -> None:
+    if options.output:
+        check_target(options.output, options.overwrite, options.files)
+        writer_for(options.output)
+    if options.pdf:
+        check_target(options.pdf, options.overwrite, options.files)
+        if options.pdf.suffix.lower() not in (".fits", ".fit"):
+            raise OutputError(f"--pdf writes a qp file, so {options.pdf} must end in .fits")
+        if options.output and options.output.resolve() == options.pdf.resolve():
+            raise OutputError("--output and --pdf name the same file")

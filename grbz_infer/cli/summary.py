@@ -1,0 +1,73 @@
+"""The summary of a scored catalogue, for a terminal."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rich import box
+from rich.table import Table
+
+from grbz_infer.cli.display import console
+from grbz_infer.cli.main import printable
+from grbz_infer.columns import Column
+from grbz_infer.flags import FLAG_NAMES
+from grbz_infer.manifests import trust_line
+from grbz_infer.results import Results
+
+_ROWS_SHOWN = 12
+
+
+def show_summary(
+    results: Results,
+    columns: Sequence[Column],
+    used: Mapping[str, list[str]],
+    written: Sequence[Path],
+) -> None:
+    """The first rows, the counts, the columns that were read and how far to trust the estimates."""
+    out = console()
+    out.print(_first_rows(results))
+    statuses = ", ".join(f"{rows:,} {status}" for status, rows in results.status_counts().items())
+    flags = {name: int(results.has_flag(1 << bit).sum()) for bit, name in enumerate(FLAG_NAMES)}
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="bold", no_wrap=True)
+    facts.add_column(overflow="fold")
+    facts.add_row("Bursts", f"{len(results):,}: {statuses}")
+    if any(flags.values()):
+        facts.add_row("Flags", ", ".join(f"{n:,} {name}" for name, n in flags.items() if n))
+    if used:
+        facts.add_row("Columns", printable(_describe_columns(used)))
+    for manifest in results.manifests:
+        facts.add_row("Trust", printable(trust_line(manifest)))
+    if written:
+        facts.add_row("Wrote", printable(", ".join(map(str, written))))
+    elif len(results) > _ROWS_SHOWN:
+        facts.add_row("All rows", "Add -o z.fits, or pipe the output for CSV.")
+    out.print(facts)
+
+
+def _first_rows(results: Results) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("name", overflow="fold", max_width=20)
+    for header in ("z_est", "68%", "90%", "P(z>4)", "z_meas"):
+        table.add_column(header, justify="right", no_wrap=True)
+    table.add_column("notes", overflow="fold")
+    for row in range(min(len(results), _ROWS_SHOWN)):
+        one = results[row]
+        measured = f"{one.z_measured:.4g}" if one.z_measured == one.z_measured else ""
+        if one.status == "ok":
+            intervals = (f"{one.z_lo68:.1f}-{one.z_hi68:.1f}", f"{one.z_lo90:.1f}-{one.z_hi90:.1f}")
+            estimates = (f"{one.z_est:.2f}", *intervals, f"{one.p_z_gt_4:.0%}")
+            table.add_row(printable(one.name), *estimates, measured, " ".join(one.flags))
+        else:
+            note = one.status if one.status == "short" else printable(one.reason)
+            table.add_row(printable(one.name), "", "", "", "", measured, note, style="dim")
+    return table
+
+
+def _describe_columns(used: Mapping[str, list[str]]) -> str:
+    described = [
+        f"{field} = {' / '.join(headers)}" if headers != [field] else field
+        for field, headers in used.items()
+        if not field.endswith("_err")
+    ]
+    errors = [field.removesuffix("_err") for field in used if field.endswith("_err")]
+    return ", ".join(described) + (f"; errors of {', '.join(errors)}" if errors else "")

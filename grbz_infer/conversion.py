@@ -1,0 +1,81 @@
+"""Bringing durations, fluences and peak fluxes to the conventions that a model was trained in."""
+
+from math import log, nan
+
+import numpy as np
+
+from grbz_infer.bursts import Values, energy_band, is_poor_fit
+from grbz_infer.elementwise import Each, Floats, any_of, given, or_else
+from grbz_infer.fields import BRIGHTNESS, DEFAULT_WINDOW
+from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
+
+TYPICAL_SPECTRUM = Spectrum(alpha=-1.0, beta=-2.3, epeak=180.0)
+"""Stands in for a burst that has no usable fit."""
+
+# Medians over the long bursts of Tsvetkova et al. 2017; a test recomputes both.
+T90_OVER_TOTAL_DURATION = 0.79
+PEAK_64MS_OVER_1024MS = 1.57
+
+_WINDOW_EXPONENT = log(PEAK_64MS_OVER_1024MS) / log(1.024 / 0.064)
+_SAME_WINDOW = 0.03  # teams write "1 s" for 1.024 s
+_SAME_EDGE = 1e-6
+
+
+def window_factor(values: Values) -> Each:
+    """What the peak fluxes must be multiplied by to be on the 1.024 s timescale."""
+    ratio = or_else(values.get("peak_window", nan), DEFAULT_WINDOW) / DEFAULT_WINDOW
+    return abs(ratio) ** (_WINDOW_EXPONENT * (abs(ratio - 1) > _SAME_WINDOW))
+
+
+def conversion_spectrum(values: Values, prefix: str, reach: float) -> Spectrum:
+    """The best spectrum for moving a flux to a band that ends at `reach` keV.
+
+    That is the fit named by the prefix, else the burst's other fit, else a typical one. A poor fit
+    still describes the band that it was fitted in, so it serves there, but is never extrapolated.
+    """
+    covers = energy_band(values)[1] >= reach
+    chosen = TYPICAL_SPECTRUM
+    for candidate in ("" if prefix else "peak_", prefix):
+        alpha, beta, epeak = (
+            np.asarray(values.get(candidate + name, nan)) for name in Spectrum._fields
+        )
+        alpha = np.where(given(epeak), or_else(alpha, TYPICAL_SPECTRUM.alpha), alpha)
+        is_defined = (alpha < 10) & ~(given(epeak) & ((alpha <= -2) | (beta >= alpha)))
+        trusted = np.logical_not(is_poor_fit(values, candidate))
+        usable = is_defined & ~(epeak < 1) & (trusted | covers)
+        own = (alpha, beta, epeak)
+        chosen = Spectrum(*(np.where(usable, *pair) for pair in zip(own, chosen, strict=True)))
+    return chosen
+
+
+def convert_brightness(values: Values, band: tuple[float, float]) -> tuple[dict[str, Each], Each]:
+    """The fluence and peak fluxes in `band` and on 1.024 s, and which bursts that changed."""
+    brightness = {name: values[name] for name in BRIGHTNESS if name in values}
+    converted: Each = False
+    if "peak_window" in values:
+        factor = window_factor(values)
+        for name in brightness.keys() - {"fluence"}:
+            converted = converted | ((factor != 1) & given(brightness[name]))
+            brightness[name] = brightness[name] * factor
+    emin, emax = energy_band(values)
+    other_band = (abs(emin / band[0] - 1) > _SAME_EDGE) | (abs(emax / band[1] - 1) > _SAME_EDGE)
+    if any_of(other_band):
+        for name, value in brightness.items():
+            if any_of(rows := other_band & given(value)):
+                brightness[name] = value * _band_factor(values, name, band, rows)
+    return brightness, converted | other_band
+
+
+def _band_factor(values: Values, name: str, band: tuple[float, float], rows: Each) -> Each:
+    spectrum = conversion_spectrum(values, "" if name == "fluence" else "peak_", band[1])
+    *columns, rows = np.broadcast_arrays(*spectrum, *energy_band(values), rows)
+    alpha, beta, epeak, emin, emax = (column[rows] for column in columns)
+    flux = photon_flux if name == "peak_photon_flux" else energy_flux
+    lows = np.stack([np.full_like(emin, band[0]), emin])
+    highs = np.stack([np.full_like(emax, band[1]), emax])
+    wanted, measured = flux(Spectrum(alpha, beta, epeak), lows, highs)
+    factor: Floats = np.ones(rows.shape)
+    with np.errstate(all="ignore"):
+        # No real spectrum needs more; a mistyped one must not give zero or infinity.
+        factor[rows] = np.clip(np.nan_to_num(wanted / measured, nan=1.0), 1e-6, 1e6)
+    return factor if factor.ndim else float(factor)

@@ -1,0 +1,142 @@
+"""Bursts in, redshift distributions out."""
+
+import operator
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from grbz_infer.bursts import Bursts, Fault
+from grbz_infer.distribution import Distribution
+from grbz_infer.errors import InputError
+from grbz_infer.fields import FIELDS
+from grbz_infer.manifests import DEFAULT_MODEL, Manifest
+from grbz_infer.model import Model
+from grbz_infer.results import OK, Result, Results, Scores
+from grbz_infer.scoring import score_block, score_one
+
+_BLOCK_ROWS = 8192  # small enough for the network's activations to stay in cache
+_MOST_DEFAULT_THREADS = 8
+
+
+def default_threads() -> int:
+    """The cores that this process may use, which Slurm and taskset restrict."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, _MOST_DEFAULT_THREADS)
+
+
+class Estimator:
+    """Gives bursts a calibrated p(z). Thread-safe and picklable.
+
+    `model` is a shipped model's name or an exported folder. `seed` fixes `z_draw`. `threads` is
+    for tables, and never changes a result.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"threads must be at least 1, not {threads}")
+        self.model = Model(DEFAULT_MODEL if model is None else model)
+        self.seed = operator.index(seed)
+        self.threads = threads
+        self._choice = model
+
+    def __repr__(self) -> str:
+        return f"Estimator({self.model.name!r})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        is_shipped = self._choice in (None, self.model.name)
+        model = self._choice if is_shipped else self.model.folder
+        return {"model": model, "seed": self.seed, "threads": self.threads}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Estimator.__init__(self, **state)
+
+    @property
+    def manifest(self) -> Manifest:
+        """The model's inputs, training sample and held-out skill."""
+        return self.model.manifest
+
+    @property
+    def prior(self) -> Distribution:
+        """The training redshift distribution, to divide out of p(z)."""
+        return self.model.prior
+
+    def predict(self, name: str = "", **fields: Any) -> Result:
+        """Score one burst, given as floats in the fields' units or as Quantities.
+
+        A bad value gives a result with a `status` and a `reason`. An unknown field, or a Quantity
+        of the wrong kind, raises `InputError`.
+        """
+        fault = None
+        for field, value in fields.items():
+            if type(value) is not float or field not in FIELDS:
+                from grbz_infer.keywords import read_keyword
+
+                fields[field], found = read_keyword(field, value)
+                fault = fault or found
+        return self.predict_values("" if name is None else str(name), fields, fault)
+
+    def predict_values(
+        self, name: str, values: Mapping[str, float], fault: Fault | None = None
+    ) -> Result:
+        """Score one burst that a reader has already turned into floats, or found a fault in."""
+        return score_one(self.model, name, values, self.seed, fault)
+
+    def predict_table(
+        self,
+        table: Any,
+        *,
+        columns: Mapping[str, str] | None = None,
+        progress: Callable[[int], object] | None = None,
+    ) -> Results:
+        """Score a path, a list of paths, an astropy Table, a DataFrame or a dict of arrays.
+
+        `columns` maps fields to columns that are not recognised by name. `progress` is called with
+        the number of rows in each finished block.
+        """
+        if isinstance(table, Bursts):
+            return self._score(table, progress)
+        from grbz_infer.catalogs import read_catalog
+
+        return self._score(read_catalog(table, columns).bursts, progress)
+
+    def _score(self, bursts: Bursts, progress: Callable[[int], object] | None) -> Results:
+        model = self.model
+        scores = Scores.empty(len(bursts))
+        fault_codes = {OK: 0}
+        blocks = [slice(at, at + _BLOCK_ROWS) for at in range(0, len(bursts), _BLOCK_ROWS)]
+
+        def score(rows: slice) -> list[tuple[Any, Fault]]:
+            block, faults = score_block(model, bursts.take(rows), self.seed)
+            for name, values in vars(block).items():
+                getattr(scores, name)[..., rows] = values
+            return faults
+
+        for rows, faults in zip(blocks, self._map(score, blocks), strict=True):
+            codes = scores.fault_index[rows]
+            for mask, fault in faults:
+                if np.any(first := mask & (codes == 0)):
+                    codes[first] = fault_codes.setdefault(fault, len(fault_codes))
+            if progress:
+                progress(len(codes))
+        return Results(bursts, scores, list(fault_codes), [model], self.seed)
+
+    def _map(self, function: Callable[[slice], Any], blocks: list[slice]) -> Any:
+        threads = min(self.threads or default_threads(), len(blocks))
+        if threads <= 1:
+            yield from map(function, blocks)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(threads)
+        try:
+            yield from pool.map(function, blocks)
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,119 @@
+"""From burst fields to a model's inputs. Training and scoring both go through here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.bursts import Bursts, Fault, Faults, Fit, Values, is_poor_fit, value_faults
+from grbz_infer.conversion import convert_brightness
+from grbz_infer.elementwise import Each, Mask, any_of, given, missing, or_else, where
+from grbz_infer.fields import PEAK_SPECTRUM, SHORT_T90, SPECTRUM
+from grbz_infer.flags import AMBIGUOUS_CLASS, CONVERTED, NO_SPECTRUM, POOR_FIT
+
+_ASSUMED_T90_ERROR = 0.25  # relative; usual for GBM bursts that last a few seconds
+
+
+@dataclass(frozen=True)
+class Intake:
+    """What a model takes in."""
+
+    inputs: tuple[str, ...]
+    requires: tuple[tuple[str, ...], ...]
+    """A burst needs one field from each of these groups."""
+    band: tuple[float, float]
+    fit: Fit
+
+    @cached_property
+    def requirements(self) -> list[tuple[tuple[str, ...], Fault]]:
+        """Each required group, with the fault of a burst that has none of it."""
+        return [(group, Fault("missing_input", _say_missing(group))) for group in self.requires]
+
+    @cached_property
+    def spectra(self) -> list[tuple[str, tuple[str, ...]]]:
+        """The prefix and the fields of each spectral fit that the model reads."""
+        both = (("", SPECTRUM), ("peak_", PEAK_SPECTRUM))
+        return [(prefix, names) for prefix, names in both if names[0] in self.inputs]
+
+
+class Prepared(NamedTuple):
+    """One burst, or many, ready for a model."""
+
+    inputs: list[Each]
+    flags: Each
+    faults: Faults
+
+
+def _say_missing(group: tuple[str, ...]) -> str:
+    if len(group) == 1:
+        return f"{group[0]} is missing"
+    return f"one of {', '.join(group[:-1])} or {group[-1]} is needed"
+
+
+def prepare(values: Values, intake: Intake) -> Prepared:
+    """Check the values, convert them to the model's conventions and hide poor fits from it."""
+    faults = list(value_faults(values))
+    for group, fault in intake.requirements:
+        lacking = True
+        for name in group:
+            lacking = lacking & missing(values.get(name, nan))
+        if any_of(lacking):
+            faults.append((lacking, fault))
+
+    changed, converted = convert_brightness(values, intake.band)
+    converted = converted | (values.get("converted", nan) > 0)
+    any_poor, no_spectrum = False, True
+    for prefix, names in intake.spectra:
+        alpha, beta, epeak = (values.get(name, nan) for name in names)
+        no_spectrum = no_spectrum & missing(alpha) & missing(epeak)
+        if intake.fit == "comp":  # the cutoff part of a Band fit stands in for a Comptonized one
+            converted = converted | given(beta)
+        poor = is_poor_fit(values, prefix)
+        any_poor = any_poor | poor
+        hidden = poor | missing(epeak)
+        changed.update(
+            zip(names, (where(hidden, nan, v) for v in (alpha, beta, epeak)), strict=True)
+        )
+
+    t90 = values.get("t90", nan)
+    may_be_short = t90 - or_else(values.get("t90_err", nan), _ASSUMED_T90_ERROR * t90) <= SHORT_T90
+    flags = (
+        NO_SPECTRUM * no_spectrum
+        + POOR_FIT * any_poor
+        + CONVERTED * converted
+        + AMBIGUOUS_CLASS * may_be_short
+    )
+    inputs = [changed[n] if n in changed else values.get(n, nan) for n in intake.inputs]
+    return Prepared(inputs, flags, faults)
+
+
+class PreparedTable(NamedTuple):
+    """Many bursts, ready for a model."""
+
+    matrix: NDArray[np.float32]
+    flags: NDArray[np.uint8]
+    faults: list[tuple[Mask, Fault]]
+    ok: Mask
+
+
+def prepare_table(bursts: Bursts, intake: Intake) -> PreparedTable:
+    """`prepare` for a table, with the inputs as one matrix."""
+    rows = len(bursts)
+    matrix = np.empty((rows, len(intake.inputs)), np.float32)
+    with np.errstate(all="ignore"):  # invalid rows may hold anything
+        # Single precision is all that FITS catalogues hold, so every format is rounded to it.
+        values = {
+            name: column.astype(np.float32, copy=False).astype(np.float64)
+            for name, column in bursts.with_fit(intake.fit).values.items()
+        }
+        inputs, flags, found = prepare(values, intake)
+        for index, column in enumerate(inputs):
+            matrix[:, index] = column
+    faults = bursts.faults + [(np.broadcast_to(mask, rows), fault) for mask, fault in found]
+    ok = np.ones(rows, bool)
+    for mask, _ in faults:
+        ok &= ~mask
+    return PreparedTable(matrix, np.broadcast_to(flags, rows).astype(np.uint8), faults, ok)

@@ -1,0 +1,81 @@
+"""Finding model folders and reading their manifests, without loading a graph."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from grbz_infer.errors import ModelError
+
+Manifest: TypeAlias = dict[str, Any]
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).with_name("models")
+DEFAULT_MODEL = "prompt"
+
+_KEYS = {"name", "description", "inputs", "requires", "band_kev", "fit", "graph_sha256"}
+_HEADLINE = ("n", "r", "mae", "crps_skill", "coverage68", "coverage90")
+
+
+def shipped_names() -> list[str]:
+    """The models that come with the package, the default first."""
+    names = [path.parent.name for path in SHIPPED.glob("*/manifest.json")]
+    return sorted(names, key=lambda name: (name != DEFAULT_MODEL, "-" in name, name))
+
+
+def find_model(model: str | os.PathLike[str]) -> Path:
+    """The folder of a shipped model's name, or of a path."""
+    if isinstance(model, str) and model.lower() in shipped_names():
+        return SHIPPED / model.lower()
+    if Path(model).is_dir():
+        return Path(model).resolve()
+    raise ModelError(
+        f"no model is named {os.fspath(model)!r}, and there is no such folder; "
+        f"choose from {', '.join(shipped_names())}"
+    )
+
+
+def damaged(folder: Path, cause: object) -> ModelError:
+    """The error for a model folder that cannot be used."""
+    return ModelError(f"the model in {folder} is damaged: {cause}. Reinstall or export it again")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """A model's manifest, checked for what every reader of it relies on."""
+    try:
+        manifest: Manifest = json.loads((folder / "manifest.json").read_bytes())
+        if manifest["format_version"] != FORMAT_VERSION:
+            raise ModelError(
+                f"the model in {folder} has format version {manifest['format_version']}, and this "
+                f"grbz-infer reads version {FORMAT_VERSION}: upgrade grbz-infer"
+            )
+        if lacking := _KEYS - manifest.keys():
+            raise KeyError(min(lacking))
+        for figure in _HEADLINE:
+            float(manifest["validation"][figure])
+    except KeyError as error:
+        raise damaged(folder, f"manifest.json has no {error}") from error
+    except (OSError, ValueError, TypeError) as error:
+        raise damaged(folder, f"manifest.json cannot be read ({error})") from error
+    return manifest
+
+
+def has_skill(manifest: Manifest) -> bool:
+    """Whether the model beat its prior on held-out bursts by two bootstrap errors."""
+    validation = manifest["validation"]
+    return bool(validation["crps_skill"] > 2 * validation.get("crps_skill_err", 0.0))
+
+
+def trust_line(manifest: Manifest) -> str:
+    """One line on how much to trust a model's estimates."""
+    held_out = manifest["validation"]
+    advice = (
+        "Quote the interval, not z_est alone."
+        if has_skill(manifest)
+        else "It has no demonstrated skill over its prior."
+    )
+    return (
+        f"On {held_out['n']} held-out bursts, {manifest['name']} had r = {held_out['r']:.2f} and "
+        f"missed by {held_out['mae']:.2f} in z on average; its 90% intervals held "
+        f"{held_out['coverage90']:.0%}. {advice}"
+    )

@@ -1,0 +1,92 @@
+"""One exported model, loaded into onnxruntime."""
+
+import hashlib
+import json
+import os
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from grbz_infer.distribution import Base, Distribution
+from grbz_infer.features import Intake
+from grbz_infer.fields import FIELDS
+from grbz_infer.manifests import damaged, find_model, read_manifest
+
+INPUT = "bursts"
+OUTPUTS = ["estimates", "parameters"]
+BASES_KEY = "base_log_z"
+
+QUANTILES = {"z_est": 0.5, "z_lo68": 0.16, "z_hi68": 0.84, "z_lo90": 0.05, "z_hi90": 0.95}
+THRESHOLDS = {"p_z_gt_2": 2.0, "p_z_gt_4": 4.0}
+ESTIMATES = (*QUANTILES, *THRESHOLDS)
+"""The columns of the graph's `estimates`."""
+PARAMETERS = ("location", "scale", "base", "excess")
+"""The columns of the graph's `parameters`: p(z), and how far the inputs lie beyond training."""
+
+
+def bare_name(name: str) -> str:
+    """A burst's name without `GRB` or `bn`, for matching."""
+    return name.upper().lstrip("GRBN _-").replace(" ", "")
+
+
+def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+    """A single-threaded session.
+
+    Callers run blocks of rows in their own threads. With its own, onnxruntime would sum the trees
+    in an order that depends on their number, and print affinity errors under Slurm or taskset.
+    """
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+class Model:
+    """A graph and its manifest."""
+
+    def __init__(self, model: str | os.PathLike[str]) -> None:
+        self.folder = find_model(model)
+        self.manifest = manifest = read_manifest(self.folder)
+        self.name = str(manifest["name"])
+        try:
+            graph = (self.folder / "model.onnx").read_bytes()
+            if hashlib.sha256(graph).hexdigest() != manifest["graph_sha256"]:
+                raise ValueError("model.onnx does not match the hash in its manifest")
+            self._session = open_session(graph)
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            self.bases = [Base(table) for table in json.loads(metadata[BASES_KEY])]
+            low, high = manifest["band_kev"]
+            self.intake = Intake(
+                tuple(entry["name"] for entry in manifest["inputs"]),
+                tuple(map(tuple, manifest["requires"])),
+                (float(low), float(high)),
+                manifest["fit"],
+            )
+            if ",".join(self.intake.inputs) != metadata["inputs"]:
+                raise ValueError("the manifest's inputs are not the graph's")
+            if unknown := set(self.intake.inputs) - FIELDS.keys():
+                raise ValueError(f"it needs the unknown field {min(unknown)}")
+            self.training_redshifts = np.array(
+                [burst["redshift"] for burst in manifest["training_bursts"]], dtype=np.float64
+            )
+            self.redshift_of: dict[str, float] = {
+                bare_name(name): burst["redshift"]
+                for burst in manifest["training_bursts"]
+                for name in burst["names"]
+                if bare_name(name)
+            }
+        except KeyError as error:
+            raise damaged(self.folder, f"it has no {error}") from error
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise damaged(self.folder, error) from error
+
+    @property
+    def prior(self) -> Distribution:
+        """The smoothed distribution of the training redshifts."""
+        return Distribution(self.bases, 0.0, 1.0)
+
+    def run(self, matrix: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+        """The `ESTIMATES` and the `PARAMETERS` of each row of inputs."""
+        outputs: list[NDArray[np.float32]] = self._session.run(OUTPUTS, {INPUT: matrix})
+        return outputs

@@ -1,0 +1,62 @@
+"""The input's own columns, carried into the output."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.catalogs.headers import field_of
+from grbz_infer.catalogs.table import RawColumn, RawTable
+from grbz_infer.columns import Column
+
+# Leading zeros, or more digits than a float holds, mark an identifier.
+_QUANTITY = re.compile(r"(?:[-+]?(?:(?:0|[1-9]\d{0,14})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?)?")
+
+
+def kept_columns(tables: Sequence[RawTable], taken: Iterable[str]) -> list[Column]:
+    """Every input column, with `input_` before a name that is taken in any letter case."""
+    parts: dict[tuple[str, str, int], dict[int, RawColumn]] = {}
+    for index, table in enumerate(tables):
+        for column in table.columns:
+            repeat = 0
+            while index in parts.get((column.header, column.unit, repeat), ()):
+                repeat += 1
+            parts.setdefault((column.header, column.unit, repeat), {})[index] = column
+    names = {name.lower() for name in taken}
+    columns = []
+    for (header, unit, _), by_table in parts.items():
+        name = header or "column"
+        while name.lower() in names:
+            name = f"input_{name}"
+        names.add(name.lower())
+        description = next(iter(by_table.values())).description
+        columns.append(Column(name, _stack(by_table, tables), unit, description, exact=True))
+    return columns
+
+
+def _stack(by_table: dict[int, RawColumn], tables: Sequence[RawTable]) -> NDArray[Any]:
+    arrays = {index: _typed(column) for index, column in by_table.items()}
+    if len(tables) == 1:
+        return arrays[0]
+    if all(array.dtype.kind in "fiub" and array.ndim == 1 for array in arrays.values()):
+        dtype = np.result_type(*arrays.values())
+        filled = [arrays.get(i, np.ma.masked_all(t.rows, dtype)) for i, t in enumerate(tables)]
+        return np.ma.asarray(np.ma.concatenate(filled))
+    texts = [by_table[i].texts() if i in by_table else [""] * t.rows for i, t in enumerate(tables)]
+    return np.array([text for part in texts for text in part], dtype=object)
+
+
+def _typed(column: RawColumn) -> NDArray[Any]:
+    """Numbers where every cell is plainly one, and otherwise the text as it stood."""
+    cells = column.fetch()
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":
+        return cells
+    texts = column.texts()
+    is_text = isinstance(cells, np.ndarray) or field_of(column.header) == "name"
+    if is_text or not any(texts) or not all(map(_QUANTITY.fullmatch, texts)):
+        return np.array(texts, dtype=object)
+    numbers = np.array([float(text or "nan") for text in texts])
+    is_whole = all(texts) and "".join(texts).replace("-", "").isdigit()
+    return numbers.astype(np.int64) if is_whole else numbers

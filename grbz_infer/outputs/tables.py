@@ -1,0 +1,59 @@
+"""Choosing a writer by a file's extension."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from grbz_infer.columns import Column, to_astropy
+from grbz_infer.errors import OutputError, import_extra
+from grbz_infer.outputs.text import Progress, write_csv, write_ecsv, write_jsonl
+
+Writer = Callable[[IO[bytes], Sequence[Column], dict[str, Any], Progress], None]
+
+
+def _write_votable(
+    file: IO[bytes], columns: Sequence[Column], metadata: dict[str, Any], progress: Progress
+) -> None:
+    import warnings
+
+    from astropy.io.votable import from_table
+    from astropy.io.votable.tree import Info
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about names that are not XML identifiers, and erg
+        votable = from_table(to_astropy(columns, {}))
+        infos = (Info(name=key, value=str(value)) for key, value in metadata.items())
+        votable.get_first_table().infos.extend(infos)
+        votable.to_xml(file)
+    progress(len(columns[0].data))
+
+
+def _write_parquet(
+    file: IO[bytes], columns: Sequence[Column], metadata: dict[str, Any], progress: Progress
+) -> None:
+    to_astropy(columns, metadata).write(file, format="parquet")
+    progress(len(columns[0].data))
+
+
+def writer_for(path: Path) -> Writer:
+    """The writer of the format that a path's extension names."""
+    match path.suffix.lower():
+        case ".fits" | ".fit" | ".fts":
+            from grbz_infer.outputs.fits import write_fits
+
+            return write_fits
+        case ".csv":
+            return write_csv
+        case ".ecsv":
+            return write_ecsv
+        case ".jsonl" | ".ndjson":
+            return write_jsonl
+        case ".vot" | ".votable" | ".xml":
+            return _write_votable
+        case ".parquet" | ".parq" | ".pq":
+            import_extra("pyarrow.parquet", "parquet", "Parquet")
+            return _write_parquet
+    raise OutputError(
+        f"cannot tell a format from the name {path}; "
+        "end it in .fits, .ecsv, .csv, .vot, .parquet or .jsonl"
+    )
