@@ -1,0 +1,1 @@
+"""Fitted stack -> one ONNX graph and its manifest."""

@@ -1,0 +1,95 @@
+"""One ONNX graph from the stack's three parts: tf2onnx, skl2onnx, tf2onnx."""
+
+import json
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import onnx
+import tensorflow as tf
+import tf2onnx
+from skl2onnx import convert_sklearn
+from skl2onnx.common.data_types import FloatTensorType
+
+from grbz_infer.model import BASES_KEY, ESTIMATES, INPUT, OUTPUTS, PARAMETERS
+from train.stack import Stack
+
+_OPSETS = {"": 17, "ai.onnx.ml": 3}
+_IR_VERSION = 8
+
+
+def _from_tensorflow(function: Callable[..., Any], widths: dict[str, int]) -> onnx.GraphProto:
+    signature = [tf.TensorSpec([None, width], tf.float32, name) for name, width in widths.items()]
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)
+    model, _ = tf2onnx.convert.from_function(
+        tf.function(function, autograph=False), input_signature=signature, opset=_OPSETS[""]
+    )
+    graph: onnx.GraphProto = model.graph
+    return graph
+
+
+def _splice(
+    graph: onnx.GraphProto, part: str, inputs: list[str], outputs: list[str]
+) -> tuple[list[onnx.NodeProto], list[onnx.TensorProto]]:
+    """A part's nodes and constants, wired to the given names.
+
+    Inner names are numbered in order of use, as the converters' own vary from run to run.
+    """
+    ends = [value.name for value in (*graph.input, *graph.output)]
+    names = dict(zip(ends, inputs + outputs, strict=True)) | {"": ""}
+    for index, node in enumerate(graph.node):
+        node.name = f"{part}_{node.op_type}_{index}"
+        for wires in (node.input, node.output):
+            wires[:] = [names.setdefault(name, f"{part}_{len(names)}") for name in wires]
+    constants = [constant for constant in graph.initializer if constant.name in names]
+    for constant in constants:
+        constant.name = names[constant.name]
+    return list(graph.node), sorted(constants, key=lambda constant: constant.name)
+
+
+def build_graph(stack: Stack, name: str) -> bytes:
+    """The serialised model: burst fields in; quantiles, tail probabilities and p(z) out."""
+    fields, width = stack.scaling.names, stack.forest.n_features_in_
+    front = _from_tensorflow(stack.front, {INPUT: len(fields)})
+    forest = convert_sklearn(
+        stack.forest,
+        initial_types=[("features", FloatTensorType([None, width]))],
+        target_opset=_OPSETS,
+    ).graph
+    head = _from_tensorflow(stack.head, {"forest": 2, "context": 3})
+    parts = (
+        _splice(front, "networks", [INPUT], ["features", "context"]),
+        _splice(forest, "forest", ["features"], ["forest"]),
+        _splice(head, "distribution", ["forest", "context"], OUTPUTS),
+    )
+
+    def tensor(name: str, columns: tuple[str, ...]) -> onnx.ValueInfoProto:
+        shape: list[str | int] = ["bursts", len(columns)]
+        return onnx.helper.make_tensor_value_info(
+            name, onnx.TensorProto.FLOAT, shape, ",".join(columns)
+        )
+
+    graph = onnx.helper.make_graph(
+        [node for nodes, _ in parts for node in nodes],
+        name,
+        [tensor(INPUT, fields)],
+        [tensor(OUTPUTS[0], ESTIMATES), tensor(OUTPUTS[1], PARAMETERS)],
+        [constant for _, constants in parts for constant in constants],
+    )
+    model = onnx.helper.make_model(
+        graph,
+        producer_name="grbz-infer",
+        ir_version=_IR_VERSION,
+        opset_imports=[onnx.helper.make_opsetid(*opset) for opset in _OPSETS.items()],
+    )
+    tables = [[float(f"{value:.9g}") for value in base.table] for base in stack.bases]
+    metadata = {
+        "inputs": ",".join(fields),
+        "estimates": ",".join(ESTIMATES),
+        "parameters": ",".join(PARAMETERS),
+        BASES_KEY: json.dumps(tables, separators=(",", ":")),
+    }
+    onnx.helper.set_model_props(model, metadata)
+    onnx.checker.check_model(model)
+    serialised: bytes = model.SerializeToString()
+    return serialised

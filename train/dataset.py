@@ -1,0 +1,89 @@
+"""A sample as one model sees it: input matrices, with some inputs hidden in each view."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.elementwise import Floats, Indices, Mask
+from grbz_infer.errors import InputError
+from grbz_infer.features import prepare_table
+from grbz_infer.fields import PEAK_SPECTRUM, SPECTRUM
+from grbz_infer.flags import POOR_FIT
+from train.declarations import Declaration
+from train.sample import OWN, Sample
+
+FEWEST_BURSTS = 30
+_RANDOM_VIEWS = 8
+_HIDDEN_AT_RANDOM = 0.25
+
+
+@dataclass
+class Dataset:
+    """The rows that a model is fitted to."""
+
+    declaration: Declaration
+    sample: Sample
+    inputs: NDArray[np.float32]
+    """(rows, inputs), as the graph takes them."""
+    flags: NDArray[np.uint8]
+    z: Floats
+
+    @property
+    def burst(self) -> Indices:
+        """Which burst each row belongs to."""
+        return self.sample.burst
+
+    @property
+    def weights(self) -> Floats:
+        """Row weights under which each burst counts once."""
+        weights: Floats = 1 / np.bincount(self.burst)[self.burst]
+        return weights
+
+    def case(self, name: str) -> NDArray[np.float32]:
+        """The inputs, without those that the case lacks."""
+        declaration = self.declaration
+        shown = np.isin(declaration.intake.inputs, declaration.cases[name])
+        return np.where(shown, self.inputs, np.float32("nan"))
+
+    def scorable(self, inputs: NDArray[np.float32]) -> Mask:
+        """Which rows still have what the model requires. A hidden spectrum is a poor fit's."""
+        names = self.declaration.intake.inputs
+        needs = [
+            ~np.isnan(inputs[..., np.isin(names, group)]).all(axis=-1)
+            for group in self.declaration.intake.requires
+            if group[0] not in SPECTRUM + PEAK_SPECTRUM
+        ]
+        scorable: Mask = np.all(needs, axis=0)
+        return scorable
+
+    def views(self, rng: np.random.Generator) -> NDArray[np.float32]:
+        """(views, rows, inputs): the cases, then random gaps, so that no combination is foreign."""
+        hidden = rng.random((_RANDOM_VIEWS, *self.inputs.shape)) < _HIDDEN_AT_RANDOM
+        gapped = np.where(hidden, np.float32("nan"), self.inputs)
+        gapped = np.where(self.scorable(gapped)[..., None], gapped, self.inputs)
+        return np.concatenate([[self.case(name) for name in self.declaration.cases], gapped])
+
+    def shuffled(self, rng: np.random.Generator) -> "Dataset":
+        """The control: the same bursts, with their redshifts dealt out at random."""
+        _, first_row, burst = np.unique(self.burst, return_index=True, return_inverse=True)
+        return replace(self, z=rng.permutation(self.z[first_row])[burst])
+
+
+def make_dataset(declaration: Declaration, sample: Sample) -> Dataset:
+    """Apply a model's cuts, with the same code that prepares bursts for scoring."""
+    sample = sample.take(np.isin(sample.instrument, [*declaration.instruments, OWN]))
+    # The label stands apart, so that no value in the bursts' own column can remove a row.
+    sample.bursts.values.pop("redshift", None)
+    while faults := [
+        f for f in prepare_table(sample.bursts, declaration.intake).faults if f[0].any()
+    ]:
+        rows, fault = faults[0]
+        sample = sample.without(rows, fault.reason)
+    if declaration.good_fits_only:
+        flags = prepare_table(sample.bursts, declaration.intake).flags
+        sample = sample.without(flags & POOR_FIT > 0, "poor fit")
+    if (count := len(np.unique(sample.burst))) < FEWEST_BURSTS:
+        raise InputError(f"{declaration.name} has {count} usable bursts; it needs {FEWEST_BURSTS}")
+    prepared = prepare_table(sample.bursts, declaration.intake)
+    return Dataset(declaration, sample, prepared.matrix, prepared.flags, sample.z)

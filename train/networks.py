@@ -1,0 +1,132 @@
+"""Small ReLU networks, trained many at a time in one compiled TensorFlow loop.
+
+A Keras `fit` call costs seconds before it starts, and nested validation needs thousands of
+networks. Here each weight has a leading axis of networks, and each network its own row weights.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+from scipy.linalg import block_diag
+
+from train.transforms import Singles
+
+Layers = list[Singles]
+"""Kernel, bias, kernel, bias, ...: (networks, in, out) and (networks, 1, out)."""
+
+_ADAM_BETAS = (0.9, 0.99)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The sizes and rates of a stack."""
+
+    members: int = 4
+    width: int = 16
+    """Of each of the two hidden layers."""
+    weight_decay: float = 25.0
+    """The L2 penalty, before it is divided by the number of training bursts."""
+    steps: int = 500
+    batch: int = 128
+    learning_rate: float = 0.02
+    inner_folds: int = 5
+    trees: int = 200
+    leaf_share: float = 0.15
+    """The least share of a tree's bursts in one leaf."""
+    shrinkage: float = 0.5
+    """The share of the residuals' structure that the forest is given: much of it is noise."""
+
+
+def initial_layers(features: int, recipe: Recipe, rng: np.random.Generator) -> Layers:
+    """Random weights for each member, with the middle layer near the identity."""
+    layers = []
+    for inputs, outputs in pairwise((features, recipe.width, recipe.width, 1)):
+        kernel = rng.normal(0, 0.5 / np.sqrt(inputs), (recipe.members, inputs, outputs))
+        layers += [kernel.astype(np.float32), np.zeros((recipe.members, 1, outputs), np.float32)]
+    layers[2] += np.eye(recipe.width, dtype=np.float32)
+    return layers
+
+
+def _penalty(layers: Any) -> Any:
+    """L2. Pulling the middle layer to the identity, not to zero, keeps a weak signal alive."""
+    first, middle, last = layers[::2]
+    pulled = (first, middle - tf.eye(middle.shape[-1]), last)
+    return tf.add_n([tf.reduce_sum(kernel**2) for kernel in pulled])
+
+
+def forward(layers: Any, features: Any) -> Any:
+    """(networks, rows): each network's output for (rows, features)."""
+    activations = tf.einsum("bi,nio->nbo", features, layers[0]) + layers[1]
+    for kernel, bias in zip(layers[2::2], layers[3::2], strict=True):
+        activations = tf.matmul(tf.nn.relu(activations), kernel) + bias
+    return activations[..., 0]
+
+
+@tf.function(jit_compile=True)  # type: ignore[untyped-decorator]
+def _descend(
+    layers: Any, features: Any, targets: Any, weights: Any, batches: Any, decay: Any, rate: Any
+) -> Any:
+    steps = tf.shape(batches)[0]
+    momenta = [tf.zeros_like(layer) for layer in layers]
+    squares = [tf.zeros_like(layer) for layer in layers]
+    first, second = _ADAM_BETAS
+    for step in tf.range(steps):
+        rows = batches[step]
+        with tf.GradientTape() as tape:
+            tape.watch(layers)
+            miss = forward(layers, tf.gather(features, rows)) - tf.gather(targets, rows)
+            loss = tf.reduce_sum(tf.reduce_mean(tf.gather(weights, rows, axis=1) * miss**2, axis=1))
+            loss += decay * _penalty(layers)
+        gradients = tape.gradient(loss, layers)
+        done = tf.cast(step + 1, tf.float32)
+        cosine = (1 + tf.cos(np.pi * done / tf.cast(steps, tf.float32))) / 2
+        stride = rate * cosine * tf.sqrt(1 - second**done) / (1 - first**done)
+        momenta = [first * m + (1 - first) * g for m, g in zip(momenta, gradients)]  # noqa: B905
+        squares = [second * s + (1 - second) * g**2 for s, g in zip(squares, gradients)]  # noqa: B905
+        layers = [
+            layer - stride * m / (tf.sqrt(s) + 1e-6)
+            for layer, m, s in zip(layers, momenta, squares)  # noqa: B905
+        ]
+    return layers
+
+
+def train_networks(
+    start: Layers,
+    features: Singles,
+    targets: Singles,
+    sees: NDArray[np.bool_],
+    batches: NDArray[np.intp],
+    decay: float,
+    rate: float,
+) -> Layers:
+    """Train a copy of every member on each set of rows, by Adam on the squared error.
+
+    `sees` is (sets, rows), and `batches` is (steps, batch) of rows. The result has the first set's
+    members, then the second's, and so on.
+    """
+    members = len(start[0])
+    copies = [np.tile(layer, (len(sees), 1, 1)) for layer in start]
+    weights = sees / sees[:, batches.ravel()].mean(axis=1, keepdims=True)
+    weights = np.repeat(weights, members, axis=0).astype(np.float32)
+    arrays = (
+        features,
+        targets,
+        weights,
+        batches.astype(np.int32),
+        np.float32(decay),
+        np.float32(rate),
+    )
+    trained = _descend([tf.constant(layer) for layer in copies], *map(tf.constant, arrays))
+    return [layer.numpy() for layer in trained]
+
+
+def side_by_side(layers: Layers, features: Any) -> Any:
+    """(rows, networks): `forward` as one wide network, which runs faster once exported."""
+    activations = tf.matmul(features, np.hstack(list(layers[0]))) + layers[1].ravel()
+    for kernel, bias in zip(layers[2::2], layers[3::2], strict=True):
+        activations = tf.matmul(tf.nn.relu(activations), block_diag(*kernel)) + bias.ravel()
+    return activations

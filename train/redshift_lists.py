@@ -1,0 +1,81 @@
+"""What each published list says of a burst's redshift."""
+
+import html
+import re
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from grbz_infer.catalogs.table import RawTable
+from train.sightings import gcn_key
+
+Quality = Literal["spectroscopic", "photometric", "doubtful", "limit or range"]
+
+_PHOTOMETRIC_METHOD = re.compile(r"\b[bh]p\b|photometric|break|drop", re.IGNORECASE)
+
+
+class Claim(NamedTuple):
+    """One list's redshift for one burst."""
+
+    source: Literal["BAT", "Konus-Wind", "Greiner"]
+    key: str
+    z: float
+    quality: Quality
+
+
+def _judge(text: str, is_photometric: bool) -> tuple[float, Quality]:
+    text = text.strip()
+    if re.fullmatch(r"\d+\.?\d*", text):
+        return float(text), "photometric" if is_photometric else "spectroscopic"
+    is_limit = re.match(r"[<>]|[\d.]+ ?- ?[\d.]", text)
+    return float("nan"), "limit or range" if is_limit else "doubtful"
+
+
+def bat_claims(path: Path) -> list[Claim]:
+    """The Swift-BAT catalogue's redshift list (Lien et al. 2016)."""
+    rows = [line.split("|") for line in path.read_text("latin-1").splitlines()]
+    return [
+        Claim("BAT", gcn_key(name), *_judge(z, bool(_PHOTOMETRIC_METHOD.search(method))))
+        for name, z, method, *_ in (row for row in rows if re.match(r"GRB\d", row[0]))
+    ]
+
+
+def konus_claims(table: RawTable) -> list[Claim]:
+    """A claim for each row of Part I's `grbs` or Part II's `table1`."""
+    is_first = "GRB" in table
+    names = table["GRB" if is_first else "ID"].texts()
+    methods = table["n_z" if is_first else "f_z"].texts()
+    doubts = [""] * table.rows if is_first else table["Com"].texts()
+    return [
+        Claim("Konus-Wind", gcn_key(name), *_judge(z + "?" * bool(doubt), method == "p"))
+        for name, z, method, doubt in zip(names, table["z"].texts(), methods, doubts, strict=True)
+    ]
+
+
+def _greiner_rows(path: Path) -> list[list[str]]:
+    text = path.read_text("latin-1")
+    if path.suffix == ".csv":
+        return [line.split(";") for line in text.splitlines()]
+    return [
+        [
+            re.sub(r"\s", "", html.unescape(re.sub(r"<[/a-zA-Z][^>]*>", "", cell)))
+            for cell in re.split(r"(?i)<t[dh][^>]*>", row)[1:]
+        ]
+        for row in re.split(r"(?i)<tr[^>]*>", re.sub(r"(?is)</table>.*?(?=<tr|$)", "", text))
+    ]
+
+
+def read_greiner(path: Path) -> tuple[list[Claim], set[str]]:
+    """J. Greiner's table, as his page or as CSV: its claims, and the bursts classed short."""
+    claims, short = [], set()
+    for row in _greiner_rows(path):
+        # After the name, S marks a short burst and X an X-ray flash.
+        name = re.fullmatch(r"(\d{6}[A-R]?)([SX]?)", row[0].strip()) if len(row) > 1 else None
+        if not name:
+            continue
+        if name[2] == "S":
+            short.add(gcn_key(name[1]))
+        if z := row[-1].strip():
+            claims.append(
+                Claim("Greiner", gcn_key(name[1]), *_judge(z.removesuffix("ph"), "ph" in z))
+            )
+    return claims, short

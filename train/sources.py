@@ -1,0 +1,90 @@
+"""The public files that training reads: where each comes from, and where it is kept."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from grbz_infer.errors import InputError
+
+
+class Source(NamedTuple):
+    """One public file."""
+
+    path: str
+    """Where `fetch` puts it, within the data folder."""
+    url: str
+    expects: bytes
+    """Something near the start of the real file, which an error page lacks."""
+    converted_path: str | None = None
+    """Where a copy in another format may stand instead."""
+
+
+def _vizier(table: str) -> Source:
+    query = {"REQUEST": "doQuery", "LANG": "ADQL", "FORMAT": "csv"}
+    url = "https://tapvizier.cds.unistra.fr/TAPVizieR/tap/sync?" + urlencode(
+        query | {"QUERY": f'SELECT * FROM "{table}"'}
+    )
+    return Source(f"konus/{table.replace('/', '_')}.csv", url, b"recno")
+
+
+_BAT = "https://swift.gsfc.nasa.gov/results/batgrbcat/summary_cflux/summary_general_info/"
+
+SOURCES = {
+    "gbm": Source(
+        "gbm/heasarc_fermigbrst.tdat.gz",
+        "https://heasarc.gsfc.nasa.gov/FTP/heasarc/dbase/dump/heasarc_fermigbrst.tdat.gz",
+        b"\x1f\x8b",
+        "gbm/fermigbrst.fits",
+    ),
+    "konus1_bursts": _vizier("J/ApJ/850/161/grbs"),
+    "konus1_spectra": _vizier("J/ApJ/850/161/table3"),
+    "konus2_bursts": _vizier("J/ApJ/908/83/table1"),
+    "konus2_spectra": _vizier("J/ApJ/908/83/table2"),
+    "konus2_fluxes": _vizier("J/ApJ/908/83/table4"),
+    "bat_redshifts": Source(
+        "redshifts/GRBlist_redshift_BAT.txt", _BAT + "GRBlist_redshift_BAT.txt", b"GRBname"
+    ),
+    "bat_bursts": Source("swift/summary_general.txt", _BAT + "summary_general.txt", b"GRBname"),
+    "grbweb": Source(
+        "redshifts/grbweb_Summary_table.txt",
+        "https://user-web.icecube.wisc.edu/~grbweb_public/Summary_table.txt",
+        b"GRB_name",
+    ),
+    "greiner": Source(
+        "redshifts/greiner.html",
+        "https://www.mpe.mpg.de/~jcg/grbgen.html",
+        b"GRB",
+        "redshifts/greiner.csv",
+    ),
+}
+
+
+def data_folder() -> Path:
+    """The folder that `GRBZ_DATA` names."""
+    if not os.environ.get("GRBZ_DATA"):
+        raise InputError("set GRBZ_DATA to the folder for the public catalogues")
+    return Path(os.environ["GRBZ_DATA"])
+
+
+def find(source: Source, folder: Path) -> Path | None:
+    """The source's file, if it is there."""
+    paths = (folder / name for name in (source.path, source.converted_path) if name)
+    return next((path for path in paths if path.is_file()), None)
+
+
+class DataFiles:
+    """Hands out the files in a data folder, and remembers which were asked for."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.used: set[Path] = set()
+
+    def __getitem__(self, name: str) -> Path:
+        path = find(SOURCES[name], self.folder)
+        if path is None:
+            raise InputError(
+                f"{self.folder / SOURCES[name].path} is missing; run python -m train fetch"
+            )
+        self.used.add(path)
+        return path

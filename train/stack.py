@@ -1,0 +1,153 @@
+"""The stack: networks, then a random forest fitted on their out-of-fold outputs, then p(z).
+
+The target is a burst's log-odds t in the base distribution. A straight line through the networks'
+mean carries the trend; the forest learns what is left of the location, and the width.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from sklearn.ensemble import RandomForestRegressor
+
+from grbz_infer.distribution import MAX_LOG_ODDS, Base, Distribution
+from grbz_infer.elementwise import Floats, Indices, Mask
+from grbz_infer.model import QUANTILES, THRESHOLDS
+from train.base_distribution import KNOTS, fit_base
+from train.dataset import Dataset
+from train.networks import Layers, Recipe, forward, initial_layers, side_by_side, train_networks
+from train.transforms import Scaling, Singles, in_double
+
+MEAN_MISS_OF_LOGISTIC = 2 * np.log(2)
+"""E|x| of the standard logistic distribution."""
+_SPREAD_OF_LOGISTIC = np.pi / np.sqrt(3)
+
+
+@dataclass
+class Stack:
+    """A fitted stack. `front`, the forest and `head` are what is exported, in that order."""
+
+    scaling: Scaling
+    layers: Layers
+    trend: tuple[float, float]
+    """The slope and intercept of t against the networks' mean."""
+    trend_range: tuple[float, float]
+    forest: RandomForestRegressor
+    bases: list[Base]
+
+    def front(self, inputs: Any) -> tuple[Any, Any]:
+        """The forest's features, and the context that `head` needs: trend, base and excess."""
+        features, share, excess = self.scaling(inputs)
+        outputs = side_by_side(self.layers, features)
+        members = len(self.layers[0])
+        slope, intercept = self.trend
+        trend = tf.matmul(outputs, np.full((members, 1), slope / members, np.float32)) + intercept
+        trend = tf.minimum(tf.maximum(trend, self.trend_range[0]), self.trend_range[1])
+        return tf.concat([outputs, share], 1), tf.concat([trend, excess * 0, excess], 1)
+
+    def head(self, forest_outputs: Any, context: Any) -> tuple[Any, Any]:
+        """The graph's `estimates` and `parameters`."""
+        correction, mean_miss = tf.split(forest_outputs, 2, axis=1)
+        trend, base, excess = tf.split(context, 3, axis=1)
+        # Beyond the training range, p(z) fades into the prior: location 0 and scale 1.
+        trust = in_double(tf.exp, -0.5 * excess * excess)
+        location = trust * (trend + correction)
+        scale = trust * (mean_miss * np.float32(1 / MEAN_MISS_OF_LOGISTIC) - 1) + 1
+
+        levels = np.array(list(QUANTILES.values()))
+        log_odds = location + scale * np.log(levels / (1 - levels)).astype(np.float32)
+        position = (log_odds + MAX_LOG_ODDS) * ((KNOTS - 1) / (2 * MAX_LOG_ODDS))
+        position = tf.minimum(tf.maximum(position, 0.0), KNOTS - 1.001)
+        knot = tf.floor(position)
+        index = tf.cast(knot + base * KNOTS, tf.int32)
+        table = np.concatenate([each.table for each in self.bases]).astype(np.float32)
+        steps = np.append(np.diff(table), np.float32(0))
+        log_z = tf.gather(table, index) + (position - knot) * tf.gather(steps, index)
+
+        cuts = np.array([b.log_odds(list(THRESHOLDS.values())) for b in self.bases], np.float32)
+        own_cuts = tf.gather(cuts, tf.cast(tf.reshape(base, [-1]), tf.int32))
+        above = 1 / (1 + in_double(tf.exp, (own_cuts - location) / scale))
+        estimates = tf.concat([in_double(tf.exp, log_z), above], 1)
+        return estimates, tf.concat([location, scale, base, excess], 1)
+
+    def run(self, inputs: Singles) -> tuple[Singles, Singles]:
+        """The whole stack, in TensorFlow and scikit-learn."""
+        features, context = self.front(tf.constant(inputs))
+        forest_outputs = self.forest.predict(features.numpy()).astype(np.float32)
+        estimates, parameters = self.head(tf.constant(forest_outputs), context)
+        return estimates.numpy(), parameters.numpy()
+
+    def predict(self, inputs: Singles) -> Distribution:
+        """p(z) for each row."""
+        location, scale, base, _ = self.run(inputs)[1].T
+        return Distribution(self.bases, location, scale, base.astype(np.intp))
+
+
+def assign_folds(burst: Indices, folds: int, rng: np.random.Generator) -> Indices:
+    """A fold for each row, the same for all the rows of a burst."""
+    bursts, index = np.unique(burst, return_inverse=True)
+    return (rng.permutation(len(bursts)) % folds)[index]
+
+
+def burst_redshifts(dataset: Dataset, rows: Mask) -> Floats:
+    """One redshift for each burst among the rows."""
+    return dataset.z[rows][np.unique(dataset.burst[rows], return_index=True)[1]]
+
+
+def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.Generator) -> Stack:
+    """Fit every step to the training rows alone.
+
+    The arrays keep a place for the other rows, so that all folds share one compiled graph, but
+    those rows have no weight and their redshifts are never read.
+    """
+    redshifts = burst_redshifts(dataset, training)
+    bases = [fit_base(redshifts)]
+    scaling = Scaling.fit(dataset.declaration.intake.inputs, dataset.inputs[training])
+    views = dataset.views(rng)
+    features, share, _ = (t.numpy() for t in scaling(views.reshape(-1, views.shape[-1])))
+    targets: Singles = np.zeros(views.shape[:2], np.float32)
+    targets[:, training] = bases[0].log_odds(dataset.z[training])
+    targets = targets.ravel()
+    weights = (dataset.scorable(views) * training * dataset.weights).ravel()
+
+    fold = np.full(len(training), -1)
+    fold[training] = assign_folds(dataset.burst[training], recipe.inner_folds, rng)
+    fold = np.tile(fold, len(views))
+    # A set of members for each inner fold, and a last that sees every training row.
+    sees = fold != np.arange(recipe.inner_folds + 1)[:, None]
+    layers = train_networks(
+        initial_layers(features.shape[1], recipe, rng),
+        features,
+        (targets / _SPREAD_OF_LOGISTIC).astype(np.float32),
+        sees,
+        rng.choice(len(weights), (recipe.steps, recipe.batch), p=weights / weights.sum()),
+        recipe.weight_decay / len(redshifts),
+        recipe.learning_rate,
+    )
+
+    rows = np.flatnonzero(weights[: len(dataset.declaration.cases) * len(training)])
+    outputs = forward(layers, features[rows]).numpy().reshape(len(sees), recipe.members, -1)
+    out_of_fold = outputs[fold[rows], :, np.arange(len(rows))]
+    trend = _fit_trend(out_of_fold.mean(axis=1), targets[rows], weights[rows])
+    trends = trend[0] * out_of_fold.mean(axis=1) + trend[1]
+    left = np.column_stack([targets[rows] - trends, abs(targets[rows] - trends)])
+    overall = np.average(left, axis=0, weights=weights[rows])
+    left = overall + recipe.shrinkage * (left - overall)
+    forest = RandomForestRegressor(
+        recipe.trees,
+        # A burst has a row for each case. Drawing as many rows as bursts keeps the trees diverse.
+        max_samples=len(redshifts),
+        min_samples_leaf=max(round(recipe.leaf_share * len(redshifts)), 15),
+        max_features=0.5,
+        random_state=int(rng.integers(1 << 31)),
+    ).fit(np.hstack([out_of_fold, share[rows]]), left, weights[rows])
+    final = [layer[-recipe.members :] for layer in layers]
+    return Stack(scaling, final, trend, (float(trends.min()), float(trends.max())), forest, bases)
+
+
+def _fit_trend(outputs: Singles, targets: Singles, weights: Floats) -> tuple[float, float]:
+    (variance, covariance), _ = np.cov(outputs, targets, aweights=weights)
+    # Networks that learnt nothing give each fold the others' mean, which slopes the wrong way.
+    slope = float(np.clip(covariance / max(variance, 1e-12), 0, 1.5 * _SPREAD_OF_LOGISTIC))
+    return slope, float(np.average(targets - slope * outputs, weights=weights))

@@ -1,0 +1,75 @@
+"""From a model's inputs to what its networks see, in TensorFlow, so that it is exported too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from grbz_infer.fields import FIELDS
+
+Singles = NDArray[np.float32]
+
+_STEEPEST_TAIL = -5.0  # any steeper beta is as good as no tail
+_ROUNDING = 1e-4  # in standard deviations; keeps the training extremes inside the range
+
+
+def in_double(function: Any, tensor: Any) -> Any:
+    """Apply a function in double precision.
+
+    Vectorised logarithms and exponentials round an array's last elements differently from the rest.
+    In single precision, a burst's result would then depend on its row.
+    """
+    return tf.cast(function(tf.cast(tensor, tf.float64)), tf.float32)
+
+
+def _encode(names: Sequence[str], inputs: Any) -> Any:
+    """The logarithm of each input that has a physical unit. Missing inputs come out finite."""
+    is_log = np.array([FIELDS[name].unit not in ("", "mag") for name in names], np.float32)
+    # tf2onnx turns any other `where` into a product, through which a NaN would pass.
+    finite = tf.where(tf.math.is_nan(inputs), 1.0, inputs)
+    linear = finite * (1 - is_log)
+    return in_double(tf.math.log, finite * is_log + (1 - is_log)) + linear
+
+
+@dataclass
+class Scaling:
+    """Logarithms, standardisation and the training range, fitted to training rows only."""
+
+    names: tuple[str, ...]
+    mean: Singles
+    inverse_spread: Singles
+    """Zero for an input that no training row has, which is then ignored."""
+    low: Singles
+    high: Singles
+
+    @staticmethod
+    def fit(names: Sequence[str], inputs: Singles) -> "Scaling":
+        """From the training rows' inputs."""
+        values = np.ma.array(_encode(names, tf.constant(inputs)).numpy(), mask=np.isnan(inputs))
+        is_beta = np.array([name.endswith("beta") for name in names])
+        values = np.ma.where(is_beta, np.ma.maximum(values, _STEEPEST_TAIL), values)
+        mean, spread = values.mean(axis=0), values.std(axis=0)
+        inverse = np.ma.masked_less(spread, 1e-6) ** -1
+        low, high = ((edge - mean) * inverse for edge in (values.min(axis=0), values.max(axis=0)))
+        arrays = (mean, inverse, low - _ROUNDING, high + _ROUNDING)
+        return Scaling(tuple(names), *(np.ma.filled(a, 0.0).astype(np.float32) for a in arrays))
+
+    def __call__(self, inputs: Any) -> tuple[Any, Any, Any]:
+        """The networks' features, the share of inputs given, and the distance beyond the range.
+
+        The features are the standardised values, 0 where missing, then 1 for each that is given.
+        The distance is in standard deviations.
+        """
+        count = len(self.names)
+        is_known = (self.inverse_spread > 0).astype(np.float32)
+        is_given = (1 - tf.cast(tf.math.is_nan(inputs), tf.float32)) * is_known
+        standard = (_encode(self.names, inputs) - self.mean) * self.inverse_spread * is_given
+        inside = tf.minimum(tf.maximum(standard, self.low), self.high)
+        # A steep beta is ordinary, however steep.
+        counted = np.array([[not name.endswith("beta")] for name in self.names], np.float32)
+        excess = tf.matmul(tf.abs(standard - inside), counted)
+        share = tf.matmul(is_given, np.full((count, 1), 1 / count, np.float32))
+        return tf.concat([inside, is_given], axis=1), share, excess
