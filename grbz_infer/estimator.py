@@ -83,6 +83,16 @@ class Estimator:
                 fault = fault or found
         return self.predict_values("" if name is None else str(name), fields, fault)
 
+    def predict_alert(self, message: Any) -> Result:
+        """Score a GCN Circular, a GCN JSON notice or a burst record: text, bytes or a dict.
+
+        A message with nothing to score gives the status `skipped`, and a `reason`.
+        """
+        from grbz_infer.alerts.messages import read_alert
+
+        alert = read_alert(message)
+        return self.predict_values(alert.name, alert.values, alert.fault)
+
     def predict_values(
         self, name: str, values: Mapping[str, float], fault: Fault | None = None
     ) -> Result:

@@ -88,5 +88,7 @@ class Model:
 
     def run(self, matrix: NDArray[np.float32]) -> list[NDArray[np.float32]]:
         """The `ESTIMATES` and the `PARAMETERS` of each row of inputs."""
+        if len(matrix) == 1:  # a lone row would take a matrix kernel that rounds differently
+            return [output[:1] for output in self.run(matrix.repeat(2, axis=0))]
         outputs: list[NDArray[np.float32]] = self._session.run(OUTPUTS, {INPUT: matrix})
         return outputs

@@ -142,7 +142,8 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
         max_features=0.5,
         random_state=int(rng.integers(1 << 31)),
     ).fit(np.hstack([out_of_fold, share[rows]]), left, weights[rows])
-    final = [layer[-recipe.members :] for layer in layers]
+    # Decayed weights end as subnormal numbers, which processors multiply slowly.
+    final = [(layer * (abs(layer) > 1e-8))[-recipe.members :] for layer in layers]
     return Stack(scaling, final, trend, (float(trends.min()), float(trends.max())), forest, bases)
 
 

@@ -160,7 +160,7 @@ def validate(
         "shuffled redshifts": cross_validate(dataset, method, plan, shuffle=True, advance=advance),
     }
     instrument = dataset.sample.instrument
-    figures = summarise(by_case[everything], dataset.burst) | {
+    figures: dict[str, Any] = summarise(by_case[everything], dataset.burst) | {
         "method": (
             f"{plan.repeats} repeats of {plan.folds}-fold cross-validation grouped by burst, with "
             f"{recipe.inner_folds} inner folds; errors from resampling the bursts"

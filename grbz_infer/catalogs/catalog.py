@@ -11,7 +11,7 @@ from grbz_infer.catalogs import konus, named
 from grbz_infer.catalogs.formats import read_file
 from grbz_infer.catalogs.headers import parse_header, squeeze
 from grbz_infer.catalogs.limits import check_shape
-from grbz_infer.catalogs.table import Interest, RawTable, from_memory
+from grbz_infer.catalogs.table import Interest, RawTable, apply_mask_columns, from_memory
 from grbz_infer.errors import InputError
 from grbz_infer.fields import FIELDS
 
@@ -79,6 +79,7 @@ def _open(source: Any, interest: Interest) -> RawTable:
         table = read_file(source, interest)
         if not table.rows:
             raise InputError("it has a header but no rows")
+    apply_mask_columns(table)
     table.source = name
     return table
 
@@ -88,7 +89,9 @@ def _interpret(tables: list[RawTable], chosen: Mapping[str, str]) -> Iterator[_P
     joined: set[str] = set()
     for table, identity in zip(tables, identities, strict=True):
         with _blaming(table.source):
-            if identity is None:
+            if table.bursts is not None:
+                yield _Piece(table.bursts, {}, table)
+            elif identity is None:
                 yield _Piece(*named.read_named(table, chosen), table)
             elif (part := identity[0]).title not in joined:
                 joined.add(part.title)

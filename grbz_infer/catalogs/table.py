@@ -7,10 +7,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.bursts import Fault
+from grbz_infer.bursts import Bursts, Fault
 from grbz_infer.catalogs.limits import check_shape
 from grbz_infer.elementwise import Mask
 from grbz_infer.errors import InputError
+
+_MASK = ".mask"
 
 Cells: TypeAlias = NDArray[Any] | Sequence[Any]
 """A typed array, perhaps masked, or a list of text, numbers and None."""
@@ -43,6 +45,8 @@ class RawTable:
     rows: int
     faults: list[tuple[Mask, Fault]] = field(default_factory=list)
     source: str = "the table"
+    bursts: Bursts | None = None
+    """Set where the rows are alerts, which their reader has already turned into bursts."""
 
     def __post_init__(self) -> None:
         check_shape(self.rows, len(self.columns))
@@ -66,7 +70,7 @@ class Interest:
 
     def wants(self, header: str) -> bool:
         """Whether the column's cells will be asked for."""
-        return self.keep_all or self.knows(header)
+        return self.keep_all or self.knows(header.removesuffix(_MASK))
 
 
 def cell_list(cells: Cells) -> Sequence[Any]:
@@ -84,6 +88,16 @@ def cell_text(cell: Any) -> str:
         return ""
     # Spreadsheets hold a name such as 130427 as a float.
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def apply_mask_columns(table: RawTable) -> None:
+    """astropy may save a masked column `x` as its raw values, with a column `x.mask` beside it."""
+    for mask in [column for column in table.columns if column.header.endswith(_MASK)]:
+        if (name := mask.header.removesuffix(_MASK)) in table and len(mask.fetch()):
+            is_masked = [text.lower() in ("true", "1") for text in mask.texts()]
+            cells = np.ma.array(table[name].fetch(), mask=is_masked)
+            table[name].fetch = RawColumn.of(name, cells).fetch
+            table.columns.remove(mask)
 
 
 def from_astropy(table: Any) -> RawTable:

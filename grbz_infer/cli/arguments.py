@@ -102,11 +102,24 @@ def _add_models(parser: argparse.ArgumentParser) -> None:
     _add_json(parser)
 
 
+def _add_stream(parser: argparse.ArgumentParser) -> None:
+    _add_model(parser)
+
+
+def _add_listen(parser: argparse.ArgumentParser) -> None:
+    from grbz_infer.cli.listen_options import add_listen_options
+
+    _add_model(parser)
+    add_listen_options(parser)
+
+
 # Each command runs the function `run` of the module of its name.
 COMMANDS = {
     "score": (_add_score, "score every burst in catalogue files (the default command)"),
     "burst": (_add_burst, "score one burst given as options"),
     "models": (_add_models, "list the models, with their inputs and held-out skill"),
+    "stream": (_add_stream, "score alerts on standard input, a JSON line out for each line in"),
+    "listen": (_add_listen, "score circulars as GCN's Kafka service sends them"),
 }
 
 

@@ -28,13 +28,6 @@ def _write_votable(
     progress(len(columns[0].data))
 
 
-def _write_parquet(
-    file: IO[bytes], columns: Sequence[Column], metadata: dict[str, Any], progress: Progress
-) -> None:
-    to_astropy(columns, metadata).write(file, format="parquet")
-    progress(len(columns[0].data))
-
-
 def writer_for(path: Path) -> Writer:
     """The writer of the format that a path's extension names."""
     match path.suffix.lower():
@@ -52,7 +45,9 @@ def writer_for(path: Path) -> Writer:
             return _write_votable
         case ".parquet" | ".parq" | ".pq":
             import_extra("pyarrow.parquet", "parquet", "Parquet")
-            return _write_parquet
+            from grbz_infer.outputs.parquet import write_parquet
+
+            return write_parquet
     raise OutputError(
         f"cannot tell a format from the name {path}; "
         "end it in .fits, .ecsv, .csv, .vot, .parquet or .jsonl"

@@ -79,6 +79,7 @@ def _read_bytes(data: bytes, interest: Interest) -> RawTable:
 
 
 def _read_text(text: str, interest: Interest) -> RawTable:
+    from grbz_infer.alerts.files import alerts_in_records, alerts_in_text
     from grbz_infer.catalogs.formats import delimited, records, self_describing
 
     if not text or text.isspace():
@@ -91,5 +92,6 @@ def _read_text(text: str, interest: Interest) -> RawTable:
     if "Byte-by-byte Description" in head:
         return self_describing.read_mrt(text)
     if re.match(r"\{|\[\s*[{\]]", head):
-        return records.read_records(records.parse_records(text))
-    return delimited.read_delimited(text, interest)
+        parsed = records.parse_records(text)
+        return alerts_in_records(parsed) or records.read_records(parsed)
+    return alerts_in_text(text) or delimited.read_delimited(text, interest)

@@ -1,0 +1,62 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import grbz_infer as grbz
+from grbz_infer.manifests import find_model, read_manifest, shipped_names
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(find_model("prompt"), tmp_path / "copy")
+
+
+def edit_manifest(folder, change):
+    path = folder / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda f: (f / "model.onnx").write_bytes((f / "model.onnx").read_bytes()[:999]), "hash"),
+        (lambda f: (f / "model.onnx").unlink(), "model.onnx"),
+        (lambda f: (f / "manifest.json").write_text("{"), "manifest.json"),
+        (lambda f: (f / "manifest.json").write_text("[]"), "manifest.json"),
+        (lambda f: edit_manifest(f, {"validation": {}}), "has no 'n'"),
+        (lambda f: edit_manifest(f, {"inputs": [{"name": "t90"}]}), "not the graph's"),
+        (lambda f: edit_manifest(f, {"format_version": 2}), "upgrade"),
+    ],
+)
+def test_a_damaged_model_is_refused(folder, damage, message):
+    assert grbz.Estimator(folder).predict(t90=9, fluence=1e-6).status == "ok"
+    damage(folder)
+    with pytest.raises(grbz.ModelError, match=message):
+        grbz.Estimator(folder)
+
+
+def test_an_unknown_model_lists_the_known():
+    with pytest.raises(grbz.ModelError, match="choose from prompt"):
+        grbz.Estimator("best")
+
+
+def test_prompt_meets_its_bounds_on_held_out_bursts():
+    held_out = read_manifest(find_model("prompt"))["validation"]
+    assert 0.38 <= held_out["r"] < 0.7
+    assert held_out["crps_skill"] >= 0.07
+    for case in held_out["cases"].values():
+        assert case["coverage68"] == pytest.approx(0.68, abs=0.05)
+        assert case["coverage90"] == pytest.approx(0.90, abs=0.035)
+    assert held_out["controls"]["shuffled redshifts"]["crps_skill"] < 0.01
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_a_models_prior_is_its_training_redshifts(name):
+    from scipy.stats import kstest
+
+    model = grbz.Estimator(name).model
+    assert len(model.training_redshifts) == model.manifest["validation"]["n"]
+    assert kstest(model.training_redshifts, model.prior.cdf).pvalue > 0.05
+    assert np.all(model.prior.pdf([0.01, 12]) > 0)

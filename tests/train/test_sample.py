@@ -1,0 +1,127 @@
+import gzip
+import shutil
+
+import numpy as np
+import pytest
+from astropy.table import Table
+
+from grbz_infer import InputError
+from grbz_infer.manifests import find_model, read_manifest
+from train.dataset import make_dataset
+from train.declarations import PROMPT
+from train.labels import decide
+from train.redshift_lists import Claim, bat_claims, read_greiner
+from train.sample import add_own_table, empty_sample, read_sample
+from train.sightings import Sighting, closest
+
+
+def claims(**by_source):
+    sources = {"bat": "BAT", "konus": "Konus-Wind", "greiner": "Greiner"}
+    return [Claim(sources[name], "key", *claim) for name, claim in by_source.items()]
+
+
+SPEC, PHOTO = "spectroscopic", "photometric"
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict"),
+    [
+        (claims(greiner=(2.05, SPEC), bat=(2.0, SPEC)), (2.0, SPEC)),
+        (claims(bat=(3.0, PHOTO), konus=(2.0, SPEC)), (2.0, SPEC)),
+        (claims(bat=(3.0, SPEC), konus=(2.0, SPEC), greiner=(2.02, SPEC)), (2.0, SPEC)),
+        (claims(bat=(3.0, PHOTO), greiner=(3.0, SPEC)), (3.0, PHOTO)),
+        (claims(bat=(2.0, SPEC), greiner=(np.nan, "doubtful")), (2.0, SPEC)),
+        (claims(bat=(3.0, SPEC), konus=(2.0, SPEC)), "lists disagree by over 5%"),
+        (claims(bat=(np.nan, "doubtful"), konus=(2.0, SPEC)), "doubtful redshift"),
+        (claims(bat=(np.nan, "limit or range")), "redshift is a limit or a range"),
+        ([], "redshift found only in GRBweb"),
+    ],
+)
+def test_the_order_of_trust(given, verdict):
+    decided = decide(given)
+    assert (decided if isinstance(decided, str) else decided[2:]) == verdict
+
+
+def test_the_lists_marks_are_read(tmp_path):
+    (bat := tmp_path / "bat.txt").write_text(
+        "## z\nGRB990101 | 1.5 | ba | N/A\nGRB990102B | 2(?) | he |\n"
+        "GRB990103 | <2 | limit |\nGRB990104 | 1.8-2.8 | limit |\nGRB990105 | 4.1 | bp |\n"
+    )
+    qualities = [SPEC, "doubtful", "limit or range", "limit or range", PHOTO]
+    assert [claim.quality for claim in bat_claims(bat)] == qualities
+    (page := tmp_path / "greiner.html").write_text(
+        "<table><tr><th>GRB<th>z</tr><TR><TD><a href='a'>990101AS</a></TD><TD>0.5&nbsp;</TD></TR>"
+        "<tr><td>990102<td>&lt;3<tr><td>990103B<td>4.3<sup>ph</sup></table> Notes"
+    )
+    found, short = read_greiner(page)
+    expected = [("990101A", SPEC), ("990102A", "limit or range"), ("990103B", PHOTO)]
+    assert ([(claim.key, claim.quality) for claim in found], short) == (expected, {"990101A"})
+
+
+def test_bursts_match_by_time_and_place():
+    others = [
+        Sighting("elsewhere", 1020, 200, 0),
+        Sighting("same", 1100, 12, 3),
+        Sighting("later", 9000, 10, 0),
+    ]
+    assert closest(Sighting("", 1000, 10, 0), others) == 1
+    assert closest(Sighting("", 5000, 10, 0), others) is None
+
+
+def test_a_users_rows_of_one_burst_share_a_label():
+    table = {"name": ["GRB 990101A", "990101a", "", "", "GRB 211211A"], "t90": [9.0] * 5}
+    table |= {"fluence": [1e-6] * 5, "z": [1.0, 1.0, 2.0, None, 0.08]}
+    sample = add_own_table(empty_sample(), table)
+    assert (sample.burst.tolist(), list(sample.removed)) == (
+        [0, 0, 1],
+        ["no redshift", "known merger"],
+    )
+    with pytest.raises(InputError, match="already has z = 1"):
+        add_own_table(sample, table | {"z": [1.5] * 5})
+
+
+@pytest.fixture(scope="module")
+def dataset(data):
+    return make_dataset(PROMPT, read_sample(data))
+
+
+def test_the_real_sample(dataset):
+    labels = [dataset.sample.labels[index] for index in np.unique(dataset.burst)]
+    z = {name: label.z for label in labels for name in label.names}
+    assert 300 < len(labels) < 380
+    assert (z["GRB080916009"], z["GRB080916406"]) == pytest.approx((4.35, 0.689), abs=1e-3)
+    assert not z.keys() & {"GRB170817A", "GRB060614A", "GRB050724A", "GRB120707A", "GRB090510A"}
+    assert np.sum(np.bincount(dataset.burst) == 2) > 80
+    shipped = read_manifest(find_model("prompt"))["training_bursts"]
+    assert {burst["name"]: burst["redshift"] for burst in shipped} == {
+        x.names[0]: x.z for x in labels
+    }
+
+
+def test_two_instruments_agree_once_in_one_band(dataset):
+    order = np.argsort(dataset.burst, kind="stable")
+    is_pair = np.diff(dataset.burst[order]) == 0
+    ratios = dataset.inputs[order][1:][is_pair] / dataset.inputs[order][:-1][is_pair]
+    for field in ("fluence", "peak_flux", "peak_photon_flux", "epeak"):
+        assert np.nanmedian(ratios[:, PROMPT.intake.inputs.index(field)]) == pytest.approx(
+            1, abs=0.2
+        )
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_publishers_tdat_gives_the_same_sample(data, gbm_file, dataset, tmp_path):
+    for folder in ("konus", "redshifts", "swift"):
+        shutil.copytree(data / folder, tmp_path / folder, copy_function=shutil.copyfile)
+    table = Table.read(gbm_file, character_as_bytes=False)
+    rows = ("".join("|" if cell is np.ma.masked else f"{cell}|" for cell in row) for row in table)
+    names = [name.lower() for name in table.colnames]
+    fields = "".join(f"field[{name}] = char20 // Column\n" for name in names)
+    text = (
+        f"<HEADER>\ntable_name = heasarc_fermigbrst\n{fields}line[1] = {' '.join(names)}\n<DATA>\n"
+    )
+    (tmp_path / "gbm").mkdir()
+    dump = (text + "\n".join(rows) + "\n<END>\n").encode()
+    (tmp_path / "gbm" / "heasarc_fermigbrst.tdat.gz").write_bytes(gzip.compress(dump, 1))
+    np.testing.assert_allclose(
+        make_dataset(PROMPT, read_sample(tmp_path)).inputs, dataset.inputs, rtol=1e-5
+    )
