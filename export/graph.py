@@ -33,18 +33,30 @@ def _splice(
 ) -> tuple[list[onnx.NodeProto], list[onnx.TensorProto]]:
     """A part's nodes and constants, wired to the given names.
 
-    Inner names are numbered in order of use, as the converters' own vary from run to run.
+    Nodes are ordered and named afresh, since the converters' choices vary from run to run.
     """
     ends = [value.name for value in (*graph.input, *graph.output)]
     names = dict(zip(ends, inputs + outputs, strict=True)) | {"": ""}
-    for index, node in enumerate(graph.node):
+    maker_of = {output: index for index, node in enumerate(graph.node) for output in node.output}
+    order: dict[int, None] = {}
+
+    def visit(wire: str) -> None:
+        if wire in maker_of and maker_of[wire] not in order:
+            for needed in graph.node[maker_of[wire]].input:
+                visit(needed)
+            order[maker_of[wire]] = None
+
+    for output in graph.output:
+        visit(output.name)
+    nodes = [graph.node[index] for index in order]
+    for index, node in enumerate(nodes):
         node.name = f"{part}_{node.op_type}_{index}"
         for wires in (node.input, node.output):
             wires[:] = [names.setdefault(name, f"{part}_{len(names)}") for name in wires]
     constants = [constant for constant in graph.initializer if constant.name in names]
     for constant in constants:
         constant.name = names[constant.name]
-    return list(graph.node), sorted(constants, key=lambda constant: constant.name)
+    return nodes, sorted(constants, key=lambda constant: constant.name)
 
 
 def build_graph(stack: Stack, name: str) -> bytes:

@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING
 from grbz_infer.errors import GrbzError, InputError, ModelError, OutputError
 
 if TYPE_CHECKING:
+    from grbz_infer.analysis.comparison import compare
+    from grbz_infer.analysis.energetics import energetics
+    from grbz_infer.analysis.relations import correlate
+    from grbz_infer.analysis.validation import validate
     from grbz_infer.distribution import Distribution
     from grbz_infer.estimator import Estimator
     from grbz_infer.results import Result, Results
@@ -20,6 +24,10 @@ __all__ = [
     "OutputError",
     "Result",
     "Results",
+    "compare",
+    "correlate",
+    "energetics",
+    "validate",
 ]
 
 # Loaded on first use, so that each command pays only for what it needs.
@@ -28,6 +36,10 @@ _HOME_OF = {
     "Estimator": "estimator",
     "Result": "results",
     "Results": "results",
+    "compare": "analysis.comparison",
+    "correlate": "analysis.relations",
+    "energetics": "analysis.energetics",
+    "validate": "analysis.validation",
 }
 
 

@@ -13,17 +13,11 @@ from grbz_infer.errors import InputError
 from grbz_infer.fields import FIELDS
 from grbz_infer.manifests import DEFAULT_MODEL, Manifest
 from grbz_infer.model import Model
+from grbz_infer.parallel import map_blocks
 from grbz_infer.results import OK, Result, Results, Scores
 from grbz_infer.scoring import score_block, score_one
 
 _BLOCK_ROWS = 8192  # small enough for the network's activations to stay in cache
-_MOST_DEFAULT_THREADS = 8
-
-
-def default_threads() -> int:
-    """The cores that this process may use, which Slurm and taskset restrict."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(allowed or 1, _MOST_DEFAULT_THREADS)
 
 
 class Estimator:
@@ -121,7 +115,6 @@ class Estimator:
         model = self.model
         scores = Scores.empty(len(bursts))
         fault_codes = {OK: 0}
-        blocks = [slice(at, at + _BLOCK_ROWS) for at in range(0, len(bursts), _BLOCK_ROWS)]
 
         def score(rows: slice) -> list[tuple[Any, Fault]]:
             block, faults = score_block(model, bursts.take(rows), self.seed)
@@ -129,7 +122,7 @@ class Estimator:
                 getattr(scores, name)[..., rows] = values
             return faults
 
-        for rows, faults in zip(blocks, self._map(score, blocks), strict=True):
+        for rows, faults in map_blocks(score, len(bursts), _BLOCK_ROWS, self.threads):
             codes = scores.fault_index[rows]
             for mask, fault in faults:
                 if np.any(first := mask & (codes == 0)):
@@ -137,16 +130,3 @@ class Estimator:
             if progress:
                 progress(len(codes))
         return Results(bursts, scores, list(fault_codes), [model], self.seed)
-
-    def _map(self, function: Callable[[slice], Any], blocks: list[slice]) -> Any:
-        threads = min(self.threads or default_threads(), len(blocks))
-        if threads <= 1:
-            yield from map(function, blocks)
-            return
-        from concurrent.futures import ThreadPoolExecutor
-
-        pool = ThreadPoolExecutor(threads)
-        try:
-            yield from pool.map(function, blocks)
-        finally:
-            pool.shutdown(cancel_futures=True)

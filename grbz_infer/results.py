@@ -1,8 +1,8 @@
 """What an estimator returns, for one burst and for a table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from grbz_infer.bursts import Bursts, Fault
 from grbz_infer.columns import Column, Labels, to_astropy
 from grbz_infer.distribution import Base, Distribution, HasDistribution
 from grbz_infer.elementwise import Floats, Mask
-from grbz_infer.flags import flag_names
+from grbz_infer.flags import FLAG_NAMES, flag_names
 from grbz_infer.manifests import Manifest
 from grbz_infer.model import ESTIMATES, Model
 
@@ -130,11 +130,11 @@ class Results(HasDistribution):
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name not in DESCRIPTIONS:
             raise AttributeError(name)
-        return self._columns[name].array()
+        return self._column(name).array()
 
     def __getitem__(self, key: str | int) -> Any:
         if isinstance(key, str):
-            return self._columns[key].array()
+            return self._column(key).array()
         scores = self.scores
         fault = self._faults[scores.fault_index[key]]
         numbers = dict(zip(NUMBERS, scores.numbers[:, key].tolist(), strict=True))
@@ -178,6 +178,20 @@ class Results(HasDistribution):
         """Which rows have one of the bits of `grbz_infer.flags`."""
         return (self.scores.flags & flag).astype(bool)
 
+    def has_status(self, status: str) -> Mask:
+        """Which rows have the status."""
+        return np.take([fault.status == status for fault in self._faults], self.scores.fault_index)
+
+    def with_own_flags(self) -> "Results":
+        """The same results, with flags that can be added to without changing these."""
+        other = copy(self)
+        other.scores = replace(self.scores, flags=self.scores.flags.copy())
+        return other
+
+    def flag_counts(self) -> dict[str, int]:
+        """The number of rows with each flag."""
+        return {name: int(self.has_flag(1 << bit).sum()) for bit, name in enumerate(FLAG_NAMES)}
+
     def status_counts(self) -> dict[str, int]:
         """The number of rows with each status that occurs."""
         counts: dict[str, int] = {}
@@ -198,23 +212,26 @@ class Results(HasDistribution):
 
     def columns(self) -> list[Column]:
         """The result columns, in order."""
-        return list(self._columns.values())
+        return [self._column(name) for name in DESCRIPTIONS]
 
     def to_table(self) -> Any:
         """An astropy Table of the result columns, with NaN where there is no estimate."""
         return to_astropy(self.columns(), self.metadata())
 
-    @cached_property
-    def _columns(self) -> dict[str, Column]:
+    def _column(self, name: str) -> Column:
         scores = self.scores
-        flag_counts = np.bincount(scores.flags, minlength=1)
-        flags = [",".join(flag_names(bits)) if n else "" for bits, n in enumerate(flag_counts)]
-        data: dict[str, NDArray[Any] | Labels] = {
-            "name": self.bursts.names,
-            **dict(zip(NUMBERS, scores.numbers, strict=True)),
-            "model": Labels([manifest["name"] for manifest in self._manifests], scores.model_index),
-            "status": Labels([fault.status for fault in self._faults], scores.fault_index),
-            "flags": Labels(flags, scores.flags),
-            "reason": Labels([fault.reason for fault in self._faults], scores.fault_index),
-        }
-        return {name: Column(name, data[name], "", text) for name, text in DESCRIPTIONS.items()}
+        data: NDArray[Any] | Labels
+        if name in NUMBERS:
+            data = scores.numbers[NUMBERS.index(name)]
+        elif name == "model":
+            data = Labels([manifest["name"] for manifest in self._manifests], scores.model_index)
+        elif name == "flags":
+            counts = enumerate(np.bincount(scores.flags, minlength=1))
+            data = Labels(
+                [",".join(flag_names(bits)) if n else "" for bits, n in counts], scores.flags
+            )
+        elif name in ("status", "reason"):
+            data = Labels([getattr(fault, name) for fault in self._faults], scores.fault_index)
+        else:
+            data = self.bursts.names
+        return Column(name, data, "", DESCRIPTIONS[name])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from grbz_infer.bursts import Fit
 from grbz_infer.features import Intake
 from grbz_infer.fields import BRIGHTNESS, DEFAULT_BAND, PEAK_SPECTRUM, SPECTRUM
 from train.sample import GBM, KONUS_I, KONUS_II
@@ -39,4 +40,34 @@ PROMPT = Declaration(
     },
 )
 
-DECLARATIONS = {PROMPT.name: PROMPT}
+PAPER_SAMPLES = {"gbm": (GBM,), "kw": (KONUS_I, KONUS_II), "kw-gbm": (GBM, KONUS_I, KONUS_II)}
+_PAPER_FITS: dict[Fit, str] = {"band": "Band", "comp": "Comptonized"}
+_PAPER_INTERVALS = {"fluence": (*SPECTRUM, "fluence"), "flux": (*PEAK_SPECTRUM, "peak_flux")}
+
+
+def _paper_model(sample: str, fit: Fit, intervals: str) -> Declaration:
+    """A sample of section 2 and an input set of Table 1, with T90."""
+    fields = [field for interval in intervals.split("-") for field in _PAPER_INTERVALS[interval]]
+    inputs = ("t90", *(field for field in fields if fit == "band" or not field.endswith("beta")))
+    without_fit = tuple(field for field in inputs if field not in SPECTRUM + PEAK_SPECTRUM)
+    return Declaration(
+        name=f"{sample}-{fit}-{intervals}",
+        description=(
+            f"Aldowma & Razzaque 2024's {sample.upper()} sample, with the {_PAPER_FITS[fit]} "
+            f"{intervals.replace('-', ' and ')} inputs"
+        ),
+        instruments=PAPER_SAMPLES[sample],
+        intake=Intake(inputs, tuple((field,) for field in inputs), DEFAULT_BAND, fit),
+        cases={"all inputs": inputs, "fit hidden as poor": without_fit},
+        good_fits_only=True,
+    )
+
+
+PAPER_MODELS = [
+    _paper_model(sample, fit, intervals)
+    for sample in PAPER_SAMPLES
+    for fit in _PAPER_FITS
+    for intervals in ("fluence", "flux", "fluence-flux")
+]
+
+DECLARATIONS = {each.name: each for each in (PROMPT, *PAPER_MODELS)}

@@ -11,8 +11,8 @@ from sklearn.linear_model import RidgeCV
 
 from grbz_infer.distribution import Distribution
 from grbz_infer.elementwise import Mask
-from grbz_infer.estimator import default_threads
 from grbz_infer.metrics import Outcomes, judge, summarise
+from grbz_infer.parallel import default_threads
 from train.base_distribution import fit_base
 from train.dataset import Dataset
 from train.networks import Recipe

@@ -6,11 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from numpy.typing import NDArray
+
 from grbz_infer.bursts import Bursts
 from grbz_infer.catalogs import konus, named
 from grbz_infer.catalogs.formats import read_file
-from grbz_infer.catalogs.headers import parse_header, squeeze
+from grbz_infer.catalogs.headers import field_of, parse_header, squeeze
 from grbz_infer.catalogs.limits import check_shape
+from grbz_infer.catalogs.reading import Reading
 from grbz_infer.catalogs.table import Interest, RawTable, apply_mask_columns, from_memory
 from grbz_infer.errors import InputError
 from grbz_infer.fields import FIELDS
@@ -69,6 +72,16 @@ def read_catalog(
             used[field] = list(dict.fromkeys(used.get(field, []) + headers))
     kept = [piece.table for piece in pieces] if keep_columns else []
     return Catalog(Bursts.concatenate([piece.bursts for piece in pieces]), used, kept)
+
+
+def read_redshifts(path: str) -> NDArray[Any]:
+    """The redshift column of a file that need hold nothing else."""
+    table = _open(path, Interest(named.knows))
+    columns = [column for column in table.columns if field_of(column.header) == "redshift"]
+    with _blaming(table.source):
+        if len(columns) != 1:
+            raise InputError("it must have one column called redshift or z")
+        return Reading(table, columns).numbers(columns[0], "redshift")
 
 
 def _open(source: Any, interest: Interest) -> RawTable:

@@ -70,6 +70,28 @@ def _add_overwrite(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace existing files")
 
 
+def _add_plot(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="a figure: .png, .pdf or .svg")
+    _add_overwrite(parser)
+
+
+def _add_rest_frame(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("rest frame")
+    group.add_argument("--h0", type=float, metavar="X", help="in km/s/Mpc (67.3)")
+    group.add_argument("--omega-m", type=float, metavar="X", help="of a flat universe (0.315)")
+    band = group.add_mutually_exclusive_group()
+    band.add_argument(
+        "--rest-band",
+        type=float,
+        nargs=2,
+        metavar=("EMIN", "EMAX"),
+        help="of Eiso and Liso, in keV (1 10000)",
+    )
+    band.add_argument(
+        "--no-k-correction", action="store_true", help="use the measured band, as the paper does"
+    )
+
+
 def _add_score(parser: argparse.ArgumentParser) -> None:
     _add_catalog(parser)
     parser.add_argument(
@@ -79,7 +101,9 @@ def _add_score(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--keep-columns", action="store_true", help="carry the input's columns along"
     )
+    parser.add_argument("--energetics", action="store_true", help="add ep_rest, e_iso and l_iso")
     _add_overwrite(parser)
+    _add_rest_frame(parser)
 
 
 def _add_burst(parser: argparse.ArgumentParser) -> None:
@@ -94,6 +118,45 @@ def _add_burst(parser: argparse.ArgumentParser) -> None:
         if "_" in name:
             fields.add_argument(f"--{name}", help=argparse.SUPPRESS)
     _add_model(parser)
+    _add_json(parser)
+    _add_plot(parser)
+
+
+def _add_correlate(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("relation", type=str.lower, choices=("amati", "yonetoku"))
+    _add_catalog(parser)
+    parser.add_argument(
+        "--redshifts", choices=("measured", "pseudo"), default="measured", help="(measured)"
+    )
+    parser.add_argument("--invert", action="store_true", help="fit Epeak against Eiso or Liso")
+    _add_json(parser)
+    _add_plot(parser)
+    _add_rest_frame(parser)
+
+
+def _add_compare(parser: argparse.ArgumentParser) -> None:
+    _add_catalog(parser)
+    parser.add_argument(
+        "--against",
+        default="training",
+        metavar="training|measured|FILE",
+        help="the model's training redshifts (default), the catalogue's own, or another file's",
+    )
+    _add_json(parser)
+    _add_plot(parser)
+
+
+def _add_report(parser: argparse.ArgumentParser) -> None:
+    _add_catalog(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("report.html"), help="(report.html)"
+    )
+    _add_overwrite(parser)
+    _add_rest_frame(parser)
+
+
+def _add_validate(parser: argparse.ArgumentParser) -> None:
+    _add_catalog(parser)
     _add_json(parser)
 
 
@@ -118,6 +181,10 @@ COMMANDS = {
     "score": (_add_score, "score every burst in catalogue files (the default command)"),
     "burst": (_add_burst, "score one burst given as options"),
     "models": (_add_models, "list the models, with their inputs and held-out skill"),
+    "correlate": (_add_correlate, "fit the Amati or Yonetoku relation"),
+    "compare": (_add_compare, "KS test of pseudo-redshifts against measured ones"),
+    "report": (_add_report, "write an offline HTML page on a catalogue"),
+    "validate": (_add_validate, "check a model on your bursts with measured redshifts"),
     "stream": (_add_stream, "score alerts on standard input, a JSON line out for each line in"),
     "listen": (_add_listen, "score circulars as GCN's Kafka service sends them"),
 }

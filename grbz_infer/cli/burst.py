@@ -18,6 +18,8 @@ def run(options: Namespace) -> None:
         raise InputError("give at least --t90 and a brightness such as --fluence")
     estimator = Estimator(options.model, seed=options.seed)
     result = estimator.predict(options.name, **{n: _number(n, text) for n, text in typed.items()})
+    if options.plot:
+        _plot(result, estimator, options)
     if options.json:
         print(json.dumps(result.to_dict()))
         return
@@ -25,6 +27,15 @@ def run(options: Namespace) -> None:
     if result.status == "ok":
         lines.append(trust_line(estimator.manifest))
     print("\n".join(map(printable, lines)))
+
+
+def _plot(result: Result, estimator: Estimator, options: Namespace) -> None:
+    from grbz_infer.plots.canvas import save
+    from grbz_infer.plots.redshifts import plot_burst
+
+    if result.status != "ok":
+        raise InputError(f"there is no p(z) to plot: {result.reason}")
+    save(plot_burst(result, estimator.prior), options.plot, options.overwrite)
 
 
 def _number(name: str, text: str) -> float:

@@ -1,12 +1,17 @@
 """What every command on catalogue files starts with."""
 
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from grbz_infer.catalogs import Catalog, read_catalog
 from grbz_infer.cli.progress import progress_bar
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
+from grbz_infer.outputs.atomic import check_target
 from grbz_infer.results import Results
+
+if TYPE_CHECKING:
+    from grbz_infer.analysis.emission import RestFrame
 
 
 def score_files(options: Namespace, keep_columns: bool = False) -> tuple[Catalog, Results]:
@@ -18,3 +23,23 @@ def score_files(options: Namespace, keep_columns: bool = False) -> tuple[Catalog
     catalog = read_catalog(options.files, columns, keep_columns=keep_columns)
     with progress_bar("Scoring", len(catalog.bursts)) as advance:
         return catalog, estimator.predict_table(catalog.bursts, progress=advance)
+
+
+def rest_frame(options: Namespace) -> "RestFrame":
+    """The cosmology and band that the options ask for."""
+    from grbz_infer.analysis.emission import RestFrame
+    from grbz_infer.physics.cosmology import FlatCosmology
+    from grbz_infer.physics.energetics import BOLOMETRIC
+
+    given = {name: v for name in ("h0", "omega_m") if (v := getattr(options, name)) is not None}
+    low, high = options.rest_band or BOLOMETRIC
+    return RestFrame(FlatCosmology(**given), None if options.no_k_correction else (low, high))
+
+
+def check_plot(options: Namespace) -> None:
+    """Refuse a `--plot` that cannot be made, before any work is done."""
+    if options.plot:
+        from grbz_infer.plots.canvas import plot_format
+
+        plot_format(options.plot)
+        check_target(options.plot, options.overwrite, options.files)

@@ -4,9 +4,9 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack
 
-from grbz_infer.cli.inputs import score_files
+from grbz_infer.cli.inputs import rest_frame, score_files
 from grbz_infer.cli.progress import progress_bar
-from grbz_infer.errors import OutputError
+from grbz_infer.errors import InputError, OutputError
 from grbz_infer.outputs.atomic import atomic_write, check_target
 from grbz_infer.outputs.tables import writer_for
 from grbz_infer.outputs.text import write_csv
@@ -15,8 +15,18 @@ from grbz_infer.outputs.text import write_csv
 def run(options: Namespace) -> None:
     """Score the files, and write or show the results."""
     _check_outputs(options)
+    physics = (options.h0, options.omega_m, options.rest_band, options.no_k_correction or None)
+    if not options.energetics and any(option is not None for option in physics):
+        raise InputError("the cosmology and band only affect --energetics; add it")
+    frame = rest_frame(options) if options.energetics else None
     catalog, results = score_files(options, options.keep_columns)
     columns, metadata = results.columns(), results.metadata()
+    if frame:
+        from grbz_infer.analysis.energetics import energetics_columns
+
+        with progress_bar("Energetics", int(results.ok.sum())) as advance:
+            columns = energetics_columns(results, frame, options.threads, advance)
+        metadata |= frame.metadata()
     if options.keep_columns:
         from grbz_infer.outputs.kept import kept_columns
 

@@ -9,9 +9,9 @@ from rich.table import Table
 from grbz_infer.cli.display import console
 from grbz_infer.cli.main import printable
 from grbz_infer.columns import Column
-from grbz_infer.flags import FLAG_NAMES
 from grbz_infer.manifests import trust_line
 from grbz_infer.results import Results
+from grbz_infer.wording import counted, describe_columns
 
 _ROWS_SHOWN = 12
 
@@ -25,16 +25,18 @@ def show_summary(
     """The first rows, the counts, the columns that were read and how far to trust the estimates."""
     out = console()
     out.print(_first_rows(results))
-    statuses = ", ".join(f"{rows:,} {status}" for status, rows in results.status_counts().items())
-    flags = {name: int(results.has_flag(1 << bit).sum()) for bit, name in enumerate(FLAG_NAMES)}
+    if energetics := [
+        c for c in columns if c.name in ("ep_rest", "e_iso", "l_iso") and not c.exact
+    ]:
+        out.print(_first_energetics(results, energetics))
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="bold", no_wrap=True)
     facts.add_column(overflow="fold")
-    facts.add_row("Bursts", f"{len(results):,}: {statuses}")
-    if any(flags.values()):
-        facts.add_row("Flags", ", ".join(f"{n:,} {name}" for name, n in flags.items() if n))
+    facts.add_row("Bursts", f"{len(results):,}: {counted(results.status_counts())}")
+    if flags := counted(results.flag_counts()):
+        facts.add_row("Flags", flags)
     if used:
-        facts.add_row("Columns", printable(_describe_columns(used)))
+        facts.add_row("Columns", printable(describe_columns(used)))
     for manifest in results.manifests:
         facts.add_row("Trust", printable(trust_line(manifest)))
     if written:
@@ -63,11 +65,11 @@ def _first_rows(results: Results) -> Table:
     return table
 
 
-def _describe_columns(used: Mapping[str, list[str]]) -> str:
-    described = [
-        f"{field} = {' / '.join(headers)}" if headers != [field] else field
-        for field, headers in used.items()
-        if not field.endswith("_err")
-    ]
-    errors = [field.removesuffix("_err") for field in used if field.endswith("_err")]
-    return ", ".join(described) + (f"; errors of {', '.join(errors)}" if errors else "")
+def _first_energetics(results: Results, columns: Sequence[Column]) -> Table:
+    table = Table("name", box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in columns:
+        table.add_column(f"{column.name} ({column.unit})", justify="right")
+    for row, name in enumerate(results.name[:_ROWS_SHOWN].tolist()):
+        values = (column.array()[row] for column in columns)
+        table.add_row(printable(name), *(f"{v:.4g}" if v == v else "" for v in values))
+    return table

@@ -50,7 +50,7 @@ def test_astropy_reads_back_what_was_written(estimator, catalog, suffix, name):
     for column in NUMBERS:
         np.testing.assert_allclose(np.ma.filled(table[column], np.nan), expected[column], rtol=1e-6)
     assert table["t90"].unit == "s"
-    assert table["count"].tolist() == [1, None, 3, 4, 5]
+    np.testing.assert_array_equal(np.ma.filled(table["count"] * 1.0, np.nan), [1, np.nan, 3, 4, 5])
     assert table["seen"].tolist() == [True, False, True, True, True]
     for provenance in (__version__, estimator.manifest["graph_sha256"]):
         assert provenance.encode() in path.read_bytes()

@@ -1,0 +1,1 @@
+"""What follows from scored bursts: energetics, correlations and comparisons."""

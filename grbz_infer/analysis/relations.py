@@ -1,0 +1,235 @@
+"""The Amati and Yonetoku relations, on measured redshifts or on draws from p(z)."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
+from grbz_infer.analysis.samples import pseudo_sample
+from grbz_infer.bursts import Bursts
+from grbz_infer.distribution import Distribution
+from grbz_infer.elementwise import Floats, Mask, given
+from grbz_infer.errors import InputError
+from grbz_infer.physics.correlations import FEWEST_POINTS, LineFit, combine, fit_line
+from grbz_infer.physics.energetics import BOLOMETRIC, rest_frame_epeak
+from grbz_infer.results import Results
+
+RELATIONS = {"amati": ("e_iso", "erg"), "yonetoku": ("l_iso", "erg/s")}
+
+_MOST_DRAWS, _FEWEST_DRAWS, _POINTS_IN_ALL_DRAWS = 100, 10, 1_000_000
+_STRETCH = np.linspace(0, np.log(31), 16)
+"""ln(1+z) at which k-corrections are tabulated for the draws."""
+_BLOCK_ROWS = 2048
+
+
+class Points(NamedTuple):
+    """Bursts on a relation's axes, in log10."""
+
+    x: Floats
+    y: Floats
+    sigma_x: Floats
+    sigma_y: Floats
+
+
+@dataclass
+class Correlation:
+    """A fitted relation."""
+
+    relation: str
+    inverted: bool
+    fit: LineFit
+    points: Points
+    """The bursts; for pseudo-redshifts, at one draw."""
+    left_out: dict[str, int]
+    """The number of bursts left out for each reason."""
+    frame: RestFrame
+    null: LineFit | None = None
+    """For pseudo-redshifts: the same fit with p(z) shuffled among the bursts."""
+    draws: int = 0
+
+    @property
+    def axes(self) -> tuple[tuple[str, str], tuple[str, str]]:
+        """The name and unit of x, then of y."""
+        epeak, isotropic = ("ep_rest", "keV"), RELATIONS[self.relation]
+        return (isotropic, epeak) if self.inverted else (epeak, isotropic)
+
+    @property
+    def null_distance(self) -> float:
+        """The largest gap to the null in m or sigma_ext, in units of their combined error."""
+        assert self.null is not None
+        gaps = np.array([self.fit.m - self.null.m, self.fit.sigma_ext - self.null.sigma_ext])
+        return float(np.max(abs(gaps) / np.hypot(self.fit.errors, self.null.errors)[[0, 2]]))
+
+    @property
+    def verdict(self) -> str:
+        """For pseudo-redshifts, a sentence on whether the fit differs from its null."""
+        if self.null is None:
+            return ""
+        if self.null_distance < 2:
+            return (
+                f"The fit does not differ from the shuffled null ({self.null_distance:.1f} sigma): "
+                "random redshifts give the same relation, so it is no evidence for one."
+            )
+        return (
+            f"The fit differs from the shuffled null ({self.null_distance:.1f} sigma), but p(z) "
+            "comes from the same fluxes and spectra, so that is no independent evidence for it."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the points, ready for `json.dumps`."""
+        (x_name, _), (y_name, _) = self.axes
+        x = np.linspace(self.points.x.min(), self.points.x.max(), 9)
+        band = {"log10_x": x, "log10_y": self.fit.line(x), "sigma_y": self.fit.band(x)}
+        record = {"relation": self.relation, "redshifts": "pseudo" if self.null else "measured"}
+        record |= {"x": x_name, "y": y_name}
+        described = (
+            record
+            | self._parameters(self.fit)
+            | {
+                "band": {name: values.tolist() for name, values in band.items()},
+                "left_out": self.left_out,
+                **self.frame.metadata(),
+            }
+        )
+        if self.null:
+            described |= {
+                "draws": self.draws,
+                "null": self._parameters(self.null),
+                "differs_from_null": self.null_distance >= 2,
+                "verdict": self.verdict,
+            }
+        return described
+
+    def _parameters(self, fit: LineFit) -> dict[str, Any]:
+        m_err, k_err, sigma_ext_err = fit.errors.tolist()
+        return {
+            "n": len(self.points.x),
+            "m": fit.m,
+            "m_err": m_err,
+            "k": fit.k,
+            "k_err": k_err,
+            "sigma_ext": fit.sigma_ext,
+            "sigma_ext_err": sigma_ext_err,
+            # Inverted, the pivot is an Eiso or Liso, and this is the line's Epeak there.
+            "e0_kev": 10 ** (fit.k if self.inverted else fit.pivot),
+            "pivot": 10**fit.pivot,
+            "covariance": fit.covariance.tolist(),
+        }
+
+
+def _points(emission: Emission, z: Floats, log_isotropic: Floats, invert: bool) -> Points:
+    log_epeak = np.log10(rest_frame_epeak(emission.epeak[:, 0], z))
+    sigma_epeak = (emission.epeak_err / emission.epeak)[:, 0] / np.log(10)
+    sigma_isotropic = (emission.brightness_err / emission.brightness)[:, 0] / np.log(10)
+    if invert:
+        return Points(log_isotropic, log_epeak, sigma_isotropic, sigma_epeak)
+    return Points(log_epeak, log_isotropic, sigma_epeak, sigma_isotropic)
+
+
+def _usable(
+    bursts: Bursts, relation: str, cuts: dict[str, Mask]
+) -> tuple[Emission, Mask, dict[str, int]]:
+    """The emission of the bursts that pass every cut, which they are, and what each cut cost."""
+    if relation not in RELATIONS:
+        raise InputError(f"the relation must be {' or '.join(RELATIONS)}, not {relation!r}")
+    at_peak = relation == "yonetoku"
+    emission = read_emission(bursts, at_peak)
+    spectrum, brightness = ("peak spectrum", "peak flux") if at_peak else ("spectrum", "fluence")
+    has_own_fit = given(bursts.column("peak_alpha" if at_peak else "alpha"))
+    cuts = cuts | {
+        f"no {spectrum}": has_own_fit,
+        "poor fit": emission.has_spectrum,
+        f"no {brightness}": given(emission.brightness[:, 0]),
+    }
+    kept, left_out = np.ones(len(bursts), bool), {}
+    for reason, passes in cuts.items():
+        if lost := int(np.sum(kept & ~passes)):
+            left_out[reason] = lost
+        kept &= passes
+    if kept.sum() < FEWEST_POINTS:
+        losses = "".join(f"; {reason}: {count}" for reason, count in left_out.items())
+        raise InputError(
+            f"too few bursts for the {relation.title()} relation: {kept.sum()} of {len(kept)} are "
+            f"usable, and a fit needs {FEWEST_POINTS}{losses}"
+        )
+    return emission.take(kept), kept, left_out
+
+
+def fit_measured(
+    bursts: Bursts,
+    z: Floats,
+    relation: str,
+    frame: RestFrame,
+    invert: bool = False,
+    cuts: dict[str, Mask] | None = None,
+) -> Correlation:
+    """The relation at given redshifts. `cuts` holds the bursts that pass each further cut."""
+    cuts = (cuts or {}) | {"no measured redshift": given(z)}
+    emission, kept, left_out = _usable(bursts, relation, cuts)
+    points = _points(emission, z[kept], emission.log_isotropic(z[kept, None], frame)[:, 0], invert)
+    return Correlation(relation, invert, fit_line(*points), points, left_out, frame)
+
+
+def fit_pseudo(
+    bursts: Bursts,
+    distribution: Distribution,
+    relation: str,
+    frame: RestFrame,
+    invert: bool = False,
+    cuts: dict[str, Mask] | None = None,
+    seed: int = 0,
+) -> Correlation:
+    """The relation over many draws from p(z), and its shuffled null."""
+    emission, kept, left_out = _usable(bursts, relation, cuts or {})
+    # A fixed order of the bursts, so that their draws do not depend on the file's.
+    order = np.lexsort((emission.epeak[:, 0], emission.brightness[:, 0]))
+    emission, distribution = emission.take(order), distribution.take(np.flatnonzero(kept)[order])
+    rows = np.arange(len(order))
+    corrected = np.vstack(
+        [
+            emission.take(block).log_k_corrected(np.expm1(_STRETCH), frame.band)
+            for block in np.array_split(rows, 1 + len(rows) // _BLOCK_ROWS)
+        ]
+    )
+
+    def at(z: Floats) -> Points:
+        position = np.minimum(np.log1p(z) / _STRETCH[1], len(_STRETCH) - 1.001)
+        below = position.astype(int)
+        low, high = corrected[rows, below], corrected[rows, below + 1]
+        log_isotropic = low + (position - below) * (high - low)
+        log_isotropic += frame.log_distance_factor(z, emission.at_peak)
+        return _points(emission, z, log_isotropic, invert)
+
+    rng = np.random.default_rng(seed)
+    draws = int(np.clip(_POINTS_IN_ALL_DRAWS // len(rows), _FEWEST_DRAWS, _MOST_DRAWS))
+    redshifts = distribution.rvs(draws, rng).T
+    fit = combine([fit_line(*at(z)) for z in redshifts])
+    null = combine([fit_line(*at(rng.permutation(z))) for z in redshifts])
+    return Correlation(relation, invert, fit, at(redshifts[0]), left_out, frame, null, draws)
+
+
+def correlate(
+    results: Results,
+    relation: str,
+    redshifts: str = "measured",
+    *,
+    invert: bool = False,
+    cosmology: Any = None,
+    band: tuple[float, float] | None = BOLOMETRIC,
+) -> Correlation:
+    """Fit the `amati` or `yonetoku` relation to scored bursts' `measured` or `pseudo` redshifts."""
+    frame = RestFrame(cosmology, band)
+    is_short = results.has_status("short")
+    if redshifts == "measured":
+        # A burst that this model cannot score may still have all that the relation needs.
+        is_sound = ~results.has_status("invalid_input") & given(results.bursts.column("t90"))
+        cuts = {"short": ~is_short, "missing or invalid input": is_sound}
+        return fit_measured(results.bursts, results.z_measured, relation, frame, invert, cuts)
+    if redshifts != "pseudo":
+        raise InputError(f"redshifts must be measured or pseudo, not {redshifts!r}")
+    sample, reason = pseudo_sample(results)
+    cuts = {"short": ~is_short, "not scored": results.ok, reason: sample}
+    return fit_pseudo(
+        results.bursts, results.distribution, relation, frame, invert, cuts, results.seed
+    )

@@ -1,0 +1,44 @@
+"""Checking a model on a user's bursts with measured redshifts."""
+
+from typing import Any
+
+import numpy as np
+
+from grbz_infer.errors import InputError
+from grbz_infer.flags import IN_TRAINING
+from grbz_infer.metrics import Outcomes, judge, summarise
+from grbz_infer.model import bare_name
+from grbz_infer.results import Results
+
+FEWEST_BURSTS = 5
+MOST_BURSTS = 20_000
+"""Far more than have a measured redshift. The bootstrap's memory grows with the number."""
+
+
+def validate(results: Results) -> dict[str, Any]:
+    """The model card's figures on the bursts that have a redshift and were not trained on."""
+    z = results.z_measured
+    is_measured, in_training = results.ok & ~np.isnan(z), results.has_flag(IN_TRAINING)
+    left_out = {
+        "not scored": int(np.sum(~results.ok)),
+        "no measured redshift": int(np.sum(results.ok & ~is_measured)),
+        "training burst": int(np.sum(in_training)),
+    }
+    usable = is_measured & ~in_training
+    if not FEWEST_BURSTS <= usable.sum() <= MOST_BURSTS:
+        losses = "".join(f"; {reason}: {count}" for reason, count in left_out.items() if count)
+        raise InputError(
+            f"validation takes {FEWEST_BURSTS} to {MOST_BURSTS:,} bursts with a redshift that the "
+            f"model was not trained on, and there are {usable.sum():,}{losses}"
+        )
+    judged, names, model = [], [], results.model
+    for manifest, prior in zip(results.manifests, results.priors().values(), strict=True):
+        if (rows := usable & (model == manifest["name"])).any():
+            prior_z = np.array([burst["redshift"] for burst in manifest["training_bursts"]])
+            judged.append(judge(results.distribution.take(rows), z[rows], prior, prior_z))
+            names += results.name[rows].tolist()
+    outcomes = Outcomes(*(np.concatenate(values) for values in zip(*judged, strict=True)))
+    # Rows that share a name are one burst.
+    keys = [bare_name(name) or f" {row}" for row, name in enumerate(names)]
+    figures = summarise(outcomes, np.unique(keys, return_inverse=True)[1])
+    return {"model": results.metadata()["model"], **figures, "left_out": left_out}

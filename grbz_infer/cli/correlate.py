@@ -1,0 +1,54 @@
+"""`grbz-infer correlate`."""
+
+import json
+from argparse import Namespace
+
+from grbz_infer.analysis.relations import Correlation, correlate
+from grbz_infer.cli.inputs import check_plot, rest_frame, score_files
+from grbz_infer.wording import counted
+
+
+def run(options: Namespace) -> None:
+    """Fit the relation, and print it."""
+    check_plot(options)
+    frame = rest_frame(options)
+    results = score_files(options)[1]
+    fit = correlate(
+        results,
+        options.relation,
+        options.redshifts,
+        invert=options.invert,
+        cosmology=frame.cosmology,
+        band=frame.band,
+    )
+    if options.plot:
+        from grbz_infer.plots.canvas import save
+        from grbz_infer.plots.relations import plot_correlation
+
+        save(plot_correlation(fit), options.plot, options.overwrite)
+    print(
+        json.dumps(fit.to_dict() | results.metadata(), indent=2) if options.json else _describe(fit)
+    )
+
+
+def _describe(correlation: Correlation) -> str:
+    record = correlation.to_dict()
+    (x_name, x_unit), (y_name, y_unit) = correlation.axes
+    fits = {"fit": record} | ({"shuffled null": record["null"]} if correlation.null else {})
+    kind = f"{record['draws']} draws from p(z)" if correlation.null else "measured redshifts"
+    lines = [
+        f"{correlation.relation.title()} relation: {record['n']:,} bursts, {kind}",
+        f"log10({y_name} / {y_unit}) = m log10({x_name} / pivot) + k",
+        "",
+        " " * 14 + "".join(f"{label:>20}" for label in fits),
+    ]
+    for name in ("m", "k", "sigma_ext"):
+        cells = (f"{fit[name]:.3f} +/- {fit[f'{name}_err']:.3f}" for fit in fits.values())
+        lines.append(f"{name:<14}" + "".join(f"{cell:>20}" for cell in cells))
+    lines.append(
+        f"{f'pivot ({x_unit})':<14}" + "".join(f"{f['pivot']:>20.4g}" for f in fits.values())
+    )
+    lines += ["", f"Cosmology: {record['cosmo']}. Band: {record['eband']}."]
+    if correlation.left_out:
+        lines.append(f"Left out: {counted(correlation.left_out)}.")
+    return "\n".join([*lines, correlation.verdict]).rstrip()

@@ -1,0 +1,32 @@
+"""`grbz-infer report`."""
+
+import hashlib
+from argparse import Namespace
+from pathlib import Path
+
+from grbz_infer.cli.inputs import rest_frame, score_files
+from grbz_infer.outputs.atomic import atomic_write, check_target
+from grbz_infer.report import report_page
+from grbz_infer.wording import describe_columns
+
+
+def run(options: Namespace) -> None:
+    """Write the page."""
+    check_target(options.output, options.overwrite, options.files)
+    frame = rest_frame(options)
+    catalog, results = score_files(options)
+    provenance = {
+        "Input": "; ".join(map(_identify, options.files)),
+        "Columns": describe_columns(catalog.used),
+    }
+    page = report_page(results, frame, provenance)
+    with atomic_write(options.output, options.overwrite) as file:
+        file.write(page.encode(errors="replace"))
+
+
+def _identify(source: str) -> str:
+    """A file's name and hash. Its folder stays out of a page that may be shared."""
+    if not (path := Path(source)).is_file():
+        return "standard input"
+    with path.open("rb") as file:
+        return f"{path.name}, SHA-256 {hashlib.file_digest(file, 'sha256').hexdigest()}"
