@@ -1,0 +1,118 @@
+"""Time for a circular, growth of that time on odd text, and a stream's memory.
+
+python -m benchmarks.alerts [--messages N]
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from grbz_infer.alerts.alert import MAX_CIRCULAR_LENGTH
+from grbz_infer.alerts.lines import json_line, score_alert
+from grbz_infer.alerts.messages import read_alert
+from grbz_infer.estimator import Estimator
+
+ODD_TEXTS = (
+    *("1", "1.", "1 ", "(", " ", "\n", "-", "&", "1-", "1 keV ", "A. ", "The ", "T90 ", "errors "),
+    *("T90 is the ", "duration of 1 s ", "alpha = 1 ", "Band fit ", "first pulse fit ", "fluence "),
+    *("fluence is 1e-6 erg/cm2 ", "peak flux of 1 ph/cm2/s, ", "behalf of ", "GRB 310101A fit "),
+    *("Band fit alpha = 1. ", "fluence limit ", "from T0+1 to ", "flux is a ", "SUBJECT: x\n"),
+)
+"""Each is repeated to make a text that a careless pattern would take quadratic time over."""
+
+_SUBJECT = "GRB 310214A: Fermi GBM observation"
+_BODY = (
+    "The GBM light curve has a duration (T90) of about {} s (50-300 keV). The time-averaged "
+    "spectrum is best fit by a Band function with Epeak = 310 +/- 21 keV, alpha = -0.68 +/- 0.05 "
+    "and beta = -2.6 +/- 0.4. The fluence (10-1000 keV) is (1.10 +/- 0.04)E-05 erg/cm^2."
+)
+
+
+def _circular(number: int, body: str) -> str:
+    return json.dumps({"circularId": number, "subject": _SUBJECT, "body": body})
+
+
+def _seconds(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return statistics.median(times)
+
+
+def _time_circulars(estimator: Estimator) -> None:
+    folder = Path(os.environ.get("GRBZ_DATA", ""), "circulars")
+    files = [folder / f"{team}.jsonl" for team in ("fermi_gbm", "konus_wind", "swift_bat")]
+    lines = [line for file in files if file.exists() for line in file.read_bytes().splitlines()]
+    kind = "real" if lines else "made-up (set GRBZ_DATA for real ones)"
+
+    def answer(line: bytes) -> bytes:
+        return json_line(score_alert(estimator, read_alert(line)))
+
+    lines = lines or [_circular(1, _BODY.format(24.7)).encode()]
+    times = [1e3 * _seconds(partial(answer, line), 9) for line in lines]
+    print(
+        f"{len(lines)} circulars, {kind}, from bytes to a JSON line: "
+        f"median {statistics.median(times):.2f} ms, slowest {max(times):.2f} ms"
+    )
+
+
+def _time_odd_texts() -> None:
+    longest = MAX_CIRCULAR_LENGTH - len(_SUBJECT)
+    rows = []
+    for unit in ODD_TEXTS:
+        short, long = (
+            _seconds(partial(read_alert, _circular(1, unit * (length // len(unit)))), repeats)
+            for length, repeats in ((longest // 10, 3), (longest, 1))
+        )
+        rows.append((long, long / short, unit))
+    (slowest, _, unit), (_, growth, steepest) = max(rows), max(rows, key=lambda row: row[1])
+    print(f"odd texts at the size limit: the slowest, {unit!r}, takes {slowest:.2f} s")
+    print(f"ten times the text takes at most {growth:.1f} times as long ({steepest!r})")
+
+
+def _messages(count: int) -> Iterator[str]:
+    """No two are alike, so that any cache would grow."""
+    for number in range(count):
+        t90 = 3 + number / 1000
+        if number % 10 == 0:
+            yield _circular(number, _BODY.format(f"{t90:.3f}"))
+        elif number % 10 == 1:
+            yield f'{{"broken": {number}'
+        else:
+            yield json.dumps({"name": f"b{number}", "t90": t90, "fluence": 1e-5, f"k{number}": 0})
+
+
+def _measure_stream(count: int, model: str | None) -> None:
+    command = [sys.executable, "-m", "grbz_infer", "stream", *(["--model", model] if model else [])]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as stream:
+        assert stream.stdin
+        for sent, message in enumerate(_messages(count), 1):
+            stream.stdin.write(f"{message}\n".encode())
+            if sent in (count // 10, count // 2, count):
+                pages = int(Path(f"/proc/{stream.pid}/statm").read_text().split()[1])
+                resident = pages * os.sysconf("SC_PAGE_SIZE") / (1 << 20)
+                print(f"stream after {sent:,} messages: {resident:.1f} MiB resident")
+
+
+def main() -> None:
+    """Print the figures."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--messages", type=int, default=1_000_000, help="for the stream (Linux)")
+    parser.add_argument("--model")
+    options = parser.parse_args()
+    _time_circulars(Estimator(options.model))
+    _time_odd_texts()
+    _measure_stream(options.messages, options.model)
+
+
+if __name__ == "__main__":
+    main()

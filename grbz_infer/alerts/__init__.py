@@ -1,0 +1,1 @@
+"""GCN Circulars, GCN JSON, the Kafka listener and the TOM handler."""

@@ -1,0 +1,1 @@
+"""Reading burst fields out of the prose of GCN Circulars."""

@@ -1,0 +1,85 @@
+"""Files of alerts, as tables. The readers are imported only once a file is known to need them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from math import nan
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grbz_infer.alerts import kinds
+from grbz_infer.bursts import Bursts, Fault
+from grbz_infer.catalogs.headers import field_of
+from grbz_infer.catalogs.table import RawColumn, RawTable
+
+if TYPE_CHECKING:
+    from grbz_infer.alerts.alert import Alert
+
+_PROSE = re.compile(
+    r"(?i)^subject:|on\s+behalf\s+of|\breports?:|\b(?:we|team)\s+(?:report|observed|performed)"
+    r"|\btriggered\s|\blight\s+curve\s|\b(?:best|well)\s+fit|\bfluence\s+(?:of|in\s+the|is)\s"
+    r"|\bT90\b[^\n,;|\t]{0,30}\s(?:is|of)\s",
+    re.MULTILINE,
+)
+_SENTENCE_WORD = re.compile(r"\b(?:is|was|are|were|has|had|with|about|and|of|the)\b")
+_DELIMITER = re.compile(r"[\t,;|]")
+_NUMERIC_CELL = re.compile(r"(?:^|[\t,;|]|  )[ \"]?[-+]?[\d.]++(?:[eE][-+]?\d+)?\"? ?(?:$|[\t,;|])")
+_LINES_SEEN = 200
+
+
+def alerts_in_text(text: str) -> RawTable | None:
+    """The alerts in a text file, or None if it is a table."""
+    head = text[: kinds.HEAD]
+    is_titled = kinds.CIRCULAR_TITLE.search(head)
+    if not kinds.is_classic_notice(head) and not (
+        (is_titled and not head[: is_titled.start()].strip())
+        or ((is_titled or _PROSE.search(head)) and not _holds_table(head))
+    ):
+        return None
+    later_titles = [title.start() for title in kinds.CIRCULAR_TITLE.finditer(text)][1:]
+    return _read_all(text[start:end] for start, end in pairwise([0, *later_titles, len(text)]))
+
+
+def alerts_in_records(records: list[Any]) -> RawTable | None:
+    """The alerts in a JSON file, or None if it holds only plain burst records."""
+    for record in records:
+        if isinstance(record, Mapping) and (kinds.is_circular(record) or kinds.is_notice(record)):
+            return _read_all(records)
+    return None
+
+
+def _holds_table(head: str) -> bool:
+    """Whether there is a header with a T90 column, or the text is mostly rows of numbers."""
+    lines = head.splitlines()[:_LINES_SEEN]
+    for line in lines:
+        words = [] if _SENTENCE_WORD.search(line) else line.split()
+        for cells in (_DELIMITER.split(line), words):
+            fields = {field_of(cell) for cell in cells} - {None}
+            if "t90" in fields and len(fields) > 1:
+                return True
+    lines = [line for line in lines if not line.startswith("#")]
+    return 2 * sum(map(len, filter(_NUMERIC_CELL.search, lines))) > sum(map(len, lines))
+
+
+def _read_all(messages: Iterable[Any]) -> RawTable:
+    from grbz_infer.alerts.messages import read_parsed
+
+    alerts = [read_parsed(message) for message in messages]
+    numbers = np.ma.array(
+        [alert.circular_id or 0 for alert in alerts],
+        mask=[alert.circular_id is None for alert in alerts],
+    )
+    return RawTable([RawColumn.of("circular_id", numbers)], len(alerts), bursts=_as_bursts(alerts))
+
+
+def _as_bursts(alerts: "list[Alert]") -> Bursts:
+    fields = sorted({field for alert in alerts for field in alert.values})
+    bursts = Bursts(
+        np.array([alert.name for alert in alerts], dtype=str),
+        {field: np.array([alert.values.get(field, nan) for alert in alerts]) for field in fields},
+    )
+    codes: dict[Fault | None, int] = {}
+    code_of_row = np.array([codes.setdefault(alert.fault, len(codes)) for alert in alerts])
+    bursts.faults = [(code_of_row == code, fault) for fault, code in codes.items() if fault]
+    return bursts

@@ -1,0 +1,70 @@
+"""Scoring Kafka messages so that none is lost."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Thread
+from typing import Any
+
+from grbz_infer.alerts.connection import report_or_raise
+from grbz_infer.alerts.lines import json_line, score_alert
+from grbz_infer.alerts.messages import read_alert
+from grbz_infer.alerts.state import State
+from grbz_infer.errors import InputError
+from grbz_infer.estimator import Estimator
+
+_POLL_WAIT = 0.25  # seconds, and so the longest that a stop request waits
+_CLOSE_WAIT = 5.0
+
+
+@dataclass
+class Listener:
+    """Gives `write` a line for each message but a repeated circular, and `report` any trouble."""
+
+    consumer: Any
+    estimator: Estimator
+    state: State
+    write: Callable[[bytes], None]
+    report: Callable[[str], None]
+
+    def run(self, topics: list[str], should_stop: Callable[[], bool]) -> None:
+        """Listen until told to stop. The client reconnects by itself after an outage."""
+        try:
+            self._subscribe(topics)
+            while not should_stop():
+                message = self.consumer.poll(_POLL_WAIT)
+                if message is None:
+                    continue
+                if error := message.error():
+                    report_or_raise(self.report, error)
+                else:
+                    self._handle(message)
+        finally:
+            self._close()
+
+    def _subscribe(self, topics: list[str]) -> None:
+        from confluent_kafka import KafkaException
+
+        try:
+            self.consumer.subscribe(topics, on_assign=self._on_assign)
+        except KafkaException as error:
+            raise InputError(f"cannot subscribe to {topics}: {error.args[0].str()}") from error
+
+    def _on_assign(self, _: object, partitions: list[Any]) -> None:
+        topics = ", ".join(sorted({partition.topic for partition in partitions}))
+        self.report(f"listening to {topics or 'nothing: another member of the group has it all'}")
+
+    def _handle(self, message: Any) -> None:
+        # In this order, a crash at any point may repeat one line but cannot lose it.
+        alert = read_alert(message)
+        if not self.state.is_repeat(alert):
+            self.write(json_line(score_alert(self.estimator, alert)))
+            self.state.remember(alert)
+        # Waiting for the answer would block for as long as an outage lasts.
+        self.consumer.commit(message, asynchronous=True)
+
+    def _close(self) -> None:
+        # Closing waits for the broker, which may be down. An offset that is left uncommitted only
+        # brings a circular again, and the state knows it for a repeat.
+        closer = Thread(target=self.consumer.close, daemon=True)
+        closer.start()
+        closer.join(_CLOSE_WAIT)

@@ -1,0 +1,107 @@
+"""Notices in the GCN JSON schema (nasa-gcn/gcn-schema 7.2): its Duration and Spectral fields."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from grbz_infer.alerts.alert import Alert, invalid, skipped
+from grbz_infer.alerts.records import read_fields
+from grbz_infer.bursts import Fault
+from grbz_infer.catalogs.table import cell_text
+from grbz_infer.errors import InputError
+from grbz_infer.fields import SPECTRUM
+from grbz_infer.keywords import read_keyword
+
+_FITS = {
+    "Band": ("band", SPECTRUM),
+    "CutoffPowerLaw": ("cutoff_power_law", ("alpha", "epeak")),
+    "PowerLaw": ("power_law", ("alpha",)),
+}
+_UNREAL_TENSES = ("test", "injection", "commanded", "planned")
+
+
+def read_notice(notice: Mapping[Any, Any]) -> Alert:
+    """The burst in a notice. Its `flux` is a mean over some interval, not a peak, so is unread."""
+    name = _name(notice)
+    if reason := _why_not_a_burst(notice):
+        return skipped(reason, name)
+    try:
+        model, fit = _best_fit(notice)
+        fields = _with_errors(notice, ("t90", "fluence")) | fit | _band(notice)
+    except InputError as error:
+        return invalid(str(error), name)
+    alert = read_fields(name, fields)
+    values = dict(alert.values)
+    # The schema writes both power laws as E^-alpha. It gives no sign for the Band function, whose
+    # beta shows which was meant.
+    if model != "Band" or (values.get("beta", 0) > 0 and values.get("alpha", 0) >= 0):
+        values |= {index: -values[index] for index in ("alpha", "beta") if index in values}
+    return Alert(name, values, alert.fault or _lack(notice, values))
+
+
+def _name(notice: Mapping[Any, Any]) -> str:
+    names: list[str] = []
+    for key in ("event_name", "id"):
+        entry = notice.get(key)
+        names += map(cell_text, entry if isinstance(entry, list) else [entry])
+    # These two forms can be matched with a model's training bursts.
+    usual = (name for name in names if name.startswith(("GRB", "bn")))
+    return next(usual, next(filter(None, names), ""))
+
+
+def _why_not_a_burst(notice: Mapping[Any, Any]) -> str | None:
+    if str(notice.get("alert_type")).lower() == "retraction":
+        return "the notice is a retraction"
+    if notice.get("alert_tense") in _UNREAL_TENSES:
+        return f"the notice is of no real burst: its alert_tense is {notice['alert_tense']}"
+    classes = notice.get("classification")
+    if isinstance(classes, Mapping):
+        odds = {str(kind): p for kind, p in classes.items() if isinstance(p, int | float)}
+        if odds and "GRB" not in max(odds, key=odds.__getitem__).upper():
+            return "the notice classes the event as something other than a GRB"
+    return None
+
+
+def _with_errors(source: Mapping[Any, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name in names:
+        error = source.get(f"{name}_error")
+        if isinstance(error, list):  # its two sides, or one
+            sides = [abs(read_keyword(name, side)[0]) for side in error]
+            error = sum(sides) / len(sides) if sides else None
+        fields |= {name: source.get(name), f"{name}_err": error}
+    return fields
+
+
+def _best_fit(notice: Mapping[Any, Any]) -> tuple[str | None, dict[str, Any]]:
+    fitted = [model for model, (key, _) in _FITS.items() if notice.get(key) is not None]
+    model = notice.get("best_fit_model") or (fitted[0] if len(fitted) == 1 else None)
+    if model not in (None, *_FITS):
+        raise InputError(f"best_fit_model must be one of {', '.join(_FITS)}")
+    if model not in fitted:  # another fit never stands in for the best one
+        return None, {}
+    key, parameters = _FITS[model]
+    if not isinstance(notice[key], Mapping):
+        raise InputError(f"{key} must be an object of fit parameters")
+    return model, _with_errors(notice[key], parameters)
+
+
+def _band(notice: Mapping[Any, Any]) -> dict[str, Any]:
+    edges = notice.get("fluence_spectral_band")
+    if edges is None and notice.get("spectral_band_units", "keV") == "keV":
+        edges = notice.get("spectral_band")
+    if edges is None:
+        return {}
+    if not isinstance(edges, list | tuple) or len(edges) != 2 or None in edges:
+        raise InputError("the fluence's spectral band must be two energies in keV")
+    return {"emin": edges[0], "emax": edges[1]}
+
+
+def _lack(notice: Mapping[Any, Any], values: Mapping[str, float]) -> Fault | None:
+    if "fluence" not in values:
+        lacking = "fluence" if "t90" in values else "T90 or fluence"
+        return Fault("skipped", f"the notice gives no {lacking}")
+    reporter = f"{notice.get('mission') or ''}{notice.get('instrument') or ''}".lower()
+    if "emin" not in values and reporter not in ("", "fermi", "gbm", "fermigbm"):
+        # The default band is GBM's.
+        return Fault("missing_input", "fluence_spectral_band is missing")
+    return None

@@ -1,0 +1,59 @@
+"""A handler for `TOPIC_HANDLERS` in TOM Toolkit's `tom-alertstreams`."""
+
+import logging
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from grbz_infer.alerts.lines import append_line, json_line, score_alert
+from grbz_infer.alerts.messages import read_alert
+from grbz_infer.errors import InputError
+from grbz_infer.estimator import Estimator
+
+_KEYS = ("OUTPUT", "CALLBACK", "MODEL", "SEED")
+_log = logging.getLogger(__name__)
+_estimator = cache(Estimator)
+
+
+def handle_alert(message: Any, *_: object, **__: object) -> None:
+    """Score a Kafka message, and send the result where the Django setting `GRBZ_INFER` says.
+
+    An exception would end TOM's listening thread, so every failure is logged instead.
+    """
+    try:
+        from django.conf import settings
+
+        options = getattr(settings, "GRBZ_INFER", {})
+        if not isinstance(options, dict):
+            raise InputError(f"GRBZ_INFER must be a dict with any of {', '.join(_KEYS)}")
+        estimator = _estimator(options.get("MODEL"), seed=options.get("SEED", 0))
+        record = score_alert(estimator, read_alert(message))
+    except Exception:
+        _log.exception("grbz-infer could not score an alert")
+        return
+    line = json_line(record)
+    # The destinations are tried apart, so that one that fails does not starve the other.
+    for deliver in (_to_file, _to_callback, _check_options):
+        try:
+            deliver(options, record)
+        except Exception:
+            _log.exception("grbz-infer could not deliver %s", line.decode().strip())
+
+
+def _to_file(options: dict[str, Any], record: dict[str, Any]) -> None:
+    if path := options.get("OUTPUT"):
+        append_line(Path(path), json_line(record))
+
+
+def _to_callback(options: dict[str, Any], record: dict[str, Any]) -> None:
+    from django.utils.module_loading import import_string
+
+    if callback := options.get("CALLBACK"):
+        (callback if callable(callback) else import_string(callback))(record)
+
+
+def _check_options(options: dict[str, Any], _: object) -> None:
+    if unknown := options.keys() - _KEYS:
+        raise InputError(f"GRBZ_INFER has the key {min(unknown)}; it takes {', '.join(_KEYS)}")
+    if not (options.get("OUTPUT") or options.get("CALLBACK")):
+        raise InputError("set OUTPUT or CALLBACK in the Django setting GRBZ_INFER")

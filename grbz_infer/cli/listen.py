@@ -1,0 +1,39 @@
+"""`grbz-infer listen`."""
+
+import signal
+import sys
+import time
+from argparse import Namespace
+from functools import partial
+
+from grbz_infer.alerts.connection import open_consumer, without_credentials
+from grbz_infer.alerts.lines import append_line, write_durably
+from grbz_infer.alerts.listener import Listener
+from grbz_infer.alerts.state import default_path, open_state
+from grbz_infer.cli.listen_options import DEFAULT_TOPIC
+from grbz_infer.cli.main import printable
+from grbz_infer.estimator import Estimator
+
+
+def run(options: Namespace) -> None:
+    """Score circulars as they come, until SIGTERM or Ctrl-C."""
+    # Only noted, so that the message in hand is written and committed first.
+    signals: list[int] = []
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda number, _: signals.append(number))
+
+    estimator = Estimator(options.model, seed=options.seed)
+    write = partial(write_durably, sys.stdout.buffer)
+    if options.output:
+        write = partial(append_line, options.output)
+        write(b"")  # fail now, not at the first alert
+    with open_state(options.state or default_path()) as state:
+        group = options.group or state.group
+        consumer = open_consumer(group, options.broker, options.plaintext, _report)
+        listener = Listener(consumer, estimator, state, write, _report)
+        listener.run(options.topic or [DEFAULT_TOPIC], lambda: bool(signals))
+
+
+def _report(message: str) -> None:
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    print(f"grbz-infer: {now} {printable(without_credentials(message))}", file=sys.stderr)

@@ -1,0 +1,27 @@
+"""The options of `grbz-infer listen`, apart from the command so that `--help` stays instant."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+DEFAULT_TOPIC = "gcn.circulars"
+
+
+def add_listen_options(parser: ArgumentParser) -> None:
+    """Add the options that only `listen` has."""
+    parser.epilog = (
+        "GCN's credentials come from GCN_CLIENT_ID and GCN_CLIENT_SECRET. Any other Kafka setting "
+        "can be given as a variable too, such as GCN_KAFKA_SESSION_TIMEOUT_MS."
+    )
+    add = parser.add_argument
+    add("-o", "--output", type=Path, metavar="FILE", help="append to a file, not standard output")
+    add(
+        "--state",
+        type=Path,
+        metavar="FILE",
+        help="remembers the consumer group and the circulars reported; one for each listener "
+        "(~/.local/state/grbz-infer/listen.sqlite)",
+    )
+    add("--topic", action="append", metavar="NAME", help=f"may be repeated ({DEFAULT_TOPIC})")
+    add("--group", metavar="NAME", help="consumer group (the one in the state file)")
+    add("--broker", metavar="HOST:PORT", help="a Kafka broker other than GCN's")
+    add("--plaintext", action="store_true", help="reach --broker with no encryption and no login")

@@ -1,0 +1,28 @@
+"""`grbz-infer stream`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import IO
+
+from grbz_infer.alerts.alert import MAX_MESSAGE_BYTES
+from grbz_infer.alerts.lines import json_line, score_alert
+from grbz_infer.alerts.messages import read_alert
+from grbz_infer.estimator import Estimator
+
+
+def run(options: Namespace) -> None:
+    """Answer each line of standard input with a line of JSON."""
+    estimator = Estimator(options.model, seed=options.seed)
+    output = sys.stdout.buffer
+    for line in _bounded_lines(sys.stdin.buffer):
+        output.write(json_line(score_alert(estimator, read_alert(line))))
+        output.flush()
+
+
+def _bounded_lines(source: IO[bytes]) -> Iterator[bytes]:
+    """The lines; of an oversized one, only enough for its reader to refuse it."""
+    while line := source.readline(MAX_MESSAGE_BYTES + 1):
+        yield line
+        while len(line) > MAX_MESSAGE_BYTES and not line.endswith(b"\n"):
+            line = source.readline(MAX_MESSAGE_BYTES + 1)

@@ -1,0 +1,114 @@
+"""Runs each example in docs/alerts.md."""
+
+import configparser
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.alerts import samples
+
+PAGE = Path(__file__).parents[2] / "docs" / "alerts.md"
+SCRIPTS = Path(sys.executable).parent
+
+_TOM = """
+import runpy, sys
+from django.conf import settings
+from tom_alertstreams.alertstreams.alertstream import get_default_alert_streams
+
+documented = runpy.run_path("settings.py")
+options = documented["ALERT_STREAMS"][0]["OPTIONS"]
+options["CONFIG"] |= {"bootstrap.servers": sys.argv[1], "security.protocol": "plaintext"}
+settings.configure(**{name: value for name, value in documented.items() if name.isupper()})
+get_default_alert_streams()[0].listen()
+"""
+_CALLBACK = """
+import json
+
+def on_redshift(result):
+    print(json.dumps(result), flush=True)
+    raise RuntimeError("the callback is broken")
+"""
+
+
+def example(heading):
+    section = PAGE.read_text(encoding="utf-8").split(f"\n## {heading}\n")[1]
+    return re.search(r"```\w+\n(.*?)```", section, re.DOTALL)[1]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    lines = [samples.line(7), samples.line(8, samples.LOCALIZATION_SUBJECT, samples.LOCALIZATION)]
+    (tmp_path / "alerts.jsonl").write_text("\n".join(lines) + "\n")
+    (tmp_path / "circular.txt").write_text(samples.mailed())
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_python(folder, capsys, estimator):
+    exec(example("In Python"), {})
+    scored, skipped = capsys.readouterr().out.splitlines()
+    assert f"GRB 310214A: z = {estimator.predict_alert(samples.GBM).z_est:.1f}" in scored
+    assert "no fluence" in skipped
+
+
+@pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
+def test_shell(folder, estimator):
+    env = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+    script = ["bash", "-eo", "pipefail", "-c", example("In a shell")]
+    lines = subprocess.check_output(script, env=env, text=True).splitlines()
+    assert lines[-2].startswith("GRB 310214A,")
+    expected = estimator.predict_alert(samples.GBM).to_dict()
+    assert json.loads(lines[-1]) == {key: expected[key] for key in ("name", "z_est", "p_z_gt_4")}
+
+
+def test_bare_onnxruntime(estimator):
+    names = {}
+    exec(example("Bare onnxruntime"), names)
+    expected = estimator.predict(**names["burst"]).to_dict()
+    assert "z_est" in names["result"]
+    assert names["result"] == pytest.approx({key: expected[key] for key in names["result"]}, 1e-5)
+
+
+def test_the_systemd_units_command(start, broker, tmp_path, wait_until):
+    unit = configparser.ConfigParser(interpolation=None)
+    unit.read_string(example("As a systemd service"))
+    (tmp_path / unit["Service"]["StateDirectory"]).mkdir()
+    program, *arguments = shlex.split(unit["Service"]["ExecStart"].replace("%S", str(tmp_path)))
+    broker.send(samples.line(7))
+    access = ("--broker", broker.address, "--plaintext")
+    service = start(SCRIPTS / Path(program).name, *arguments, *access)
+    output = tmp_path / "grbz-infer" / "results.jsonl"
+    wait_until(lambda: output.exists() and output.stat().st_size)
+    assert service.end(signal.SIGTERM) == 0
+    assert json.loads(output.read_text())["circular_id"] == 7
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
+def test_the_systemd_unit_is_valid(tmp_path):
+    unit = tmp_path / "grbz-infer.service"
+    unit.write_text(example("As a systemd service").replace("/opt/grbz/bin", str(SCRIPTS)))
+    done = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    assert done.returncode == 0
+    assert unit.name not in done.stderr
+
+
+def test_tom_in_its_own_loop(start, broker, tmp_path):
+    pytest.importorskip("tom_alertstreams")
+    (tmp_path / "settings.py").write_text(example("TOM Toolkit"))
+    (tmp_path / "my_tom.py").write_text(_CALLBACK)
+    broker.send(samples.line(7), b"\xff{", None, samples.line(8))
+    no_login = {"GCN_CLIENT_ID": "", "GCN_CLIENT_SECRET": ""}
+    tom = start(sys.executable, "-c", _TOM, broker.address, env=no_login)
+    received = tom.read(4)
+    assert [record["status"] for record in received] == ["ok", "invalid_input", "skipped", "ok"]
+    assert list(map(json.loads, (tmp_path / "results.jsonl").read_text().splitlines())) == received
+    assert tom.end(signal.SIGTERM) == -signal.SIGTERM
+    assert "the callback is broken" in tom.log
