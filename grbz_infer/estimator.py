@@ -3,15 +3,18 @@
 import operator
 import os
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from grbz_infer.afterglow import has_swift_fields
 from grbz_infer.bursts import Bursts, Fault
 from grbz_infer.distribution import Distribution
+from grbz_infer.elementwise import Indices
 from grbz_infer.errors import InputError
 from grbz_infer.fields import FIELDS
-from grbz_infer.manifests import DEFAULT_MODEL, Manifest
+from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL, Manifest
 from grbz_infer.model import Model
 from grbz_infer.parallel import map_blocks
 from grbz_infer.results import OK, Result, Results, Scores
@@ -23,7 +26,8 @@ _BLOCK_ROWS = 8192  # small enough for the network's activations to stay in cach
 class Estimator:
     """Gives bursts a calibrated p(z). Thread-safe and picklable.
 
-    `model` is a shipped model's name or an exported folder. `seed` fixes `z_draw`. `threads` is
+    `model` is a shipped model's name or an exported folder. Without one, bursts that come with
+    Swift's fields go to `swift`, and all others to `prompt`. `seed` fixes `z_draw`. `threads` is
     for tables, and never changes a result.
     """
 
@@ -91,7 +95,8 @@ class Estimator:
         self, name: str, values: Mapping[str, float], fault: Fault | None = None
     ) -> Result:
         """Score one burst that a reader has already turned into floats, or found a fault in."""
-        return score_one(self.model, name, values, self.seed, fault)
+        is_swift = self._choice is None and has_swift_fields(values)
+        return score_one(self._swift if is_swift else self.model, name, values, self.seed, fault)
 
     def predict_table(
         self,
@@ -111,22 +116,43 @@ class Estimator:
 
         return self._score(read_catalog(table, columns).bursts, progress)
 
-    def _score(self, bursts: Bursts, progress: Callable[[int], object] | None) -> Results:
-        model = self.model
-        scores = Scores.empty(len(bursts))
-        fault_codes = {OK: 0}
+    def model_named(self, name: str) -> Model:
+        """The model behind a result's `model`."""
+        return self.model if name == self.model.name else self._swift
 
-        def score(rows: slice) -> list[tuple[Any, Fault]]:
-            block, faults = score_block(model, bursts.take(rows), self.seed)
-            for name, values in vars(block).items():
-                getattr(scores, name)[..., rows] = values
+    @cached_property
+    def _swift(self) -> Model:
+        return Model(SWIFT_MODEL)
+
+    def _score(self, bursts: Bursts, progress: Callable[[int], object] | None) -> Results:
+        to_swift = np.broadcast_to(
+            self._choice is None and has_swift_fields(bursts.values), len(bursts)
+        )
+        if not to_swift.any():
+            models = [self.model]
+        else:
+            models = [self._swift] if to_swift.all() else [self.model, self._swift]
+        scores = Scores.empty(len(bursts))
+        scores.model_index[:] = to_swift & (len(models) > 1)
+
+        def score(block: slice) -> list[tuple[Indices, Fault]]:
+            faults, numbers = [], np.arange(*block.indices(len(bursts)))
+            for index, model in enumerate(models):
+                own = numbers[scores.model_index[block] == index]
+                rows = block if len(own) == len(numbers) else own
+                part, found = score_block(model, bursts.take(rows), self.seed)
+                part.model_index[:] = index
+                part.base_index += sum(len(earlier.bases) for earlier in models[:index])
+                for name, values in vars(part).items():
+                    getattr(scores, name)[..., rows] = values
+                faults += [(own[mask], fault) for mask, fault in found]
             return faults
 
-        for rows, faults in map_blocks(score, len(bursts), _BLOCK_ROWS, self.threads):
-            codes = scores.fault_index[rows]
-            for mask, fault in faults:
-                if np.any(first := mask & (codes == 0)):
-                    codes[first] = fault_codes.setdefault(fault, len(fault_codes))
+        fault_codes = {OK: 0}
+        for block, faults in map_blocks(score, len(bursts), _BLOCK_ROWS, self.threads):
+            for rows, fault in faults:
+                if len(first := rows[scores.fault_index[rows] == 0]):
+                    scores.fault_index[first] = fault_codes.setdefault(fault, len(fault_codes))
             if progress:
-                progress(len(codes))
-        return Results(bursts, scores, list(fault_codes), [model], self.seed)
+                progress(len(scores.flags[block]))
+        return Results(bursts, scores, list(fault_codes), models, self.seed)

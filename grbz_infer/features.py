@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.afterglow import bat_power_law_index, uvot_detected
 from grbz_infer.bursts import Bursts, Fault, Faults, Fit, Values, is_poor_fit, value_faults
 from grbz_infer.conversion import convert_brightness
 from grbz_infer.elementwise import Each, Mask, any_of, given, missing, or_else, where
-from grbz_infer.fields import PEAK_SPECTRUM, SHORT_T90, SPECTRUM
-from grbz_infer.flags import AMBIGUOUS_CLASS, CONVERTED, NO_SPECTRUM, POOR_FIT
+from grbz_infer.fields import PEAK_SPECTRUM, SHORT_T90, SPECTRUM, UVOT_LIMITS, UVOT_MAGNITUDES
+from grbz_infer.flags import AMBIGUOUS_CLASS, CONVERTED, DARK, NO_SPECTRUM, POOR_FIT
 
 _ASSUMED_T90_ERROR = 0.25  # relative; usual for GBM bursts that last a few seconds
 
@@ -36,7 +37,7 @@ class Intake:
     def spectra(self) -> list[tuple[str, tuple[str, ...]]]:
         """The prefix and the fields of each spectral fit that the model reads."""
         both = (("", SPECTRUM), ("peak_", PEAK_SPECTRUM))
-        return [(prefix, names) for prefix, names in both if names[0] in self.inputs]
+        return [(prefix, names) for prefix, names in both if names[-1] in self.inputs]
 
 
 class Prepared(NamedTuple):
@@ -78,6 +79,19 @@ def prepare(values: Values, intake: Intake) -> Prepared:
             zip(names, (where(hidden, nan, v) for v in (alpha, beta, epeak)), strict=True)
         )
 
+    is_dark = False
+    if "uvot_detected" in intake.inputs:
+        alpha, epeak = values.get("alpha", nan), values.get("epeak", nan)
+        changed |= {
+            "alpha": bat_power_law_index(alpha, epeak),
+            "uvot_detected": uvot_detected(values),
+        }
+        no_spectrum, is_dark = missing(alpha), changed["uvot_detected"] == 0
+        converted = converted | (given(alpha) & given(epeak))
+        for magnitude, limit in zip(UVOT_MAGNITUDES, UVOT_LIMITS, strict=True):
+            # A detection outranks a limit from another exposure.
+            changed[limit] = where(given(values.get(magnitude, nan)), nan, values.get(limit, nan))
+
     t90 = values.get("t90", nan)
     may_be_short = t90 - or_else(values.get("t90_err", nan), _ASSUMED_T90_ERROR * t90) <= SHORT_T90
     flags = (
@@ -85,6 +99,7 @@ def prepare(values: Values, intake: Intake) -> Prepared:
         + POOR_FIT * any_poor
         + CONVERTED * converted
         + AMBIGUOUS_CLASS * may_be_short
+        + DARK * is_dark
     )
     inputs = [changed[n] if n in changed else values.get(n, nan) for n in intake.inputs]
     return Prepared(inputs, flags, faults)

@@ -19,12 +19,13 @@ class Field(NamedTuple):
 DEFAULT_BAND = (10.0, 1000.0)
 DEFAULT_WINDOW = 1.024
 SHORT_T90 = 2.0
+BAT_BAND = (15.0, 150.0)
 
 # Catalogues keep their failed fits, and those are poor fits, not invalid rows.
 _ANY_INDEX = (-1e4, 1e4)
 _ANY_PEAK = (0.0, 1e30)
 
-MEASURED: dict[str, Field] = {
+_PROMPT: dict[str, Field] = {
     "t90": Field("s", "Duration", (0, 1e6), (0.01, 2000), ("duration", "t90obs")),
     "alpha": Field(
         "",
@@ -70,6 +71,26 @@ MEASURED: dict[str, Field] = {
         "", "Measured redshift; never a model input", (0, 30), (0, 15), ("z", "zspec", "specz")
     ),
 }
+
+UVOT_FILTERS = ("white", "v", "b", "u", "uvw1", "uvm2", "uvw2")
+UVOT_MAGNITUDES = tuple(f"uvot_{name}" for name in UVOT_FILTERS)
+UVOT_LIMITS = tuple(f"{name}_limit" for name in UVOT_MAGNITUDES)
+
+AFTERGLOW: dict[str, Field] = {
+    "xrt_flux": Field("erg/cm2/s", "XRT's first 0.3-10 keV flux", (0, 1e-3), (1e-14, 1e-6)),
+    "xrt_flux_11h": Field("erg/cm2/s", "XRT's 0.3-10 keV flux at 11 h", (0, 1e-3), (1e-16, 1e-8)),
+    "xrt_slope": Field("", "XRT's initial temporal index, F ~ t^xrt_slope", _ANY_INDEX, (-10, 0.3)),
+    "uvot_detected": Field(
+        "", "1 if UVOT saw the afterglow but no magnitude is given", (-1e-9, 1 + 1e-9), (-1, 2)
+    ),
+    **{
+        f"uvot_{name}{suffix}": Field("mag", f"UVOT {name.upper()} {kind} (Vega)", (0, 30), (8, 26))
+        for name in UVOT_FILTERS
+        for suffix, kind in (("", "magnitude, if detected"), ("_limit", "3-sigma limit, if not"))
+    },
+}
+
+MEASURED = _PROMPT | AFTERGLOW
 
 # An error of exactly zero is allowed: catalogues write it for a parameter that was held fixed.
 _ANY_ERROR = (-1e-300, 1e38)

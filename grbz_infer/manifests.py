@@ -12,6 +12,7 @@ Manifest: TypeAlias = dict[str, Any]
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("models")
 DEFAULT_MODEL = "prompt"
+SWIFT_MODEL = "swift"
 
 _KEYS = {"name", "description", "inputs", "requires", "band_kev", "fit", "graph_sha256"}
 _HEADLINE = ("n", "r", "mae", "crps_skill", "coverage68", "coverage90")

@@ -11,6 +11,7 @@ import numpy as np
 from grbz_infer.distribution import Distribution
 from grbz_infer.elementwise import Floats, Indices, Mask
 
+HIGH_Z = 4.0
 PIT_BINS = 10
 BOOTSTRAP_SAMPLES = 400
 LEVELS = (np.arange(200) + 0.5) / 200
@@ -52,7 +53,7 @@ def judge(predicted: Distribution, z: Floats, prior: Distribution, prior_z: Floa
     return Outcomes(
         z=z,
         z_est=predicted.median(),
-        p_z_gt_4=predicted.sf(4.0),
+        p_z_gt_4=predicted.sf(HIGH_Z),
         pit=predicted.cdf(at_truth)[:, 0],
         crps=crps(predicted.ppf(LEVELS), z),
         prior_crps=crps(np.quantile(prior_z, LEVELS), z),
@@ -89,6 +90,15 @@ def _medians(values: Floats, weights: Floats) -> Floats:
     return medians
 
 
+def high_z_found(rank: Floats, z: Floats, weights: Floats, effort: float = 0.2) -> Floats:
+    """The share of z > 4 bursts among the given share of all that rank highest."""
+    order = np.argsort(-rank, kind="stable")
+    ranked, is_high = weights[:, order], z[order] > HIGH_Z
+    followed = np.clip(effort - (np.cumsum(ranked, axis=1) - ranked), 0, ranked)
+    high = ranked @ is_high
+    return np.asarray(followed @ is_high / np.where(high > 0, high, np.nan))
+
+
 def _figures(one: Outcomes, weights: Floats) -> dict[str, Floats]:
     miss = one.z_est - one.z
     relative = miss / (1 + one.z)
@@ -108,6 +118,7 @@ def _figures(one: Outcomes, weights: Floats) -> dict[str, Floats]:
         "log_score_gain": weights @ (one.log_score - one.prior_log_score),
         "coverage68": weights @ (np.abs(one.pit - 0.5) <= 0.34),
         "coverage90": weights @ (np.abs(one.pit - 0.5) <= 0.45),
+        "high_z_in_top_fifth": high_z_found(one.p_z_gt_4, one.z, weights),
         "pit": weights @ (pit_bin[:, None] == np.arange(PIT_BINS)),
     }
 
@@ -131,5 +142,6 @@ def summarise(outcomes: Outcomes, bursts: Indices) -> dict[str, Any]:
 
     summary: dict[str, Any] = {"n": len(np.unique(bursts))}
     for name, values in resampled_figures(outcomes, bursts).items():
-        summary[name], summary[f"{name}_err"] = plain(values[0]), plain(values[1:].std(axis=0))
+        error = np.ma.filled(np.ma.masked_invalid(values[1:]).std(axis=0), np.nan)
+        summary[name], summary[f"{name}_err"] = plain(values[0]), plain(error)
     return summary

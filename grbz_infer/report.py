@@ -17,7 +17,7 @@ from grbz_infer.plots.canvas import render
 from grbz_infer.plots.redshifts import plot_comparison
 from grbz_infer.plots.relations import plot_correlation
 from grbz_infer.results import Results
-from grbz_infer.wording import counted
+from grbz_infer.wording import counted, describe_dark
 
 _CANDIDATES = 20
 _HEAD = """<!doctype html>
@@ -120,6 +120,7 @@ def report_page(results: Results, frame: RestFrame, provenance: Mapping[str, str
     summary = {
         "Bursts": f"{len(results):,}: {counted(results.status_counts())}",
         "Flags": counted(results.flag_counts()),
+        "Dark bursts": describe_dark(results),
     }
     metadata = results.metadata() | frame.metadata()
     recorded = {

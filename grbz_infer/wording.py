@@ -2,6 +2,27 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
+from grbz_infer.flags import DARK
+from grbz_infer.results import Results
+
+DARK_NOTE = (
+    "For a dark burst, read P(z > 4) as a ranking: dust hides an afterglow as distance does, and "
+    "few dark bursts get a redshift to calibrate on."
+)
+
+
+def describe_dark(results: Results) -> str:
+    """The caveat on dark bursts, with their mean P(z > 4); empty if there are none."""
+    if not (dark := results.has_flag(DARK)).any():
+        return ""
+    chances = results.p_z_gt_4
+    return (
+        f"{DARK_NOTE} It averages {np.mean(chances[dark]):.1%} over the {dark.sum():,} here, and "
+        f"{np.nanmean(chances):.1%} over all scored bursts."
+    )
+
 
 def counted(counts: Mapping[str, int]) -> str:
     """Counts in words."""

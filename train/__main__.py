@@ -40,7 +40,31 @@ def _parser() -> argparse.ArgumentParser:
     model.add_argument("--folds", type=int, default=10, choices=range(2, 21), metavar="2-20")
     model.add_argument("--repeats", type=int, default=3, choices=range(1, 21), metavar="1-20")
     model.set_defaults(run=_model)
+
+    for name, summary in (
+        ("reproduce", "rebuild the paper's Tables 2-5 and Figures 2-7"),
+        ("compare", "rebuild the comparison with other estimators"),
+        ("card", "rebuild the model card's tables and figures"),
+    ):
+        study = commands.add_parser(name, help=summary)
+        study.add_argument(
+            "-o", "--output", type=Path, default=Path("docs"), help="a folder (docs)"
+        )
+        if name != "card":
+            study.add_argument("--seed", type=int, default=0)
+        study.set_defaults(run=_study, study=name)
     return parser
+
+
+def _study(options: argparse.Namespace) -> None:
+    data = data_folder()
+    from train.studies import card, peers, reproduction
+
+    if options.study == "card":
+        card.write_card(data, options.output)
+    else:
+        run = reproduction.reproduce if options.study == "reproduce" else peers.write_comparison
+        run(data, options.output, options.seed)
 
 
 def _fetch(options: argparse.Namespace) -> None:
@@ -89,24 +113,24 @@ def _model(options: argparse.Namespace) -> None:
     for folder in folders.values():
         if (folder / "manifest.json").exists() and not options.overwrite:
             raise OutputError(f"{folder} already holds a model; add --overwrite to replace it")
-    catalogue = (
-        None if options.only_tables else read_catalog(DataFiles(data_folder())["gbm"]).bursts
-    )
 
     from train.build import build_model
     from train.networks import Recipe
-    from train.validation import Plan
+    from train.validation import GROUPS, Plan
 
     plan = Plan(options.seed, options.folds, options.repeats)
     for name, folder in folders.items():
         dataset = _dataset(name, options)
+        catalogue = None
+        if not options.only_tables:
+            source = "swift_all" if name == "swift" else "gbm"
+            catalogue = read_catalog(DataFiles(data_folder())[source]).bursts
         if options.table:  # results must not pass for a shipped model's
             description = f"the inputs of {name}, trained with a user's own bursts"
             own = replace(dataset.declaration, name=folder.resolve().name, description=description)
             dataset = replace(dataset, declaration=own)
         manifest, _ = build_model(dataset, folder, Recipe(), plan, catalogue)
-        groups = ("cases", "instruments", "brightness", "controls")
-        rows = {k: v for group in groups for k, v in manifest["validation"][group].items()}
+        rows = {k: v for group in GROUPS for k, v in manifest["validation"][group].items()}
         console().print(figures_table(rows), f"Wrote {folder}")
 
 

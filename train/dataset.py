@@ -1,6 +1,7 @@
 """A sample as one model sees it: input matrices, with some inputs hidden in each view."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from grbz_infer.features import prepare_table
 from grbz_infer.fields import PEAK_SPECTRUM, SPECTRUM
 from grbz_infer.flags import POOR_FIT
 from train.declarations import Declaration
-from train.sample import OWN, Sample
+from train.sample import OWN, Sample, read_sample
 
 FEWEST_BURSTS = 30
 _RANDOM_VIEWS = 8
@@ -87,3 +88,8 @@ def make_dataset(declaration: Declaration, sample: Sample) -> Dataset:
         raise InputError(f"{declaration.name} has {count} usable bursts; it needs {FEWEST_BURSTS}")
     prepared = prepare_table(sample.bursts, declaration.intake)
     return Dataset(declaration, sample, prepared.matrix, prepared.flags, sample.z)
+
+
+def read_dataset(declaration: Declaration, folder: Path) -> Dataset:
+    """A model's dataset from the public catalogues."""
+    return make_dataset(declaration, read_sample(folder, declaration.instruments))

@@ -4,8 +4,16 @@ from dataclasses import dataclass
 
 from grbz_infer.bursts import Fit
 from grbz_infer.features import Intake
-from grbz_infer.fields import BRIGHTNESS, DEFAULT_BAND, PEAK_SPECTRUM, SPECTRUM
-from train.sample import GBM, KONUS_I, KONUS_II
+from grbz_infer.fields import (
+    BAT_BAND,
+    BRIGHTNESS,
+    DEFAULT_BAND,
+    PEAK_SPECTRUM,
+    SPECTRUM,
+    UVOT_LIMITS,
+    UVOT_MAGNITUDES,
+)
+from train.sample import GBM, KONUS_I, KONUS_II, SWIFT
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,27 @@ PROMPT = Declaration(
     },
 )
 
+_BAT = ("t90", "fluence", "peak_photon_flux", "alpha")
+_XRT = ("xrt_flux", "xrt_flux_11h", "xrt_slope")
+_UVOT = ("uvot_detected", *UVOT_MAGNITUDES, *UVOT_LIMITS)
+
+SWIFT_MODEL = Declaration(
+    name="swift",
+    description="Swift long bursts; uses whichever of the BAT, XRT and UVOT fields a burst has",
+    instruments=(SWIFT,),
+    intake=Intake(
+        (*_BAT, *_XRT, *_UVOT), (("t90",), ("fluence", "peak_photon_flux")), BAT_BAND, "best"
+    ),
+    cases={
+        "all inputs": (*_BAT, *_XRT, *_UVOT),
+        "BAT and UVOT": (*_BAT, *_UVOT),
+        "BAT and XRT": (*_BAT, *_XRT),
+        "BAT alone": _BAT,
+        "default export": ("t90", "fluence", "xrt_flux", "uvot_detected", "uvot_v", "uvot_v_limit"),
+        "t90, fluence": ("t90", "fluence"),
+    },
+)
+
 PAPER_SAMPLES = {"gbm": (GBM,), "kw": (KONUS_I, KONUS_II), "kw-gbm": (GBM, KONUS_I, KONUS_II)}
 _PAPER_FITS: dict[Fit, str] = {"band": "Band", "comp": "Comptonized"}
 _PAPER_INTERVALS = {"fluence": (*SPECTRUM, "fluence"), "flux": (*PEAK_SPECTRUM, "peak_flux")}
@@ -70,4 +99,4 @@ PAPER_MODELS = [
     for intervals in ("fluence", "flux", "fluence-flux")
 ]
 
-DECLARATIONS = {each.name: each for each in (PROMPT, *PAPER_MODELS)}
+DECLARATIONS = {each.name: each for each in (PROMPT, SWIFT_MODEL, *PAPER_MODELS)}

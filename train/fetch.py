@@ -28,6 +28,9 @@ def fetch(
             if not refresh and (present := find(source, folder)):
                 console.print(f"{present.relative_to(folder)} is already there")
                 continue
+            if source.by_hand:
+                console.print(f"{source.path} has no direct address: export it from {source.url}")
+                continue
             try:
                 _download(source, folder / source.path, timeout, progress)
             except (GrbzError, OSError) as error:

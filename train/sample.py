@@ -20,6 +20,7 @@ from train.labels import AGREEMENT, MERGERS, Label, read_labels
 from train.sightings import (
     Sighting,
     bat_durations,
+    bat_sightings,
     closest,
     gbm_sightings,
     gcn_key,
@@ -28,7 +29,7 @@ from train.sightings import (
 )
 from train.sources import DataFiles
 
-GBM, KONUS_I, KONUS_II, OWN = "GBM", "Konus-Wind I", "Konus-Wind II", "own table"
+GBM, KONUS_I, KONUS_II, SWIFT, OWN = "GBM", "Konus-Wind I", "Konus-Wind II", "Swift", "own table"
 
 _PARTIAL_VIEW = 0.1  # of the fluence that another instrument saw
 
@@ -109,10 +110,21 @@ def _konus_waiting(files: DataFiles) -> tuple[Bursts, list[Sighting]]:
     return bursts, konus_sightings(table)
 
 
+def _swift(files: DataFiles) -> tuple[Bursts, list[Sighting]]:
+    """The export with all columns, and the default export for the bursts that came after it."""
+    full, brief = (read_catalog(files[name]).bursts for name in ("swift_all", "swift_default"))
+    bursts = Bursts.concatenate([full, brief.take(~np.isin(brief.names, full.names))])
+    # The table's own times are typed by hand; BAT's catalogue has the same bursts' exactly.
+    seen = {gcn_key(sighting.name): sighting for sighting in bat_sightings(files["bat_bursts"])}
+    bursts = bursts.take(np.isin([gcn_key(name) for name in bursts.names], list(seen)))
+    return bursts, [seen[gcn_key(name)] for name in bursts.names]
+
+
 READERS: dict[str, Callable[[DataFiles], tuple[Bursts, list[Sighting]]]] = {
     GBM: _gbm,
     KONUS_I: _konus_triggered,
     KONUS_II: _konus_waiting,
+    SWIFT: _swift,
 }
 
 

@@ -14,10 +14,12 @@ class Source(NamedTuple):
     path: str
     """Where `fetch` puts it, within the data folder."""
     url: str
+    """The file's address or, with `by_hand`, that of the page that exports it."""
     expects: bytes
     """Something near the start of the real file, which an error page lacks."""
     converted_path: str | None = None
     """Where a copy in another format may stand instead."""
+    by_hand: bool = False
 
 
 def _vizier(table: str) -> Source:
@@ -29,6 +31,7 @@ def _vizier(table: str) -> Source:
 
 
 _BAT = "https://swift.gsfc.nasa.gov/results/batgrbcat/summary_cflux/summary_general_info/"
+_SWIFT = "https://swift.gsfc.nasa.gov/archive/grb_table/"
 
 SOURCES = {
     "gbm": Source(
@@ -57,6 +60,17 @@ SOURCES = {
         b"GRB",
         "redshifts/greiner.csv",
     ),
+    "swift_all": Source("swift/grb_table_2018_all_columns.txt", _SWIFT, b"BAT T90", by_hand=True),
+    "swift_default": Source(
+        "swift/grb_table_2020_default_columns.txt", _SWIFT, b"BAT T90", by_hand=True
+    ),
+    "narendra": Source(
+        "peers/narendra2025_cross_validation.csv",
+        "https://raw.githubusercontent.com/gammarayapp/GRB-Web-App/"
+        "b27b9d32156d292808cf0be3828984e056d65aac/Results/"
+        "10fCVResults_with_catOutl_correlation_plot.csv",
+        b"Zphot",
+    ),
 }
 
 
@@ -81,10 +95,12 @@ class DataFiles:
         self.used: set[Path] = set()
 
     def __getitem__(self, name: str) -> Path:
-        path = find(SOURCES[name], self.folder)
+        source = SOURCES[name]
+        path = find(source, self.folder)
         if path is None:
-            raise InputError(
-                f"{self.folder / SOURCES[name].path} is missing; run python -m train fetch"
+            remedy = (
+                f"export it from {source.url}" if source.by_hand else "run python -m train fetch"
             )
+            raise InputError(f"{self.folder / source.path} is missing; {remedy}")
         self.used.add(path)
         return path

@@ -16,6 +16,7 @@ from grbz_infer.elementwise import Floats, Indices, Mask
 from grbz_infer.model import QUANTILES, THRESHOLDS
 from train.base_distribution import KNOTS, fit_base
 from train.dataset import Dataset
+from train.lyman_break import caps
 from train.networks import Layers, Recipe, forward, initial_layers, side_by_side, train_networks
 from train.transforms import Scaling, Singles, in_double
 
@@ -38,13 +39,13 @@ class Stack:
 
     def front(self, inputs: Any) -> tuple[Any, Any]:
         """The forest's features, and the context that `head` needs: trend, base and excess."""
-        features, share, excess = self.scaling(inputs)
+        features, hints, base, excess = self.scaling(inputs)
         outputs = side_by_side(self.layers, features)
         members = len(self.layers[0])
         slope, intercept = self.trend
         trend = tf.matmul(outputs, np.full((members, 1), slope / members, np.float32)) + intercept
         trend = tf.minimum(tf.maximum(trend, self.trend_range[0]), self.trend_range[1])
-        return tf.concat([outputs, share], 1), tf.concat([trend, excess * 0, excess], 1)
+        return tf.concat([outputs, hints], 1), tf.concat([trend, base, excess], 1)
 
     def head(self, forest_outputs: Any, context: Any) -> tuple[Any, Any]:
         """The graph's `estimates` and `parameters`."""
@@ -102,13 +103,16 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
     those rows have no weight and their redshifts are never read.
     """
     redshifts = burst_redshifts(dataset, training)
-    bases = [fit_base(redshifts)]
-    scaling = Scaling.fit(dataset.declaration.intake.inputs, dataset.inputs[training])
+    names = dataset.declaration.intake.inputs
+    bases = [fit_base(redshifts, cap) for cap in (None, *caps(names))]
+    scaling = Scaling.fit(names, dataset.inputs[training])
     views = dataset.views(rng)
-    features, share, _ = (t.numpy() for t in scaling(views.reshape(-1, views.shape[-1])))
-    targets: Singles = np.zeros(views.shape[:2], np.float32)
-    targets[:, training] = bases[0].log_odds(dataset.z[training])
-    targets = targets.ravel()
+    features, hints, base, _ = (t.numpy() for t in scaling(views.reshape(-1, views.shape[-1])))
+    log_odds = np.zeros((len(bases), len(training)), np.float32)
+    log_odds[:, training] = [each.log_odds(dataset.z[training]) for each in bases]
+    targets = log_odds[
+        base.astype(np.intp).reshape(views.shape[:2]), np.arange(len(training))
+    ].ravel()
     weights = (dataset.scorable(views) * training * dataset.weights).ravel()
 
     fold = np.full(len(training), -1)
@@ -141,7 +145,7 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
         min_samples_leaf=max(round(recipe.leaf_share * len(redshifts)), 15),
         max_features=0.5,
         random_state=int(rng.integers(1 << 31)),
-    ).fit(np.hstack([out_of_fold, share[rows]]), left, weights[rows])
+    ).fit(np.hstack([out_of_fold, hints[rows]]), left, weights[rows])
     # Decayed weights end as subnormal numbers, which processors multiply slowly.
     final = [(layer * (abs(layer) > 1e-8))[-recipe.members :] for layer in layers]
     return Stack(scaling, final, trend, (float(trends.min()), float(trends.max())), forest, bases)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
 from grbz_infer.fields import FIELDS
+from train.lyman_break import count_caps
 
 Singles = NDArray[np.float32]
 
@@ -34,6 +35,19 @@ def _encode(names: Sequence[str], inputs: Any) -> Any:
     return in_double(tf.math.log, finite * is_log + (1 - is_log)) + linear
 
 
+class Scaled(NamedTuple):
+    """Tensors with a row for each burst."""
+
+    features: Any
+    """For the networks: the standardised values, 0 where missing, then 1 for each one given."""
+    hints: Any
+    """For the forest: the share of the inputs that are given, and `base`."""
+    base: Any
+    """The index of the burst's base distribution."""
+    excess: Any
+    """How far the inputs lie beyond the training range, in standard deviations."""
+
+
 @dataclass
 class Scaling:
     """Logarithms, standardisation and the training range, fitted to training rows only."""
@@ -57,12 +71,8 @@ class Scaling:
         arrays = (mean, inverse, low - _ROUNDING, high + _ROUNDING)
         return Scaling(tuple(names), *(np.ma.filled(a, 0.0).astype(np.float32) for a in arrays))
 
-    def __call__(self, inputs: Any) -> tuple[Any, Any, Any]:
-        """The networks' features, the share of inputs given, and the distance beyond the range.
-
-        The features are the standardised values, 0 where missing, then 1 for each that is given.
-        The distance is in standard deviations.
-        """
+    def __call__(self, inputs: Any) -> Scaled:
+        """Apply it."""
         count = len(self.names)
         is_known = (self.inverse_spread > 0).astype(np.float32)
         is_given = (1 - tf.cast(tf.math.is_nan(inputs), tf.float32)) * is_known
@@ -72,4 +82,7 @@ class Scaling:
         counted = np.array([[not name.endswith("beta")] for name in self.names], np.float32)
         excess = tf.matmul(tf.abs(standard - inside), counted)
         share = tf.matmul(is_given, np.full((count, 1), 1 / count, np.float32))
-        return tf.concat([inside, is_given], axis=1), share, excess
+        base = count_caps(self.names, is_given)
+        return Scaled(
+            tf.concat([inside, is_given], axis=1), tf.concat([share, base], axis=1), base, excess
+        )

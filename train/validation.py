@@ -19,6 +19,15 @@ from train.networks import Recipe
 from train.stack import MEAN_MISS_OF_LOGISTIC, assign_folds, burst_redshifts, fit_stack
 from train.transforms import Scaling, Singles
 
+GROUPS = {
+    "cases": "Inputs",
+    "instruments": "Instrument",
+    "brightness": "Brightness",
+    "subsets": "Subset",
+    "controls": "Control",
+}
+"""The breakdowns in a manifest's `validation`, and their labels."""
+
 _FEWEST_TO_REPORT = 10
 _FOLDS, _FITS, _SHUFFLES = range(3)  # independent streams of one seed
 
@@ -133,6 +142,14 @@ def _brightness_groups(dataset: Dataset) -> dict[str, Mask]:
     }
 
 
+def _uvot_groups(dataset: Dataset) -> dict[str, Mask]:
+    names = dataset.declaration.intake.inputs
+    if "uvot_detected" not in names:
+        return {}
+    detected = dataset.inputs[:, names.index("uvot_detected")]
+    return {"seen by UVOT": detected == 1, "dark": detected == 0}
+
+
 def validate(
     dataset: Dataset, recipe: Recipe, plan: Plan, advance: Callable[[], object] = lambda: None
 ) -> tuple[dict[str, Any], Outcomes]:
@@ -172,6 +189,7 @@ def validate(
             {name: instrument == name for name in sorted(set(instrument.tolist()))}
         ),
         "brightness": within(_brightness_groups(dataset)),
+        "subsets": within(_uvot_groups(dataset)),
         "controls": {name: summarise(c[everything], dataset.burst) for name, c in controls.items()},
     }
     # The prior's medians differ only by fold, each leaning away from the bursts that it lacks.

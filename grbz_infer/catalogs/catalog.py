@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from grbz_infer.bursts import Bursts
-from grbz_infer.catalogs import konus, named
+from grbz_infer.catalogs import konus, named, swift
 from grbz_infer.catalogs.formats import read_file
 from grbz_infer.catalogs.headers import field_of, parse_header, squeeze
 from grbz_infer.catalogs.limits import check_shape
@@ -57,8 +57,9 @@ def read_catalog(
     chosen_keys = {squeeze(header) for header in chosen.values()}
 
     def knows(header: str) -> bool:
-        is_chosen = not chosen_keys.isdisjoint((squeeze(header), parse_header(header).key))
-        return is_chosen or named.knows(header) or header in konus.HEADERS
+        key = parse_header(header).key
+        is_chosen = not chosen_keys.isdisjoint((squeeze(header), key))
+        return is_chosen or named.knows(header) or header in konus.HEADERS or key in swift.KEYS
 
     sources = source if isinstance(source, list | tuple) else [source]
     if not sources:
@@ -104,6 +105,9 @@ def _interpret(tables: list[RawTable], chosen: Mapping[str, str]) -> Iterator[_P
         with _blaming(table.source):
             if table.bursts is not None:
                 yield _Piece(table.bursts, {}, table)
+            elif swift.is_swift_table(table) and not chosen:
+                rows = swift.burst_rows(table)
+                yield _Piece(*swift.read_swift(rows), rows)
             elif identity is None:
                 yield _Piece(*named.read_named(table, chosen), table)
             elif (part := identity[0]).title not in joined:

@@ -4,11 +4,13 @@ import json
 from argparse import Namespace
 
 from grbz_infer.cli.main import printable
+from grbz_infer.distribution import Distribution
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.fields import FIELDS
 from grbz_infer.manifests import trust_line
 from grbz_infer.results import Result
+from grbz_infer.wording import DARK_NOTE
 
 
 def run(options: Namespace) -> None:
@@ -18,24 +20,27 @@ def run(options: Namespace) -> None:
         raise InputError("give at least --t90 and a brightness such as --fluence")
     estimator = Estimator(options.model, seed=options.seed)
     result = estimator.predict(options.name, **{n: _number(n, text) for n, text in typed.items()})
+    model = estimator.model_named(result.model)
     if options.plot:
-        _plot(result, estimator, options)
+        _plot(result, model.prior, options)
     if options.json:
         print(json.dumps(result.to_dict()))
         return
     lines = _describe(result)
     if result.status == "ok":
-        lines.append(trust_line(estimator.manifest))
+        lines.append(trust_line(model.manifest))
+    if "dark" in result.flags:
+        lines.append(DARK_NOTE)
     print("\n".join(map(printable, lines)))
 
 
-def _plot(result: Result, estimator: Estimator, options: Namespace) -> None:
+def _plot(result: Result, prior: Distribution, options: Namespace) -> None:
     from grbz_infer.plots.canvas import save
     from grbz_infer.plots.redshifts import plot_burst
 
     if result.status != "ok":
         raise InputError(f"there is no p(z) to plot: {result.reason}")
-    save(plot_burst(result, estimator.prior), options.plot, options.overwrite)
+    save(plot_burst(result, prior), options.plot, options.overwrite)
 
 
 def _number(name: str, text: str) -> float:

@@ -11,7 +11,7 @@ from grbz_infer.cli.main import printable
 from grbz_infer.columns import Column
 from grbz_infer.manifests import trust_line
 from grbz_infer.results import Results
-from grbz_infer.wording import counted, describe_columns
+from grbz_infer.wording import counted, describe_columns, describe_dark
 
 _ROWS_SHOWN = 12
 
@@ -39,6 +39,8 @@ def show_summary(
         facts.add_row("Columns", printable(describe_columns(used)))
     for manifest in results.manifests:
         facts.add_row("Trust", printable(trust_line(manifest)))
+    if dark := describe_dark(results):
+        facts.add_row("Dark", dark)
     if written:
         facts.add_row("Wrote", printable(", ".join(map(str, written))))
     elif len(results) > _ROWS_SHOWN:

@@ -1,0 +1,149 @@
+"""The Swift GRB table (swift.gsfc.nasa.gov/archive/grb_table), with default or all columns.
+
+It is typed by hand, so cells are read by pattern, and a cell that fits none is not guessed at.
+The XRT column density and spectral index are never read: they are fitted at the measured redshift.
+"""
+
+import re
+from collections.abc import Callable
+from math import nan
+
+import numpy as np
+
+from grbz_infer.afterglow import bat_power_law_index
+from grbz_infer.bursts import Bursts
+from grbz_infer.catalogs.headers import parse_header
+from grbz_infer.catalogs.numbers import parse_cell
+from grbz_infer.catalogs.reading import Reading
+from grbz_infer.catalogs.table import RawColumn, RawTable, cell_list
+from grbz_infer.catalogs.units import unit_factor
+from grbz_infer.elementwise import Floats
+from grbz_infer.errors import InputError
+from grbz_infer.fields import AFTERGLOW, BAT_BAND, FIELDS, UVOT_LIMITS, UVOT_MAGNITUDES
+
+_NINETY_PERCENT = 1.645  # sigma
+_TYPICAL_CUTOFF_EPEAK = 80.0  # keV; the table gives a cutoff power law's index, but not its Epeak
+_LEAST_SIGNIFICANCE = 3.0
+_AGREEMENT = 0.05
+
+_BAT = {
+    "batt90": "t90",
+    "batfluence": "fluence",
+    "batfluence90error": "fluence_err",
+    "bat1secpeakphotonflux": "peak_photon_flux",
+    "bat1secpeakphotonflux90error": "peak_photon_flux_err",
+}
+_XRT = {
+    "xrtearlyflux": "xrt_flux",
+    "xrt11hourflux": "xrt_flux_11h",
+    "xrtinitialtemporalindex": "xrt_slope",
+}
+_UVOT = ("uvotmagnitude", "uvototherfiltermagnitudes")
+KEYS = frozenset({*_BAT, *_XRT, *_UVOT, "grb", "batphotonindex", "uvotra", "redshift"})
+
+_NAME = re.compile(r"(?:GRB ?)?\d{5,6}[A-Z]?")
+_INDEX = re.compile(r"~?(-?\d+\.?\d*)[,. (]*(C?PL)?\)?")
+_MAGNITUDE = re.compile(
+    r"(?<![a-z])(white|[uivw]+[wm][12]|uv1w|[ubv])(?:[_-]fc)? ?([=~>]) ?"
+    r"(\d\d(?:\.\d+)?)(?![\d/]|[.,]+\d)"
+    r"(?: ?\((\d+\.?\d*) ?sigma)?"
+)
+_REDSHIFT = re.compile(r"(?:z ?= ?)?(\d+\.\d+) ?(?:\([^?<>]*\))?")
+
+
+def is_swift_table(table: RawTable) -> bool:
+    """Whether the table has Swift's headers."""
+    return {"grb", "batt90"} <= {parse_header(column.header).key for column in table.columns}
+
+
+def burst_rows(table: RawTable) -> RawTable:
+    """Without the lines that are only the rest of a comment with a line break in it."""
+    column = {parse_header(each.header).key: each for each in table.columns}
+    pairs = zip(column["grb"].texts(), column["batt90"].texts(), strict=True)
+    keep = np.array(
+        [bool(_NAME.fullmatch(name) or any(map(str.isdigit, t90))) for name, t90 in pairs]
+    )
+
+    def kept(each: RawColumn) -> RawColumn:
+        cells = [
+            cell for cell, wanted in zip(cell_list(each.fetch()), keep, strict=False) if wanted
+        ]
+        return RawColumn.of(each.header, cells, each.unit, each.description)
+
+    faults = [(rows[keep], fault) for rows, fault in table.faults]
+    return RawTable([kept(each) for each in table.columns], int(keep.sum()), faults, table.source)
+
+
+def read_swift(table: RawTable) -> tuple[Bursts, dict[str, list[str]]]:
+    """The bursts of `burst_rows`, and the columns used."""
+    column = {parse_header(each.header).key: each for each in table.columns}
+    if not column.keys() & {"batfluence", "bat1secpeakphotonflux"}:
+        raise InputError("it is a Swift GRB table without BAT's fluence or peak flux; export one")
+    # A long burst's lower limit stands in for its T90, on which p(z) depends only weakly.
+    durations = column["batt90"].texts()
+    is_limit = [bool(re.fullmatch(r"> ?\d{2,}\.?\d*", text)) for text in durations]
+    durations = [text[limit:] for text, limit in zip(durations, is_limit, strict=True)]
+    column["batt90"] = RawColumn.of(column["batt90"].header, durations)
+    reading = Reading(table, [column[key] for key in _BAT if key in column])
+    values = {f: reading.numbers(column[key], f) for key, f in _BAT.items() if key in column}
+    for field in values.keys() & {"fluence_err", "peak_photon_flux_err"}:
+        values[field] = abs(values[field]) / _NINETY_PERCENT
+    values["converted"] = np.array(is_limit, dtype=float)
+    values["emin"], values["emax"] = (np.full(table.rows, edge) for edge in BAT_BAND)
+
+    def add(key: str, field: str, parse: Callable[[str], float]) -> None:
+        if key in column:
+            values[field] = np.array([parse(text) for text in column[key].texts()], dtype=float)
+            reading.note(field, column[key])
+
+    add("batphotonindex", "alpha", _alpha)
+    add("redshift", "redshift", _redshift)
+    add("uvotra", "uvot_detected", lambda position: 1.0 if position[:1].isdigit() else nan)
+    for key, field in _XRT.items():
+        add(key, field, lambda text: (parse_cell(text) or (nan,))[0])
+        if key in column:
+            values[field] *= unit_factor(" ".join(parse_header(column[key].header).notes), field)
+    if photometry := [column[key] for key in _UVOT if key in column]:
+        values |= _photometry(photometry)
+        reading.used["uvot_*"] = [each.header for each in photometry]
+    # Zeros, failed fits and misprints in the optional cells must not cost a burst its estimate.
+    for field in values.keys() & {"peak_photon_flux", *AFTERGLOW} - {"xrt_slope"}:
+        low, high = FIELDS[field].typical
+        values[field][(values[field] <= low) | (values[field] >= high)] = nan
+    return Bursts(reading.names(column["grb"]), values, faults=reading.faults), reading.used
+
+
+def _alpha(text: str) -> float:
+    """The table's photon index is positive for a falling spectrum."""
+    if not (match := _INDEX.fullmatch(text)):
+        return nan
+    epeak = _TYPICAL_CUTOFF_EPEAK if match[2] == "CPL" else nan
+    return float(bat_power_law_index(-float(match[1]), epeak))
+
+
+def _redshift(text: str) -> float:
+    """The first value, if every entry is a plain value and they agree."""
+    matches = [_REDSHIFT.fullmatch(entry.strip()) for entry in text.split("|")]
+    found = [float(match[1]) for match in matches if match]
+    is_firm = len(found) == len(matches) and not re.search(r"limit|tentative|possib", text, re.I)
+    return found[0] if is_firm and 0 < max(found) <= (1 + _AGREEMENT) * min(found) else nan
+
+
+def _filter_field(spelling: str) -> str:
+    """Misspelt ultraviolet filters (UWM2, IVW1, UV1W) keep their last two characters."""
+    if spelling in ("white", "u", "b", "v"):
+        return f"uvot_{spelling}"
+    return "uvot_uvw1" if spelling == "uv1w" else f"uvot_uv{spelling[-2:]}"
+
+
+def _photometry(columns: list[RawColumn]) -> dict[str, Floats]:
+    texts = ["|".join(cells).lower() for cells in zip(*(c.texts() for c in columns), strict=True)]
+    values = {field: np.full(len(texts), nan) for field in (*UVOT_MAGNITUDES, *UVOT_LIMITS)}
+    for row, text in enumerate(texts):
+        for spelling, sign, magnitude, sigma in _MAGNITUDE.findall(text):
+            # A marginal detection says only that the afterglow was no brighter.
+            is_limit = sign == ">" or float(sigma or "inf") < _LEAST_SIGNIFICANCE
+            field = _filter_field(spelling) + "_limit" * is_limit
+            if field in values and np.isnan(values[field][row]):
+                values[field][row] = float(magnitude)
+    return values
