@@ -26,6 +26,7 @@ _SENTENCE_WORD = re.compile(r"\b(?:is|was|are|were|has|had|with|about|and|of|the
 _DELIMITER = re.compile(r"[\t,;|]")
 _NUMERIC_CELL = re.compile(r"(?:^|[\t,;|]|  )[ \"]?[-+]?[\d.]++(?:[eE][-+]?\d+)?\"? ?(?:$|[\t,;|])")
 _LINES_SEEN = 200
+_MOST_REASONS = 200
 
 
 def alerts_in_text(text: str) -> RawTable | None:
@@ -80,6 +81,13 @@ def _as_bursts(alerts: "list[Alert]") -> Bursts:
         {field: np.array([alert.values.get(field, nan) for alert in alerts]) for field in fields},
     )
     codes: dict[Fault | None, int] = {}
-    code_of_row = np.array([codes.setdefault(alert.fault, len(codes)) for alert in alerts])
-    bursts.faults = [(code_of_row == code, fault) for fault, code in codes.items() if fault]
+
+    def code(fault: Fault | None) -> int:
+        # Each reason costs a mask as long as the file, and some quote the value that is wrong.
+        if fault and fault not in codes and len(codes) >= _MOST_REASONS:
+            fault = Fault(fault.status, "too many reasons to list; grbz-infer stream gives each")
+        return codes.setdefault(fault, len(codes))
+
+    code_of_row = np.array([code(alert.fault) for alert in alerts])
+    bursts.faults = [(code_of_row == at, fault) for fault, at in codes.items() if fault]
     return bursts

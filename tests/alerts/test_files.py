@@ -81,6 +81,14 @@ def test_a_mixed_file_from_the_command_line(cli, saved):
     ]
 
 
+def test_a_file_of_endlessly_varied_faults_keeps_each_status(estimator, saved):
+    broken = [json.dumps({"T90": f"x{number}", "fluence": 1e-6}) for number in range(300)]
+    results = estimator.predict_table(saved("\n".join([*broken, samples.line()])))
+    assert results.status_counts() == {"invalid_input": 300, "ok": 1}
+    assert "x0" in results[0].reason
+    assert "too many reasons" in results[299].reason
+
+
 @pytest.mark.parametrize("delimiter", [",", ";", "\t", "|", " "])
 @pytest.mark.parametrize(
     "title",

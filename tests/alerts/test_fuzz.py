@@ -33,7 +33,7 @@ ODD_WORDS = [
     "&#99999999999;",
 ]
 ODD_VALUES = [
-    *(None, True, 0, -1, 1e308, -1e308, 1e-320, 10**400, float("nan"), float("inf"), "", "x"),
+    *(None, True, 0, 1, -1, 1e308, -1e308, 1e-320, 10**400, float("nan"), float("inf"), "", "x"),
     *("\ud800", "1,5", [], [1], [0, 0], [10**400, 1], [[1], {}], {}, {"alpha": [], "GRB": 10**400}),
 ]
 STATUSES = {"ok", "short", "missing_input", "invalid_input", "skipped"}

@@ -38,6 +38,11 @@ def test_only_converted_circulars_are_flagged(estimator):
     assert "converted" not in estimator.predict_alert(samples.line()).flags
 
 
+def test_a_bat_circular_is_scored(estimator):
+    result = estimator.predict_alert(samples.line(1, samples.BAT_SUBJECT, samples.BAT))
+    assert (result.name, result.status) == ("GRB 310216A", "ok")
+
+
 @pytest.mark.parametrize(
     ("written", "number"), [(7, 7), (7.0, 7), ("7", 7), (7.5, 7.5), (True, None), ([7], None)]
 )
@@ -58,6 +63,7 @@ def test_circular_numbers(written, number):
         (samples.line()[:-20], "invalid_input", "not valid JSON"),
         ('{"a":' * 100_000, "invalid_input", "not valid JSON"),
         ('{"t90": 1' + "0" * 5000 + "}", "invalid_input", "not valid JSON"),
+        (f"# tonight\n{samples.line(1)}\n{samples.line(2)}", "invalid_input", "before its JSON"),
         ("[1, 2]", "invalid_input", "not a JSON object"),
         (None, "invalid_input", "not a JSON object"),
         (b"\xff\x00\x01", "invalid_input", "neither JSON"),

@@ -160,6 +160,9 @@ def test_bands(text, band):
         "Konus-Wind measured a fluence of X (20 keV - 10 MeV).",
         "The fluence in the rest-frame 1-10000 keV band is X.",
         "The fluence above 100 MeV is X.",
+        "The first 5 s are best fit by a power law. The fluence in this interval is X.",
+        "The spectrum of the short spike from T+0 to T+0.5 s is hard. The fluence is X.",
+        "We set upper limits with a Band function. Over 8 s, the fluence is X.",
         "T90 (50-300 keV) is unknown, and the fluence is X.",
         "The fluence (10-1000 keV) is 3.1 X.",
         "The fluence (10-1000 keV) is between 1e-6 and X.",
@@ -184,6 +187,7 @@ def test_what_is_not_the_fluence(text):
         "The spectrum of the precursor is soft. The time-averaged spectrum is hard. The fluence is X.",
         "The fluence was incorrectly given as Y. The correct fluence is X.",
         "The fluence, assuming the best-fit model, is X.",
+        "Assuming the CPL model, the burst had a fluence of X.",
     ],
 )
 def test_the_whole_bursts_fluence_among_others(text):
@@ -228,6 +232,18 @@ def test_peak_timescales(text, window):
 )
 def test_photon_flux_units(unit):
     assert values(BAT, f"The 1-s peak flux is 4.5 {unit}.")["peak_photon_flux"] == 4.5
+
+
+@pytest.mark.parametrize(
+    ("text", "window"),
+    [
+        ("The peak flux measured from T+2.5 sec", 1),
+        ("The 20-ms binned peak flux", 0.02),
+        ("With 20 ms sampling, the peak flux", None),
+    ],
+)
+def test_bats_usual_timescale_holds_only_if_no_other_is_named(text, window):
+    assert values(BAT, f"{text} is 4.5 ph/cm2/s.").get("peak_window") == window
 
 
 def test_a_peak_flux_in_another_band_is_dropped():
@@ -277,7 +293,14 @@ def test_a_list_of_labels_then_of_values():
         (BAT, "The light curve has a duration of about 30 sec. T90 is 12 sec.", 12),
         (BAT, "T50 is 4 s and T90 is 12 s.", 12),
         (KONUS, "The total duration is ~30 s, and T90 = 12 s.", 12),
+        (GBM, "The light curve has a precursor and a main pulse with a duration (T90) of 12 s.", 12),
+        (GBM, "The burst consists of a spike and a soft tail, with a duration (T90) of 12 s.", 12),
+        (GBM, "The light curve shows a precursor at about T0-60 s, with a duration (T90) of 12 s.", None),
+        (BAT, "For the precursor, we find the following. T90 is 12 s.", None),
         (GBM, "T90 > 12 s.", None),
+        (GBM, "It has a T90 of over 12 s.", None),
+        (GBM, "The T90 of the 64 ms light curve is uncertain.", None),
+        (GBM, "T90 (64 ms binning) is uncertain.", None),
         (GBM, "The T90 is at least 12 s.", None),
         (GBM, "A lower limit on the T90 is 12 s.", None),
         (BAT, "T90 (15-350 keV) is 12 sec, but this is a lower limit.", None),
@@ -308,6 +331,7 @@ def test_t90(subject, text, t90):
         ("The total duration of the burst is about 20 sec.", 20),
         ("As observed by Konus-Wind it had a duration of ~20 s.", 20),
         ("The burst lasted ~20 s.", 20),
+        ("The light curve has a spike followed by weaker emission, with a total duration of ~20 s.", 20),
         ("The burst duration T100 is 20 s.", 20),
         ("The first pulse has a duration of ~3 s. The total burst duration is ~20 s.", 20),
         ("A precursor with a duration of 3 s is followed by a pulse; the total duration is 20 s.", 20),
@@ -315,6 +339,7 @@ def test_t90(subject, text, t90):
         ("The light curve shows a pulse with a duration of ~3 s, followed by weaker emission.", None),
         ("It has a pulse with a duration of ~3 s. This is followed by emission to T0+90 s.", None),
         ("The light curve shows two pulses, each with a duration of ~3 s.", None),
+        ("The light curve shows a precursor, which starts at T0-60 s and has a total duration of ~3 s.", None),
         ("The second episode has a total duration of ~3 s.", None),
         ("The main pulse has a duration of ~3 s.", None),
         ("The count rate rises in the interval from T0-3 s to T0+20 s.", None),
@@ -392,6 +417,10 @@ def spelt_out(text):
         ("The precursor is best fit by a CPL with <other>. The main emission is best fit by a Band function with <band>.", BAND),
         ("The spectrum from T0 to T0+3 s is best fit by a CPL with <other>. The time-averaged spectrum from T0 to T0+40 s is best fit by a Band function with <band>.", BAND),
         ("The spectrum from T0 to T0+3 s is best fit by a CPL with <other>. The spectrum from T0+3 s to T0+9 s is best fit by a CPL with <cutoff>.", NOTHING),
+        ("With <band> (the normal template), the burst is faint.", NOTHING),
+        ("The rest-frame values are as follows. Epeak = 600 keV.", NOTHING),
+        ("The spectrum of the precursor is a power law. The index of the time-averaged spectrum is -1.6.", NOTHING),
+        ("The index of the 1-s peak spectrum is hard. The index of the time-averaged spectrum is -1.6.", (-1.6, None, None)),
         ("The LAT spectrum is best fit by a power law with index -2.1.", NOTHING),
         ("It is best fit by a blackbody with kT = 30 keV. A CPL gives <cutoff>.", NOTHING),
         ("A Band fit gives alpha, beta = -0.7, -2.3 and Epeak = 180 keV.", (None, None, 180)),
@@ -497,6 +526,7 @@ def test_names_and_teams(subject, opening, name):
         ("Fermi GBM trigger 310214123 is not a GRB", "", "not a GRB"),
         ("Swift J1234.5-6789: Swift-BAT refined analysis", "Unlike GRB 300101A, it repeats.", "no GRB"),
         ("Fermi GBM detection of GRB 310214A and GRB 310214B", "", "more than one"),
+        ("GRB 310214A: Upper limits from Fermi-GBM", "", "only limits"),
         ("GRB 310214A: AstroSat CZTI detection", "Fermi GBM saw it too.", "not from"),
         ("GRB 310214A: CALET Gamma-Ray Burst Monitor detection", "", "not from"),
         ("GRB 310214A: CALET-GBM detection", "", "not from"),

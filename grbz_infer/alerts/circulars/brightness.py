@@ -47,9 +47,10 @@ _BAND_BEFORE = re.compile(
 )
 _BAND_OF_ALL = re.compile(rf"(?:^(?:in|over|for)|both) {_IN_THE}{BAND}")
 _SPAN = rf"(?<![-+\d.])(?<![-+] )(?P<length>{NUMBER}|one)[- ]{{0,2}}(?P<unit>{TIME_UNIT})"
-_WINDOW_BEFORE = re.compile(rf"{_SPAN}\)?,? (?:time ?scale |\(?{BAND}\)? )?$")
+_ANY_SPAN = re.compile(_SPAN)
+_WINDOW_BEFORE = re.compile(rf"{_SPAN}\)?,? (?:time ?scale |binned |\(?{BAND}\)? )?$")
 _WINDOW_NAMED = re.compile(
-    rf"(?:\b(?:on|over|in|within|with)(?: an?| the)?(?: time ?scale of)? |\(){_SPAN}"
+    rf"(?:\b(?:on|over|in|within|with)(?: an?| the)?(?: time ?scale of)? |\(|ev, ){_SPAN}"
     r"(?! (?:after|before|from the))"
 )
 _WINDOW_AFTER = re.compile(rf",? \(?(?:on|over) (?:an? |the )?(?:time ?scale of )?{_SPAN}")
@@ -154,7 +155,10 @@ def _read(
             or _WINDOW_NAMED.search(text, label.end(), start)
             or _WINDOW_AFTER.match(text, unit.end())
         )
-        window = _seconds(span) if span else team.peak_window
+        if span:
+            window = _seconds(span)
+        elif not _ANY_SPAN.search(text, max(label.start() - 60, 0), unit.end() + 60):
+            window = team.peak_window
     return Brightness(field, read_quantity(value), scope, band, window)
 
 

@@ -15,7 +15,7 @@ from grbz_infer.alerts.circulars.quantities import (
     read_quantity,
     seconds_in,
 )
-from grbz_infer.alerts.circulars.scopes import PART, Sentence
+from grbz_infer.alerts.circulars.scopes import PART, Scope, Sentence
 from grbz_infer.alerts.circulars.teams import GBM, KONUS, Team
 
 _DURATION = re.compile(
@@ -34,15 +34,17 @@ _PART_IS_SUBJECT = re.compile(
     rf"(?:(?:for|in|during|excluding|without) )?(?:(?:the|an?) )?"
     rf"(?:[a-z]{{1,9}},? ){{0,2}}?{_ANY_PART}"
 )
+# The last part to be named, unless the sentence has since moved on from it.
 _OWNER = re.compile(
-    rf"(?<![a-z])(?P<part>{_ANY_PART})(?:'s| ?\([^()]{{0,40}}\)| at \S{{1,12}} s)?,? "
-    r"(?:(?:which|that|with|has|had|having|of|a|an|its|whose|duration) |\(){0,6}$"
+    rf"(?<![a-z])(?P<part>{_ANY_PART})"
+    r"(?:(?!followed|preced|then\b|;|and (?!has|had|lasts)|burst|grb).){0,80}$"
 )
 _SEVERAL_PARTS = re.compile(
     rf"{_ANY_PART}|followed|preceded|\b(?:each|first|second,)|(?:start|begin)s with"
 )
 _IN_A_PAIR = re.compile(r"t_?50\)?(?:,| and|/) ?\(?$")
 _NEW_CLAUSE = re.compile(r"; |, (?:and|while|but) (?=the )")
+_LIGHT_CURVE = re.compile(r".{0,40}?(?:light ?curve|(?:burst|grb|event) (?:consists|shows))")
 _NEARBY = 200
 
 
@@ -88,11 +90,12 @@ def _is_of_a_part(sentence: Sentence, match: re.Match[str], is_t90: bool, is_tot
     text = sentence.text
     before = text[max(match.start() - _NEARBY, 0) : match.start()]
     after = text[match.end() : match.end() + _NEARBY]
-    is_of_light_curve = "light curve" in before or "lightcurve" in before
+    is_of_light_curve = bool(_LIGHT_CURVE.search(before))
     clause = _NEW_CLAUSE.split(before)[-1]
-    if _PART_IS_SUBJECT.match(text if clause == before else clause) and not is_of_light_curve:
+    has_part_as_subject = _PART_IS_SUBJECT.match(text if clause == before else clause)
+    if has_part_as_subject and not _LIGHT_CURVE.match(clause):
         return True
-    if text.startswith(("it ", "its ")) and sentence.names_scope_before(0):
+    if sentence.scope_at(0) is Scope.PART and clause == before and not is_of_light_curve:
         return True
     owner = _OWNER.search(before)
     if is_t90:
@@ -100,5 +103,5 @@ def _is_of_a_part(sentence: Sentence, match: re.Match[str], is_t90: bool, is_tot
         is_formula = is_of_light_curve and "followed" not in after
         return bool(owner) and not (is_formula and owner and "cursor" not in owner["part"])
     if is_total:
-        return bool(owner) or "followed" in after
+        return (bool(owner) and "followed" not in before) or "followed" in after
     return bool(_SEVERAL_PARTS.search(f"{before} {after}")) or "followed" in sentence.following

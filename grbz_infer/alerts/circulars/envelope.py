@@ -13,6 +13,7 @@ _HEADER = re.compile(
     r"^[ \t]{0,8}(title|number|subject|date|from):[ \t]*+([^\r\n]*+)", re.IGNORECASE | re.MULTILINE
 )
 _ASTRONOMY = re.compile(r"(?i)\bGRB|\bGCN\b|\bSGR\b|\bburst|on behalf of")
+_JSON_CIRCULAR = re.compile(r'"(?:body|circularId)" ?:')
 _TOO_LONG = invalid(f"the circular is longer than the limit of {MAX_CIRCULAR_LENGTH:,} characters")
 
 
@@ -31,6 +32,8 @@ def read_circular_text(text: str) -> Alert:
         return _TOO_LONG
     if len(CIRCULAR_TITLE.findall(text)) > 1:
         return invalid("the message holds more than one circular")
+    if _JSON_CIRCULAR.search(text):  # read as prose, several would pass for one burst
+        return invalid("the message has other text before its JSON")
     headers: dict[str, str] = {}
     for key, value in _HEADER.findall(text):
         headers.setdefault(key.lower(), value.strip())

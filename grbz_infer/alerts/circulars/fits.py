@@ -87,7 +87,7 @@ _FIXED_BEFORE = re.compile(r"\b(?:fix(?:ing|ed)|frozen|freezing|holding) (?:[a-z
 _IN_A_LIST = re.compile(r"(?:alpha|beta|epeak|\bep)(?:,| and|, and|/) ?$")
 _NOT_A_MEASUREMENT = re.compile(
     r" ?[(,]? ?(?:[<>]|(?:(?:was|is|held|kept) ){0,2}(?:fixed|frozen|assumed|unconstrained))"
-    r"|,?\d| ?(?:to|-) ?-?\d| ?(?:%|sigma)"
+    r"|,?\d| ?(?:to|-) ?-?\d| ?(?:%|sigma|m?s\b|sec)|-?[a-z]"
 )
 _NEARBY = 150
 

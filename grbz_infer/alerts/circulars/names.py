@@ -41,6 +41,8 @@ def why_not_one_grb(name: str, subject: str, body: str) -> str | None:
         return "the circular is about a magnetar, or another event that is not a GRB"
     if not name and (_CATALOGUED_SOURCE.search(body) or (subject and "grb" not in subject)):
         return "the circular names no GRB"
+    if "upper limit" in subject or "non-detection" in subject:
+        return "the circular reports only limits"
     if _LIST_OF_NAMES.search(subject):
         return "the circular is about more than one burst"
     return None

@@ -77,5 +77,8 @@ _FILLER = (
     "|measured|calculated|value|duration|the|this|burst|event|grb(?: ?\\d{6}[a-z]?)?|in|over|for"
     "|energy|band|range|time[- ]averaged|time[- ]integrated|spectrum|total|whole|entire"
 )
-LINK = rf"(?:[ ,:=~()\[\]]|{BAND}|(?:{_FILLER})(?![a-z])){{0,40}}+"
+LINK = (
+    rf"(?:[ ,:=~()\[\]]|{BAND}|(?:{_FILLER})(?![a-z])){{0,40}}+"
+    r"(?<! the )(?<! this )(?<! in )(?<! over )(?<! for )(?:(?<! at )|(?<=estimated at ))"
+)
 """What may stand between a label and its value. Any other word could change what is meant."""

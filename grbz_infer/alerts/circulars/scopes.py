@@ -37,8 +37,12 @@ PART = (
     # A "1-second peak flux" is no second peak.
     rf"|(?<![\d-])(?<!\d )(?<!one )(?:{_WHICH}),? (?:[a-z-]{{1,12}},? ){{0,2}}?"
     rf"(?:{_PIECE}s?|emission)\b(?! (?:photon |energy )?flux| energy)"
+    r"|(?<=the )(?<!to the )(?:first|last|initial|final) ~?[\d.]{1,6}[- ]?m?s(?:ec|econds?)?\b"
+    r"|(?:short|hard|soft|weak|faint|narrow|bright|small) (?:[a-z]{1,6} )?(?:spike|pulse|episode)"
+    r"(?= (?:from|at|is|has)\b)"
     rf"|(?:this|that) (?:pulse|episode|spike|flare|component)|(?:episode|pulse|interval) [1-9i]\b)"
 )
+_ASSUMING = r"(?:assum|adopt)[a-z]{1,4} (?!(?:the )?(?:best|this|above|same)|the [a-z]{2,4} model,)"
 _MARKER = re.compile(
     rf"(?<![a-z])(?=[a-z]|[123][snr])(?:(?P<PART>{PART})"
     r"|(?P<PEAK>(?:near|at|around|of|during|for) (?:the |its )?(?:burst |kw |[\d.]{1,6}[- ]m?s )?"
@@ -47,18 +51,22 @@ _MARKER = re.compile(
     r"|(?P<MAIN>main (?:emission|episode|part|burst|event|pulse|peak)|most intense part)"
     r"|(?P<ENTIRE>(?:whole|entire|full|total|overall) (?:burst|event|grb|emission|duration)"
     r"|(?:burst|grb|event) ha[ds] an? (?:total )?fluence)"
-    r"|(?P<AVERAGED>(?<!index of the )time[- ]{1,2}(?:averaged?|integrated)"
+    r"|(?P<restated>index of the time[- ]{1,2}(?:averaged|integrated))"
+    r"|(?P<AVERAGED>time[- ]{1,2}(?:averaged?|integrated)"
     r"|(?:total|event|burst|overall) (?:energy )?fluence)"
-    r"|(?P<assumed>(?:assum|adopt)[a-z]{1,4} (?!(?:the )?(?:best|this|above|same))"
-    r"(?=.{0,30}(?:spectr|band|power|comptoni|alpha))|(?:typical|canonical|template) (?:grb )?"
-    r"(?:spectr|band|value|param))"
+    rf"|(?P<premise>{_ASSUMING}(?=.{{0,30}}(?:spectr|band|power|comptoni|alpha))|template"
+    r"|(?:typical|canonical) (?:grb )?(?:spectr|band|value|param)|upper limits\b(?! on beta)"
+    r"|(?:rest|source)[- ]frame(?=\D{0,80}follow))"
     r"|(?P<FOREIGN>(?:rest|source)[- ]{1,2}frame|intrinsic|redshift|z ?[=~] ?\d|isotropic"
-    r"|(?:assum|adopt)[a-z]{1,4} (?!(?:the )?(?:best|this|above|same))|afterglow|previously"
+    rf"|{_ASSUMING}|afterglow|previously"
     r"|incorrect|erroneous|mistaken|for comparison|compared (?:to|with)|typical(?:ly)?\b)"
     rf"|(?P<burst>{GRB_NAME})|(?P<instrument>{INSTRUMENT}))"
 )
 _PART = re.compile(rf"(?<![a-z]){PART}")
-_MEASURES = re.compile(r"spectr|fit|fluence|flux|epeak|index|alpha|\bep\b|assum|function|model")
+_MEASURES = re.compile(
+    r"spectr|fit|fluence|flux|epeak|index|alpha|\bep\b|assum|function|model|frame|limits"
+    r"|following|follows"
+)
 _TIMES = re.compile(r"t_?90|t_?100|duration|last")
 _REFERS_BACK = re.compile(
     r"(?:this|that|same|these) (?:time |[\d.]{1,9} s(?:ec)? )?"
@@ -74,9 +82,9 @@ _DISOWNED_AFTER = re.compile(
     r",? ?(?:\([^()]{0,30}\),? )?(?:\(|(?:for|of|in|during) )(?:(?:the|a) )?(?:[a-z]{1,9} )?"
     rf"{PART}"
     r"|.{0,25}?(?:\(|\b(?:is|as) (?:only |thus |therefore )?an? )(?:\d.{0,8})?(?:lower|upper) limit"
-    r"| or (?:longer|more|less|higher|lower)"
+    r"| (?:bin|resolution|time ?scale|light ?curve|data\b)| or (?:longer|more|less|higher|lower)"
     r"|(?:(?!correspond|which|impl|giv|redshift|z ?=|;| and the |, or ).){0,70}?"
-    r"(?:(?:rest|source)[- ]frame|\(assumed)"
+    r"(?:(?:rest|source)[- ]frame|\(assumed|template)"
 )
 _IS_A_LIMIT = r" (?:is|are|as|be|considered) (?:[a-z]{1,9} ){0,3}?(?:lower|upper) limit"
 _LIMIT_NEXT = re.compile(rf".{{0,80}}?\b(?:this|these|it)(?: values?| should| must)*{_IS_A_LIMIT}")
@@ -171,9 +179,12 @@ def _markers(sentence: Sentence, name: str, authors: set[str]) -> Iterator[tuple
         elif kind == "instrument":
             if instrument_named(match[0]) not in authors and not lists_detections:
                 yield position, Scope.FOREIGN
-        elif kind == "assumed":
-            if not gives_brightness:  # then the parameters and their use may follow
+        elif kind == "premise":
+            if not gives_brightness:  # what rests on the premise is still to come
                 yield position, Scope.PART
             yield position, Scope.FOREIGN
+        elif kind == "restated":  # BAT words the index so whatever part it has fitted
+            if sentence.scopes[0] is not Scope.PART:
+                yield position, Scope.AVERAGED
         elif not (kind == "AVERAGED" and sentence.refers_back):
             yield position, Scope[kind]
