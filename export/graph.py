@@ -1,7 +1,6 @@
 """One ONNX graph from the stack's three parts: tf2onnx, skl2onnx, tf2onnx."""
 
 import json
-import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -20,7 +19,6 @@ _IR_VERSION = 8
 
 def _from_tensorflow(function: Callable[..., Any], widths: dict[str, int]) -> onnx.GraphProto:
     signature = [tf.TensorSpec([None, width], tf.float32, name) for name, width in widths.items()]
-    logging.getLogger("tensorflow").setLevel(logging.ERROR)
     model, _ = tf2onnx.convert.from_function(
         tf.function(function, autograph=False), input_signature=signature, opset=_OPSETS[""]
     )

@@ -10,7 +10,7 @@ _BAT_MEAN_ENERGY = 55.0  # keV; the middle of BAT's band in logarithm, weighted 
 
 
 def has_swift_fields(values: Values) -> Each:
-    """Whether a burst has an XRT or UVOT field, or is measured in BAT's band."""
+    """Whether a burst has a UVOT field, or is measured in BAT's band."""
     emin, emax = energy_band(values)
     is_swift = (emin == BAT_BAND[0]) & (emax == BAT_BAND[1])
     for name in values.keys() & AFTERGLOW.keys():

@@ -77,9 +77,6 @@ UVOT_MAGNITUDES = tuple(f"uvot_{name}" for name in UVOT_FILTERS)
 UVOT_LIMITS = tuple(f"{name}_limit" for name in UVOT_MAGNITUDES)
 
 AFTERGLOW: dict[str, Field] = {
-    "xrt_flux": Field("erg/cm2/s", "XRT's first 0.3-10 keV flux", (0, 1e-3), (1e-14, 1e-6)),
-    "xrt_flux_11h": Field("erg/cm2/s", "XRT's 0.3-10 keV flux at 11 h", (0, 1e-3), (1e-16, 1e-8)),
-    "xrt_slope": Field("", "XRT's initial temporal index, F ~ t^xrt_slope", _ANY_INDEX, (-10, 0.3)),
     "uvot_detected": Field(
         "", "1 if UVOT saw the afterglow but no magnitude is given", (-1e-9, 1 + 1e-9), (-1, 2)
     ),

@@ -15,7 +15,7 @@ DEFAULT_MODEL = "prompt"
 SWIFT_MODEL = "swift"
 
 _KEYS = {"name", "description", "inputs", "requires", "band_kev", "fit", "graph_sha256"}
-_HEADLINE = ("n", "r", "mae", "crps_skill", "coverage68", "coverage90")
+_HEADLINE = ("n", "r", "r_err", "mae", "crps_skill", "crps_skill_err", "coverage68", "coverage90")
 
 
 def shipped_names() -> list[str]:
@@ -62,9 +62,12 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def has_skill(manifest: Manifest) -> bool:
-    """Whether the model beat its prior on held-out bursts by two bootstrap errors."""
-    validation = manifest["validation"]
-    return bool(validation["crps_skill"] > 2 * validation.get("crps_skill_err", 0.0))
+    """Whether both r and the CRPS skill on held-out bursts are two bootstrap errors above zero.
+
+    CRPS alone will not do: on a small sample, merely smoothing the prior gains a little.
+    """
+    held_out = manifest["validation"]
+    return all(held_out[name] > 2 * held_out[f"{name}_err"] for name in ("r", "crps_skill"))
 
 
 def trust_line(manifest: Manifest) -> str:
@@ -75,8 +78,10 @@ def trust_line(manifest: Manifest) -> str:
         if has_skill(manifest)
         else "It has no demonstrated skill over its prior."
     )
+    worst = min((case["r"] for case in held_out.get("cases", {}).values()), default=held_out["r"])
+    fewer = f" ({worst:.2f} with the fewest inputs)" if worst < held_out["r"] - 0.05 else ""
     return (
-        f"On {held_out['n']} held-out bursts, {manifest['name']} had r = {held_out['r']:.2f} and "
-        f"missed by {held_out['mae']:.2f} in z on average; its 90% intervals held "
-        f"{held_out['coverage90']:.0%}. {advice}"
+        f"On {held_out['n']} held-out bursts, {manifest['name']} had r = {held_out['r']:.2f}"
+        f"{fewer} and missed by {held_out['mae']:.2f} in z on average; its 90% intervals "
+        f"held {held_out['coverage90']:.0%}. {advice}"
     )

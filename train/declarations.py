@@ -28,6 +28,8 @@ class Declaration:
     """The inputs that users are likely to have. The first case is all of them."""
     good_fits_only: bool = False
     """Whether bursts with a poor fit are cut from the sample."""
+    learns_width: bool = False
+    """Whether the networks give a width too. That helps only where widths differ widely."""
 
 
 _PROMPT_INPUTS = ("t90", *SPECTRUM, "fluence", *PEAK_SPECTRUM, "peak_flux", "peak_photon_flux")
@@ -49,24 +51,20 @@ PROMPT = Declaration(
 )
 
 _BAT = ("t90", "fluence", "peak_photon_flux", "alpha")
-_XRT = ("xrt_flux", "xrt_flux_11h", "xrt_slope")
 _UVOT = ("uvot_detected", *UVOT_MAGNITUDES, *UVOT_LIMITS)
 
 SWIFT_MODEL = Declaration(
     name="swift",
-    description="Swift long bursts; uses whichever of the BAT, XRT and UVOT fields a burst has",
+    description="Swift long bursts; uses whichever of the BAT and UVOT fields a burst has",
     instruments=(SWIFT,),
-    intake=Intake(
-        (*_BAT, *_XRT, *_UVOT), (("t90",), ("fluence", "peak_photon_flux")), BAT_BAND, "best"
-    ),
+    intake=Intake((*_BAT, *_UVOT), (("t90",), ("fluence", "peak_photon_flux")), BAT_BAND, "best"),
     cases={
-        "all inputs": (*_BAT, *_XRT, *_UVOT),
-        "BAT and UVOT": (*_BAT, *_UVOT),
-        "BAT and XRT": (*_BAT, *_XRT),
+        "all inputs": (*_BAT, *_UVOT),
         "BAT alone": _BAT,
-        "default export": ("t90", "fluence", "xrt_flux", "uvot_detected", "uvot_v", "uvot_v_limit"),
+        "default export": ("t90", "fluence", "uvot_detected", "uvot_v", "uvot_v_limit"),
         "t90, fluence": ("t90", "fluence"),
     },
+    learns_width=True,
 )
 
 PAPER_SAMPLES = {"gbm": (GBM,), "kw": (KONUS_I, KONUS_II), "kw-gbm": (GBM, KONUS_I, KONUS_II)}

@@ -18,6 +18,8 @@ from train.transforms import Singles
 Layers = list[Singles]
 """Kernel, bias, kernel, bias, ...: (networks, in, out) and (networks, 1, out)."""
 
+SPREAD_OF_LOGISTIC = np.pi / np.sqrt(3)
+"""Targets are divided by this, to have unit variance."""
 _ADAM_BETAS = (0.9, 0.99)
 
 
@@ -41,14 +43,31 @@ class Recipe:
     """The share of the residuals' structure that the forest is given: much of it is noise."""
 
 
-def initial_layers(features: int, recipe: Recipe, rng: np.random.Generator) -> Layers:
-    """Random weights for each member, with the middle layer near the identity."""
+def initial_layers(
+    features: int, recipe: Recipe, rng: np.random.Generator, learns_width: bool = False
+) -> Layers:
+    """Random weights for each member, with the middle layer near the identity.
+
+    A network's first output is a location; with `learns_width`, its second is a log scale.
+    """
     layers = []
     for inputs, outputs in pairwise((features, recipe.width, recipe.width, 1)):
         kernel = rng.normal(0, 0.5 / np.sqrt(inputs), (recipe.members, inputs, outputs))
         layers += [kernel.astype(np.float32), np.zeros((recipe.members, 1, outputs), np.float32)]
     layers[2] += np.eye(recipe.width, dtype=np.float32)
+    if learns_width:  # every burst starts at the prior's width
+        layers[4:] = [np.concatenate([layer, 0 * layer], axis=2) for layer in layers[4:]]
     return layers
+
+
+def _misfit(outputs: Any, targets: Any) -> Any:
+    """The squared error or, with a log scale, the logistic negative log-likelihood."""
+    miss = outputs[..., 0] - targets
+    if outputs.shape[-1] == 1:
+        return miss**2
+    scaled = miss * SPREAD_OF_LOGISTIC * tf.exp(-outputs[..., 1])
+    # The factor matches its curvature to the squared error's, so one weight decay serves both.
+    return 1.8 * (outputs[..., 1] + scaled + 2 * tf.nn.softplus(-scaled))
 
 
 def _penalty(layers: Any) -> Any:
@@ -59,11 +78,15 @@ def _penalty(layers: Any) -> Any:
 
 
 def forward(layers: Any, features: Any) -> Any:
-    """(networks, rows): each network's output for (rows, features)."""
+    """(networks, rows, outputs), for (rows, features)."""
     activations = tf.einsum("bi,nio->nbo", features, layers[0]) + layers[1]
     for kernel, bias in zip(layers[2::2], layers[3::2], strict=True):
         activations = tf.matmul(tf.nn.relu(activations), kernel) + bias
-    return activations[..., 0]
+    return activations
+
+
+# Each sample size is compiled anew, which TensorFlow would warn of.
+tf.get_logger().setLevel("ERROR")
 
 
 @tf.function(jit_compile=True)  # type: ignore[untyped-decorator]
@@ -78,8 +101,8 @@ def _descend(
         rows = batches[step]
         with tf.GradientTape() as tape:
             tape.watch(layers)
-            miss = forward(layers, tf.gather(features, rows)) - tf.gather(targets, rows)
-            loss = tf.reduce_sum(tf.reduce_mean(tf.gather(weights, rows, axis=1) * miss**2, axis=1))
+            misfit = _misfit(forward(layers, tf.gather(features, rows)), tf.gather(targets, rows))
+            loss = tf.reduce_sum(tf.reduce_mean(tf.gather(weights, rows, axis=1) * misfit, axis=1))
             loss += decay * _penalty(layers)
         gradients = tape.gradient(loss, layers)
         done = tf.cast(step + 1, tf.float32)
@@ -103,7 +126,7 @@ def train_networks(
     decay: float,
     rate: float,
 ) -> Layers:
-    """Train a copy of every member on each set of rows, by Adam on the squared error.
+    """Train a copy of every member on each set of rows, by Adam.
 
     `sees` is (sets, rows), and `batches` is (steps, batch) of rows. The result has the first set's
     members, then the second's, and so on.
@@ -125,7 +148,7 @@ def train_networks(
 
 
 def side_by_side(layers: Layers, features: Any) -> Any:
-    """(rows, networks): `forward` as one wide network, which runs faster once exported."""
+    """(rows, networks x outputs): `forward` as one wide network, which is faster in ONNX."""
     activations = tf.matmul(features, np.hstack(list(layers[0]))) + layers[1].ravel()
     for kernel, bias in zip(layers[2::2], layers[3::2], strict=True):
         activations = tf.matmul(tf.nn.relu(activations), block_diag(*kernel)) + bias.ravel()

@@ -24,9 +24,7 @@ def _draw(grid: Floats, density: Floats, count: int, rng: np.random.Generator) -
     return np.interp(rng.random(count), cumulative / cumulative[-1], grid)
 
 
-def _triggered(
-    count: int, rng: np.random.Generator, relation: tuple[float, float, float] = (2.6, 0.35, 0.27)
-) -> dict[str, Floats]:
+def _triggered(count: int, rng: np.random.Generator) -> dict[str, Floats]:
     distances = luminosity_distance(_Z)
     comoving = distances / (1 + _Z)
     # Like star formation, rising to z = 3, and seen through time dilation.
@@ -36,9 +34,7 @@ def _triggered(
     log_luminosity = _draw(
         _LOG_LUMINOSITY, 10 ** (-np.where(above_knee < 0, 0.3, 1.1) * above_knee), count, rng
     )
-    peak_epeak = 10 ** rng.normal(
-        relation[0] + relation[1] * (log_luminosity - 52.5), relation[2]
-    ) / (1 + z)
+    peak_epeak = 10 ** rng.normal(2.6 + 0.35 * (log_luminosity - 52.5), 0.27) / (1 + z)
     alpha = np.clip(rng.normal(-0.95, 0.3, count), -1.8, 0.5)
     beta = -2.05 - rng.gamma(2, 0.25, count)
     peak = Spectrum(alpha + 0.2, beta, peak_epeak)

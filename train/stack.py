@@ -17,12 +17,19 @@ from grbz_infer.model import QUANTILES, THRESHOLDS
 from train.base_distribution import KNOTS, fit_base
 from train.dataset import Dataset
 from train.lyman_break import caps
-from train.networks import Layers, Recipe, forward, initial_layers, side_by_side, train_networks
+from train.networks import (
+    SPREAD_OF_LOGISTIC,
+    Layers,
+    Recipe,
+    forward,
+    initial_layers,
+    side_by_side,
+    train_networks,
+)
 from train.transforms import Scaling, Singles, in_double
 
 MEAN_MISS_OF_LOGISTIC = 2 * np.log(2)
 """E|x| of the standard logistic distribution."""
-_SPREAD_OF_LOGISTIC = np.pi / np.sqrt(3)
 
 
 @dataclass
@@ -41,9 +48,10 @@ class Stack:
         """The forest's features, and the context that `head` needs: trend, base and excess."""
         features, hints, base, excess = self.scaling(inputs)
         outputs = side_by_side(self.layers, features)
-        members = len(self.layers[0])
+        members, _, each = self.layers[-1].shape
         slope, intercept = self.trend
-        trend = tf.matmul(outputs, np.full((members, 1), slope / members, np.float32)) + intercept
+        of_locations = np.tile(np.eye(each, 1, dtype=np.float32), (members, 1))
+        trend = tf.matmul(outputs, of_locations * np.float32(slope / members)) + intercept
         trend = tf.minimum(tf.maximum(trend, self.trend_range[0]), self.trend_range[1])
         return tf.concat([outputs, hints], 1), tf.concat([trend, base, excess], 1)
 
@@ -121,9 +129,9 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
     # A set of members for each inner fold, and a last that sees every training row.
     sees = fold != np.arange(recipe.inner_folds + 1)[:, None]
     layers = train_networks(
-        initial_layers(features.shape[1], recipe, rng),
+        initial_layers(features.shape[1], recipe, rng, dataset.declaration.learns_width),
         features,
-        (targets / _SPREAD_OF_LOGISTIC).astype(np.float32),
+        (targets / SPREAD_OF_LOGISTIC).astype(np.float32),
         sees,
         rng.choice(len(weights), (recipe.steps, recipe.batch), p=weights / weights.sum()),
         recipe.weight_decay / len(redshifts),
@@ -131,10 +139,13 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
     )
 
     rows = np.flatnonzero(weights[: len(dataset.declaration.cases) * len(training)])
-    outputs = forward(layers, features[rows]).numpy().reshape(len(sees), recipe.members, -1)
+    outputs = (
+        forward(layers, features[rows]).numpy().reshape(len(sees), recipe.members, len(rows), -1)
+    )
     out_of_fold = outputs[fold[rows], :, np.arange(len(rows))]
-    trend = _fit_trend(out_of_fold.mean(axis=1), targets[rows], weights[rows])
-    trends = trend[0] * out_of_fold.mean(axis=1) + trend[1]
+    locations = out_of_fold[..., 0].mean(axis=1)
+    trend = _fit_trend(locations, targets[rows], weights[rows])
+    trends = trend[0] * locations + trend[1]
     left = np.column_stack([targets[rows] - trends, abs(targets[rows] - trends)])
     overall = np.average(left, axis=0, weights=weights[rows])
     left = overall + recipe.shrinkage * (left - overall)
@@ -145,7 +156,7 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
         min_samples_leaf=max(round(recipe.leaf_share * len(redshifts)), 15),
         max_features=0.5,
         random_state=int(rng.integers(1 << 31)),
-    ).fit(np.hstack([out_of_fold, hints[rows]]), left, weights[rows])
+    ).fit(np.hstack([out_of_fold.reshape(len(rows), -1), hints[rows]]), left, weights[rows])
     # Decayed weights end as subnormal numbers, which processors multiply slowly.
     final = [(layer * (abs(layer) > 1e-8))[-recipe.members :] for layer in layers]
     return Stack(scaling, final, trend, (float(trends.min()), float(trends.max())), forest, bases)
@@ -154,5 +165,5 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
 def _fit_trend(outputs: Singles, targets: Singles, weights: Floats) -> tuple[float, float]:
     (variance, covariance), _ = np.cov(outputs, targets, aweights=weights)
     # Networks that learnt nothing give each fold the others' mean, which slopes the wrong way.
-    slope = float(np.clip(covariance / max(variance, 1e-12), 0, 1.5 * _SPREAD_OF_LOGISTIC))
+    slope = float(np.clip(covariance / max(variance, 1e-12), 0, 1.5 * SPREAD_OF_LOGISTIC))
     return slope, float(np.average(targets - slope * outputs, weights=weights))

@@ -8,12 +8,13 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from grbz_infer.fields import FIELDS
+from grbz_infer.fields import FIELDS, UVOT_LIMITS, UVOT_MAGNITUDES
 from train.lyman_break import count_caps
 
 Singles = NDArray[np.float32]
 
 _STEEPEST_TAIL = -5.0  # any steeper beta is as good as no tail
+_COLOUR_SPREAD = 1.5  # mag
 _ROUNDING = 1e-4  # in standard deviations; keeps the training extremes inside the range
 
 
@@ -35,11 +36,27 @@ def _encode(names: Sequence[str], inputs: Any) -> Any:
     return in_double(tf.math.log, finite * is_log + (1 - is_log)) + linear
 
 
+def _colours(names: Sequence[str], magnitudes: Any, is_given: Any) -> Any:
+    """Each UVOT filter's magnitude or limit, less the mean of the detections; 0 without either.
+
+    A limit far below the redder detections is the Lyman break, which networks cannot find alone.
+    """
+    seen, limits = (
+        np.equal.outer(list(names), list(fields)).astype(np.float32)
+        for fields in (UVOT_MAGNITUDES, UVOT_LIMITS)
+    )
+    values, any_seen = magnitudes * is_given, seen.sum(axis=1, keepdims=True)
+    count = tf.matmul(is_given, any_seen)
+    mean = tf.matmul(values, any_seen) / tf.maximum(count, 1.0)
+    colours = tf.matmul(values, seen + limits) - mean * tf.matmul(is_given, seen + limits)
+    return colours * tf.minimum(count, 1.0) * (1 / _COLOUR_SPREAD)
+
+
 class Scaled(NamedTuple):
     """Tensors with a row for each burst."""
 
     features: Any
-    """For the networks: the standardised values, 0 where missing, then 1 for each one given."""
+    """For the networks: standardised values (0 if missing), 1 for each one given, any colours."""
     hints: Any
     """For the forest: the share of the inputs that are given, and `base`."""
     base: Any
@@ -76,13 +93,15 @@ class Scaling:
         count = len(self.names)
         is_known = (self.inverse_spread > 0).astype(np.float32)
         is_given = (1 - tf.cast(tf.math.is_nan(inputs), tf.float32)) * is_known
-        standard = (_encode(self.names, inputs) - self.mean) * self.inverse_spread * is_given
+        encoded = _encode(self.names, inputs)
+        standard = (encoded - self.mean) * self.inverse_spread * is_given
         inside = tf.minimum(tf.maximum(standard, self.low), self.high)
         # A steep beta is ordinary, however steep.
         counted = np.array([[not name.endswith("beta")] for name in self.names], np.float32)
         excess = tf.matmul(tf.abs(standard - inside), counted)
         share = tf.matmul(is_given, np.full((count, 1), 1 / count, np.float32))
         base = count_caps(self.names, is_given)
-        return Scaled(
-            tf.concat([inside, is_given], axis=1), tf.concat([share, base], axis=1), base, excess
-        )
+        features = [inside, is_given]
+        if "uvot_detected" in self.names:
+            features.append(_colours(self.names, encoded, is_given))
+        return Scaled(tf.concat(features, axis=1), tf.concat([share, base], axis=1), base, excess)

@@ -1,7 +1,7 @@
 """The Swift GRB table (swift.gsfc.nasa.gov/archive/grb_table), with default or all columns.
 
 It is typed by hand, so cells are read by pattern, and a cell that fits none is not guessed at.
-The XRT column density and spectral index are never read: they are fitted at the measured redshift.
+No XRT column is read: its fluxes add no skill, and its column density leaks the redshift.
 """
 
 import re
@@ -13,10 +13,8 @@ import numpy as np
 from grbz_infer.afterglow import bat_power_law_index
 from grbz_infer.bursts import Bursts
 from grbz_infer.catalogs.headers import parse_header
-from grbz_infer.catalogs.numbers import parse_cell
 from grbz_infer.catalogs.reading import Reading
 from grbz_infer.catalogs.table import RawColumn, RawTable, cell_list
-from grbz_infer.catalogs.units import unit_factor
 from grbz_infer.elementwise import Floats
 from grbz_infer.errors import InputError
 from grbz_infer.fields import AFTERGLOW, BAT_BAND, FIELDS, UVOT_LIMITS, UVOT_MAGNITUDES
@@ -33,13 +31,8 @@ _BAT = {
     "bat1secpeakphotonflux": "peak_photon_flux",
     "bat1secpeakphotonflux90error": "peak_photon_flux_err",
 }
-_XRT = {
-    "xrtearlyflux": "xrt_flux",
-    "xrt11hourflux": "xrt_flux_11h",
-    "xrtinitialtemporalindex": "xrt_slope",
-}
 _UVOT = ("uvotmagnitude", "uvototherfiltermagnitudes")
-KEYS = frozenset({*_BAT, *_XRT, *_UVOT, "grb", "batphotonindex", "uvotra", "redshift"})
+KEYS = frozenset({*_BAT, *_UVOT, "grb", "batphotonindex", "uvotra", "redshift"})
 
 _NAME = re.compile(r"(?:GRB ?)?\d{5,6}[A-Z]?")
 _INDEX = re.compile(r"~?(-?\d+\.?\d*)[,. (]*(C?PL)?\)?")
@@ -99,15 +92,11 @@ def read_swift(table: RawTable) -> tuple[Bursts, dict[str, list[str]]]:
     add("batphotonindex", "alpha", _alpha)
     add("redshift", "redshift", _redshift)
     add("uvotra", "uvot_detected", lambda position: 1.0 if position[:1].isdigit() else nan)
-    for key, field in _XRT.items():
-        add(key, field, lambda text: (parse_cell(text) or (nan,))[0])
-        if key in column:
-            values[field] *= unit_factor(" ".join(parse_header(column[key].header).notes), field)
     if photometry := [column[key] for key in _UVOT if key in column]:
         values |= _photometry(photometry)
         reading.used["uvot_*"] = [each.header for each in photometry]
-    # Zeros, failed fits and misprints in the optional cells must not cost a burst its estimate.
-    for field in values.keys() & {"peak_photon_flux", *AFTERGLOW} - {"xrt_slope"}:
+    # Zeros and misprints in the optional cells must not cost a burst its estimate.
+    for field in values.keys() & {"peak_photon_flux", *AFTERGLOW}:
         low, high = FIELDS[field].typical
         values[field][(values[field] <= low) | (values[field] >= high)] = nan
     return Bursts(reading.names(column["grb"]), values, faults=reading.faults), reading.used

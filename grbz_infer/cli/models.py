@@ -64,8 +64,8 @@ def _list(out: Console, manifests: list[Manifest]) -> None:
         )
     out.print(table)
     out.print(
-        "All figures are from held-out bursts. A model has skill if its CRPS beats its prior's by "
-        "two bootstrap errors. For a model's inputs and sample: grbz-infer models NAME"
+        "All figures are from held-out bursts. A model has skill if r and its CRPS skill are both "
+        "two bootstrap errors above zero. For a model's inputs and sample: grbz-infer models NAME"
     )
 
 

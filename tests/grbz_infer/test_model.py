@@ -60,3 +60,16 @@ def test_a_models_prior_is_its_training_redshifts(name):
     assert len(model.training_redshifts) == model.manifest["validation"]["n"]
     assert kstest(model.training_redshifts, model.prior.cdf).pvalue > 0.05
     assert np.all(model.prior.pdf([0.01, 12]) > 0)
+
+
+def test_the_papers_models_need_their_own_inputs():
+    names = [name for name in shipped_names() if "-" in name]
+    assert len(names) == 18
+    whole = {"alpha": -0.9, "beta": -2.4, "epeak": 200, "fluence": 1e-5}
+    peak = {"peak_alpha": -0.7, "peak_beta": -2.4, "peak_epeak": 250, "peak_flux": 1e-6}
+    for name in names:
+        estimator = grbz.Estimator(name)
+        assert estimator.predict(t90=30, **whole, **peak).status == "ok"
+        expected = "missing_input" if "flux" in name else "ok"
+        assert estimator.predict(t90=30, **whole).status == expected
+        assert estimator.manifest["validation"]["r2"] < 0.5  # more would mean a leak

@@ -1,0 +1,114 @@
+"""What a user has without ONNX: the same fitted stack, in TensorFlow and scikit-learn.
+
+Only the model differs. Reading, checking and writing are this package's own on both sides, which
+flatters the baseline.
+
+    python -m benchmarks.baseline fit FOLDER
+    python -m benchmarks.baseline score FOLDER INPUT OUTPUT
+    python -m benchmarks.baseline warm FOLDER ROWS
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import joblib
+import numpy as np
+import tensorflow as tf
+
+from grbz_infer.estimator import Estimator
+from grbz_infer.outputs.fits import write_fits
+
+_BURST = {"t90": 24.7, "alpha": -0.68, "epeak": 310.0, "fluence": 1.1e-5, "peak_photon_flux": 8.0}
+
+
+def fit(folder: Path) -> None:
+    """Fit `prompt`, and save it both ways."""
+    from export.folder import export_model
+    from grbz_infer.manifests import find_model, read_manifest
+    from train.build import fit_final
+    from train.dataset import read_dataset
+    from train.declarations import PROMPT
+    from train.networks import Recipe
+    from train.sources import data_folder
+
+    dataset, shipped = read_dataset(PROMPT, data_folder()), read_manifest(find_model("prompt"))
+    stack = fit_final(dataset, Recipe(), shipped["seed"])
+    export_model(
+        folder, stack, dataset, dataset.inputs, Recipe(), shipped["seed"], shipped["validation"]
+    )
+
+    def compiled(function: Callable[..., Any], *widths: int) -> Any:
+        return tf.function(function, input_signature=[tf.TensorSpec([None, n]) for n in widths])
+
+    module = tf.Module()
+    module.front = compiled(stack.front, len(PROMPT.intake.inputs))
+    module.head = compiled(stack.head, 2, 3)
+    tf.saved_model.save(module, str(folder / "tensorflow"))
+    joblib.dump(stack.forest, folder / "forest.joblib")
+
+
+def heavy_estimator(folder: Path) -> Estimator:
+    """An estimator whose model runs in TensorFlow and scikit-learn. The folder is `fit`'s own."""
+    module = tf.saved_model.load(str(folder / "tensorflow"))
+    forest = joblib.load(folder / "forest.joblib")
+
+    def run(matrix: Any) -> list[Any]:
+        features, context = module.front(matrix)
+        outputs = module.head(forest.predict(features.numpy()).astype(np.float32), context)
+        return [output.numpy() for output in outputs]
+
+    estimator = Estimator(folder)
+    estimator.model.run = run  # type: ignore[method-assign]
+    return estimator
+
+
+def _seconds(function: Callable[[], object], calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        function()
+    return (time.perf_counter() - start) / calls
+
+
+def warm(folder: Path, rows: int) -> dict[str, list[float]]:
+    """Seconds for one burst and for a table in memory: ours, then the baseline's."""
+    from train.simulation import simulate
+
+    table, light, heavy = simulate(rows, seed=11), Estimator(folder), heavy_estimator(folder)
+    sample = {name: column[:10_000] for name, column in table.items()}
+    medians = [estimator.predict_table(sample).z_est for estimator in (light, heavy)]
+    np.testing.assert_allclose(medians[0], medians[1], rtol=1e-2)
+
+    def race(
+        task: Callable[[Estimator], object], calls: tuple[int, int], rounds: int
+    ) -> list[float]:
+        times = [
+            (_seconds(lambda: task(light), calls[0]), _seconds(lambda: task(heavy), calls[1]))
+            for _ in range(rounds)
+        ]
+        return [median(side) for side in zip(*times, strict=True)]
+
+    return {
+        "one": race(lambda estimator: estimator.predict("GRB", **_BURST), (1000, 30), 7),
+        "bulk": race(lambda estimator: estimator.predict_table(table).columns(), (1, 1), 3),
+    }
+
+
+def main(command: str, folder: str, *arguments: str) -> None:
+    """Run one of the three commands."""
+    if command == "fit":
+        fit(Path(folder))
+    elif command == "warm":
+        print(json.dumps(warm(Path(folder), int(arguments[0]))))
+    else:
+        results = heavy_estimator(Path(folder)).predict_table(arguments[0])
+        with Path(arguments[1]).open("wb") as file:
+            write_fits(file, results.columns(), results.metadata(), lambda rows: None)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,1 @@
+"""The measurements behind the docs: the model card, the reproduction and the comparison."""
