@@ -28,8 +28,14 @@ def _write(table: Any, path: Path) -> None:
             table.write(path, format="ascii.fixed_width", overwrite=True)
         case ".vot":
             table.write(path, format="votable", overwrite=True)
-        case ".mrt" | ".tdat":
-            table.write(path, format=f"ascii{path.suffix}", overwrite=True)
+        case ".mrt":  # astropy writes only doubles here
+            doubles = Table(
+                {c.name: c if c.name == "name" else c.astype(float) for c in table.itercols()}
+            )
+            formats = dict.fromkeys(table.colnames[1:], "13.6E")
+            doubles.write(path, format="ascii.mrt", formats=formats, overwrite=True)
+        case ".tdat":
+            table.write(path, format="ascii.tdat", overwrite=True)
         case _:
             table.write(path, overwrite=True)
 

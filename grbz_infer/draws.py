@@ -1,9 +1,9 @@
 """The random number behind `z_draw`: fixed by the burst and the seed, and by nothing else."""
 
 from collections.abc import Sequence
-from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grbz_infer.elementwise import Each
 
@@ -14,9 +14,11 @@ _WORD = (1 << 64) - 1
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
 
-def name_key(name: str) -> int:
-    """A number that stands for a burst's name."""
-    return crc32(name.encode(errors="replace"))
+def name_keys(names: NDArray[np.str_]) -> NDArray[np.uint64]:
+    """A number for each name: a polynomial in its characters, to which padding adds nothing."""
+    width = names.itemsize // 4
+    characters = np.ascontiguousarray(names).view(np.uint32).reshape(len(names), width)
+    return np.asarray(characters @ np.full(width, _GOLDEN_RATIO, np.uint64).cumprod())
 
 
 def _mix(state: Each) -> Each:
@@ -27,8 +29,8 @@ def _mix(state: Each) -> Each:
 
 
 def logistic_deviate(name: Each, value_bits: Sequence[Each], seed: int) -> Each:
-    """A standard logistic deviate, from the `name_key` and the float32 bits of the `KEY_FIELDS`."""
-    state = name ^ _mix((seed + _GOLDEN_RATIO) & _WORD)
+    """A standard logistic deviate, from `name_keys` and the float32 bits of the `KEY_FIELDS`."""
+    state = _mix(name ^ _mix((seed + _GOLDEN_RATIO) & _WORD))
     for bits in value_bits:
         state = (state * _GOLDEN_RATIO + bits) & _WORD
     uniform = ((_mix(state) >> 12) + 0.5) / (1 << 52)

@@ -27,7 +27,7 @@ PARAMETERS = ("location", "scale", "base", "excess")
 
 def bare_name(name: str) -> str:
     """A burst's name without `GRB` or `bn`, for matching."""
-    return name.upper().lstrip("GRBN _-").replace(" ", "")
+    return name.upper().lstrip("GRBN _-\xa0").replace(" ", "")
 
 
 def open_session(graph: bytes) -> onnxruntime.InferenceSession:

@@ -8,7 +8,7 @@ import numpy as np
 
 from grbz_infer.bursts import Bursts, Fault
 from grbz_infer.distribution import Distribution
-from grbz_infer.draws import KEY_FIELDS, logistic_deviate, name_key
+from grbz_infer.draws import KEY_FIELDS, logistic_deviate, name_keys
 from grbz_infer.elementwise import Each, Mask, given, or_else
 from grbz_infer.features import prepare, prepare_table
 from grbz_infer.flags import EXTRAPOLATED, IN_TRAINING, flag_names
@@ -40,7 +40,9 @@ def score_one(
         location, scale, base_index, excess = parameter_rows.tolist()[0]
         shape = (model.bases[int(base_index)], location, scale)
         key = array("f", [or_else(rounded.get(field, nan), 0.0) for field in KEY_FIELDS])
-        deviate = logistic_deviate(name_key(name), array("I", key.tobytes()), seed)
+        deviate = logistic_deviate(
+            int(name_keys(np.array([name]))[0]), array("I", key.tobytes()), seed
+        )
         z_draw = float(shape[0].redshift(location + scale * deviate))
         flags = _all_flags(flags, excess, trained_on)
     z_est, z_lo68, z_hi68, z_lo90, z_hi90, p_z_gt_2, p_z_gt_4 = estimates
@@ -55,9 +57,8 @@ def score_block(model: Model, bursts: Bursts, seed: int) -> tuple[Scores, list[t
     """The scores of a few thousand bursts, and their faults, which the caller numbers."""
     matrix, flags, faults, ok = prepare_table(bursts, model.intake)
     rows = len(bursts)
-    names = bursts.names.tolist()
     lookup = model.redshift_of.get
-    trained_on = np.array([lookup(bare_name(name), nan) for name in names], dtype=np.float64)
+    trained_on = np.array([lookup(bare_name(name), nan) for name in bursts.names.tolist()])
 
     scores = Scores.empty(rows)
     scores.numbers[:-1] = scores.location[:] = scores.scale[:] = nan
@@ -72,10 +73,9 @@ def score_block(model: Model, bursts: Bursts, seed: int) -> tuple[Scores, list[t
     scores.base_index[scored] = base_index
     scores.flags[scored] = _all_flags(flags[scored], excess, trained_on[scored])
 
-    name_keys = np.fromiter(map(name_key, names), np.uint64, rows)[scored]
     keys = [or_else(bursts.with_fit(model.intake.fit).column(f)[scored], 0.0) for f in KEY_FIELDS]
     deviates = logistic_deviate(
-        name_keys, [k.astype(np.float32).view(np.uint32) for k in keys], seed
+        name_keys(bursts.names[scored]), [k.astype(np.float32).view(np.uint32) for k in keys], seed
     )
     drawn = Distribution(model.bases, location + scale * deviates, scale, scores.base_index[scored])
     scores.numbers[-2, scored] = drawn.median()

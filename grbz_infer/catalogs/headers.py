@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from grbz_infer.catalogs.numbers import PLAIN_SIGNS
+from grbz_infer.catalogs.numbers import plain
 from grbz_infer.fields import MEASURED
 
 _LONGEST_HEADER = 200
@@ -54,7 +54,7 @@ def squeeze(text: str) -> str:
 @lru_cache(maxsize=4096)
 def parse_header(header: str) -> Header:
     """Take a header such as `Fluence (15-150 keV) [1e-7 erg/cm2]` apart."""
-    text = header[:_LONGEST_HEADER].translate(PLAIN_SIGNS).strip()
+    text = plain(header[:_LONGEST_HEADER])
     band = None
     if match := _BAND.search(text.replace("_", " ")):
         low, low_unit, high, high_unit = match.groups()

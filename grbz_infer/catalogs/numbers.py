@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from math import nan
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from grbz_infer.elementwise import Floats, Mask
 from grbz_infer.errors import InputError
 
 _MISSING_TEXT = frozenset(
-    {"", "-", "--", "---", "...", "…", "?", "n/a", "#n/a", "na", "n.a.", "nan", "null", "none"}
+    {"", "-", "--", "---", "...", "?", "n/a", "#n/a", "na", "n.a.", "nan", "null", "none"}
 )
 _MISSING_NUMBERS = (-99.0, -999.0, -9999.0)
 _LONGEST_NUMBER = 80
@@ -24,7 +25,7 @@ _VALUE = re.compile(rf"[~≈]? ?({_NUMBER})(?: ?(?:±|\+/?-) ?({_NUMBER}))?")
 _TIMES_TEN = re.compile(r" ?[x*] ?10(?:\^|\*\*|(?=[-+]))[({]?([-+]?\d+)[)}]?")
 
 # A mark before exactly three digits may be a decimal mark or may group thousands.
-_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in "., "}
 _DECIMAL = {
     mark: re.compile(rf"[-+]?(?:\d*|\d{{1,3}}(?:[\{other} ]\d{{3}})+)\{mark}\d+(?:e[-+]?\d+)?")
     for mark, other in (".,", ",.")
@@ -40,8 +41,13 @@ class Numbers(NamedTuple):
     """From cells such as `24.7 +/- 1.2`."""
 
 
+def plain(text: str) -> str:
+    """Text with ASCII in place of superscripts, wide forms, odd spaces and minus signs."""
+    return normalize("NFKC", text).translate(PLAIN_SIGNS).strip()
+
+
 def _tidy(cell: str) -> str:
-    return cell.translate(PLAIN_SIGNS).strip().lower()
+    return plain(cell).lower()
 
 
 def parse_cell(cell: str, decimal_mark: str = ".") -> tuple[float, float] | None:
@@ -52,7 +58,9 @@ def parse_cell(cell: str, decimal_mark: str = ".") -> tuple[float, float] | None
     if len(text) > _LONGEST_NUMBER:
         return None
     group_mark = "," if decimal_mark == "." else "."
-    if _GROUPED[group_mark].fullmatch(text) or _DECIMAL[decimal_mark].fullmatch(text):
+    if any(
+        f.fullmatch(text) for f in (_GROUPED[group_mark], _GROUPED[" "], _DECIMAL[decimal_mark])
+    ):
         text = text.replace(group_mark, "").replace(" ", "")
     match = _VALUE.fullmatch(_TIMES_TEN.sub(r"e\1", text.replace(decimal_mark, ".")))
     if not match:
@@ -82,7 +90,9 @@ def find_decimal_mark(columns: Sequence[RawColumn]) -> str:
                 if _GROUPED[mark].fullmatch(text):
                     doubtful.setdefault(mark, (header, text))
                 elif mark not in certain and _DECIMAL[mark].fullmatch(text):
-                    certain.add(mark)
+                    certain.add(mark + "e" * (mark == "." and "e" in text))
+    # Among decimal commas, 1.1e-5 is often left with its point, so that is weaker evidence.
+    certain = certain - {".e"} or {"." for _ in certain}
     if certain == {"."} or not ("," in certain or "," in doubtful):
         return "."
     unsettled = doubtful.get("." if certain == {","} else ",")

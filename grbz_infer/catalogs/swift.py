@@ -13,6 +13,7 @@ import numpy as np
 from grbz_infer.afterglow import bat_power_law_index
 from grbz_infer.bursts import Bursts
 from grbz_infer.catalogs.headers import parse_header
+from grbz_infer.catalogs.numbers import plain
 from grbz_infer.catalogs.reading import Reading
 from grbz_infer.catalogs.table import RawColumn, RawTable, cell_list
 from grbz_infer.elementwise import Floats
@@ -86,7 +87,9 @@ def read_swift(table: RawTable) -> tuple[Bursts, dict[str, list[str]]]:
 
     def add(key: str, field: str, parse: Callable[[str], float]) -> None:
         if key in column:
-            values[field] = np.array([parse(text) for text in column[key].texts()], dtype=float)
+            values[field] = np.array(
+                [parse(plain(text)) for text in column[key].texts()], dtype=float
+            )
             reading.note(field, column[key])
 
     add("batphotonindex", "alpha", _alpha)
@@ -126,7 +129,9 @@ def _filter_field(spelling: str) -> str:
 
 
 def _photometry(columns: list[RawColumn]) -> dict[str, Floats]:
-    texts = ["|".join(cells).lower() for cells in zip(*(c.texts() for c in columns), strict=True)]
+    texts = [
+        plain("|".join(cells)).lower() for cells in zip(*(c.texts() for c in columns), strict=True)
+    ]
     values = {field: np.full(len(texts), nan) for field in (*UVOT_MAGNITUDES, *UVOT_LIMITS)}
     for row, text in enumerate(texts):
         for spelling, sign, magnitude, sigma in _MAGNITUDE.findall(text):

@@ -5,7 +5,7 @@ import warnings
 from functools import lru_cache
 from typing import Any
 
-from grbz_infer.catalogs.numbers import PLAIN_SIGNS
+from grbz_infer.catalogs.numbers import plain
 from grbz_infer.errors import InputError
 from grbz_infer.fields import FIELDS
 
@@ -35,7 +35,7 @@ def _parse(text: str) -> Any:
     """The astropy unit, with photons as a pure number; None if the text is not a unit."""
     from astropy import units
 
-    text = text.translate(PLAIN_SIGNS).strip()
+    text = plain(text)
     if len(text) > 80:
         return None
     scale = 1.0

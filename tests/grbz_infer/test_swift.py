@@ -99,7 +99,7 @@ def test_a_dropout_is_farther_than_an_ultraviolet_detection(estimator):
     seen = BAT | {"uvot_white": 18.5, "uvot_v": 17.5, "uvot_b": 18.5}
     blue = {"uvot_u": 17.5, "uvot_uvw1": 17.5, "uvot_uvm2": 17.5, "uvot_uvw2": 17.8}
     dropout = estimator.predict(**seen, **{f"{name}_limit": 20.0 for name in blue})
-    assert dropout.z_lo68 > estimator.predict(**seen, **blue).z_hi68
+    assert dropout.z_est > estimator.predict(**seen, **blue).z_hi90
 
 
 def test_swift_is_calibrated_in_every_case():

@@ -40,4 +40,4 @@ def atteia_indicator(dataset: Dataset, training: Mask) -> Floats:
     x = np.where(e.has_spectrum, x, np.nan)
     known = training & np.isfinite(x)
     line = np.polyfit(x[known], np.log1p(dataset.z[known]), 1)
-    return np.maximum(np.expm1(np.polyval(line, x[~training])), 0.01)
+    return np.asarray(np.maximum(np.expm1(np.polyval(line, x[~training])), 0.01))

@@ -17,6 +17,7 @@ _FITS = b"SIMPLE  ="
 _GZIP = b"\x1f\x8b"
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEAD = 1 << 16
+_NOTE_LINE = re.compile(r"^(?:#|//|```).*", re.MULTILINE)
 
 
 def read_file(path: str | os.PathLike[str], interest: Interest) -> RawTable:
@@ -91,7 +92,7 @@ def _read_text(text: str, interest: Interest) -> RawTable:
         return self_describing.read_tdat(text, interest)
     if "Byte-by-byte Description" in head:
         return self_describing.read_mrt(text)
-    if re.match(r"\{|\[\s*[{\]]", head):
-        parsed = records.parse_records(text)
+    if re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip()):
+        parsed = records.parse_records(_NOTE_LINE.sub("", text))
         return alerts_in_records(parsed) or records.read_records(parsed)
     return alerts_in_text(text) or delimited.read_delimited(text, interest)

@@ -16,6 +16,11 @@ from grbz_infer.errors import InputError
 
 HEADER_SEARCH_ROWS = 1000
 _BLOCK_ROWS = 500
+_SUMMARIES = frozenset(
+    case(word)
+    for word in ("total", "sum", "mean", "median", "average")
+    for case in (str.lower, str.title, str.upper)
+)
 _MISALIGNED = Fault("invalid_input", "the row's cells do not line up with the header")
 
 
@@ -76,14 +81,16 @@ def read_grid(
 
 
 def _data_rows(rows: Iterator[Sequence[Any]], headers: list[str]) -> Iterator[Sequence[Any]]:
-    """Without empty rows, comments, rules and repeats of the header."""
+    """Without empty rows, comments, rules, totals and repeats of the header."""
     first_header = headers[0]
     for row in rows:
         first = row[0] if row else ""
+        if first in _SUMMARIES:
+            continue
         if isinstance(first, str) and (not first[:1].isalnum() or first.strip() == first_header):
             texts = [cell_text(cell) for cell in row]
             is_comment = first.lstrip().startswith("#") and first.strip().upper() != "#N/A"
-            is_rule = not "".join(texts).strip("-=+:_ ")
+            is_rule = not "".join(texts).strip("-=+:_` ")
             if is_comment or is_rule or texts[: len(headers)] == headers:
                 continue
         yield row

@@ -29,7 +29,7 @@ def parse_records(text: str) -> list[Any]:
             if not line.isspace():
                 records.append(json.loads(line))
         except json.JSONDecodeError as error:
-            if not line.endswith(("\n", "\r")):
+            if not line.endswith(("\n", "\r")) and any(records):
                 raise InputError(
                     f"it is truncated: its last line is not JSON ({error.msg})"
                 ) from error

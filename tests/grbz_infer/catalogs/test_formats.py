@@ -99,7 +99,7 @@ def test_json_lines_and_lists(save):
         {k: v for k, v in zip(["name", *VALUES], row, strict=True) if v == v} for row in rows
     ]
     assert_is_the_table(save("\n".join(map(json.dumps, records))))
-    assert_is_the_table(save(json.dumps(records, indent=1)))
+    assert_is_the_table(save("// my bursts\n" + json.dumps(records, indent=1)))
 
 
 @pytest.mark.parametrize(
@@ -115,6 +115,13 @@ def test_json_lines_and_lists(save):
         CSV.replace("GRB 2", '"GRB 2"').replace(",,", ",nan,").replace(",", "   "),
         "Bursts, with t90 and fluence\n\n" + CSV.replace("\nx", "\n,,,\n\n# a note\nx"),
         "# " + CSV,
+        "```\n" + CSV + "Total,1078.2,-1.88,1.34e-5\n```\n",
+        CSV.replace("24.7", "２４．７").replace("1050", "1\xa0050"),
+        CSV.replace(",", ";")
+        .replace("24.7", "24,700")
+        .replace("3.5", "3,5")
+        .replace("-0.68", "-0,68")
+        .replace("-1.2", "-1,2"),
         CSV.replace("-", "−"),
         CSV.replace(",,", ",n/a,"),
         CSV.replace(",,", ",--,"),
