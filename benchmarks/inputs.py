@@ -15,6 +15,25 @@ _MOST_SIMULATED = 1_000_000
 _MOST_LABELLED = 2000
 
 
+def _write_mrt(table: Any, path: Path) -> None:
+    """astropy's own writer cannot take NaN."""
+    rule, numbers = "-" * 80, table.colnames[1:]
+    lines = [
+        "Byte-by-byte Description of file: table.dat",
+        rule,
+        " Bytes Format Units Label Explanations",
+        rule,
+    ]
+    lines.append("  1- 14 A14   --- name Name")
+    lines += [
+        f"{15 + 14 * i:3}-{28 + 14 * i:3} E14.7 --- {name} ? Value"
+        for i, name in enumerate(numbers)
+    ]
+    template = "%-14s" + "%14.7E" * len(numbers)
+    rows = ((template % row).replace("NAN", "   ") for row in table.as_array().tolist())
+    path.write_text("\n".join([*lines, rule, *rows, ""]))
+
+
 def _write(table: Any, path: Path) -> None:
     match path.suffix:
         case ".gz":
@@ -28,12 +47,8 @@ def _write(table: Any, path: Path) -> None:
             table.write(path, format="ascii.fixed_width", overwrite=True)
         case ".vot":
             table.write(path, format="votable", overwrite=True)
-        case ".mrt":  # astropy writes only doubles here
-            doubles = Table(
-                {c.name: c if c.name == "name" else c.astype(float) for c in table.itercols()}
-            )
-            formats = dict.fromkeys(table.colnames[1:], "13.6E")
-            doubles.write(path, format="ascii.mrt", formats=formats, overwrite=True)
+        case ".mrt":
+            _write_mrt(table, path)
         case ".tdat":
             table.write(path, format="ascii.tdat", overwrite=True)
         case _:
@@ -46,7 +61,7 @@ def main(rows: str, *paths: str) -> None:
     columns["redshift"][_MOST_LABELLED:] = np.nan
     stored = {n: c.astype("S" if n == "name" else np.float32) for n, c in columns.items()}
     table = Table({name: np.resize(column, int(rows)) for name, column in stored.items()})
-    warnings.simplefilter("ignore")  # about what TDAT and MRT would like in their headers
+    warnings.simplefilter("ignore")  # about what TDAT would like in its header
     for path in map(Path, paths):
         if path.suffix != ".fits":
             table.convert_bytestring_to_unicode()

@@ -36,6 +36,13 @@ class Column(NamedTuple):
     exact: bool = False
     """Whether text formats keep every digit. Our own estimates have no more than seven."""
 
+    def without_rows(self, vectors_as_text: bool = True) -> "Column":
+        """The column's description alone. Text formats hold a vector as its JSON."""
+        is_vector = not isinstance(self.data, Labels) and self.data.ndim > 1
+        return self._replace(
+            data=np.array([], str) if is_vector and vectors_as_text else self.data[:0]
+        )
+
     def array(self) -> NDArray[Any]:
         """The data as one array."""
         return self.data.expand() if isinstance(self.data, Labels) else self.data

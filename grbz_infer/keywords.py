@@ -16,7 +16,7 @@ def read_keyword(field: str, value: Any) -> tuple[float, Fault | None]:
     if field not in FIELDS:
         close = get_close_matches(field.lower(), FIELDS, n=1)
         raise InputError(f"{field!r} is not a burst field" + (f"; try {close[0]}" if close else ""))
-    if value is None or value is np.ma.masked:
+    if value is None or value is np.ma.masked or type(value).__name__ == "NAType":  # pandas' NA
         return nan, None
     factor = 1.0
     if hasattr(value, "unit"):

@@ -64,13 +64,13 @@ def _midnight(name: str) -> float:
 
 def read_table(path: Path, *headers: str) -> RawTable:
     """A file's table, which must have the given lower-case headers in some letter case."""
-    return read_file(path, Interest(lambda header: header.lower() in headers, keep_all=True))
+    return read_file(path, Interest(lambda header: header.lower() in headers, keep_all=True))[0]
 
 
 def gbm_sightings(path: Path) -> list[Sighting]:
     """A sighting for each row of the GBM catalogue."""
     headers = ("name", "trigger_time", "ra", "dec")
-    table = read_file(path, Interest(lambda header: header.lower() in headers))
+    table = read_file(path, Interest(lambda header: header.lower() in headers))[0]
     column = {column.header.lower(): column for column in table.columns}
     rows = zip(*(column[header].texts() for header in headers), strict=True)
     return [

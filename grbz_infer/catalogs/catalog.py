@@ -16,7 +16,7 @@ from grbz_infer.catalogs.limits import check_shape
 from grbz_infer.catalogs.reading import Reading
 from grbz_infer.catalogs.table import Interest, RawTable, apply_mask_columns, from_memory
 from grbz_infer.errors import InputError
-from grbz_infer.fields import FIELDS
+from grbz_infer.fields import BRIGHTNESS, FIELDS
 
 
 class _Piece(NamedTuple):
@@ -41,7 +41,8 @@ def _blaming(source: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{source}: {error}") from error
+        hint = "; the file is not UTF-8, so save it as that" if "\ufffd" in str(error) else ""
+        raise InputError(f"{source}: {error}{hint}") from error
 
 
 def read_catalog(
@@ -64,7 +65,7 @@ def read_catalog(
     sources = source if isinstance(source, list | tuple) else [source]
     if not sources:
         raise InputError("there is nothing to read")
-    tables = [_open(item, Interest(knows, keep_columns)) for item in sources]
+    tables = [t for item in sources for t in _open(item, Interest(knows, keep_columns))]
     pieces = list(_interpret(tables, chosen))
     check_shape(sum(len(piece.bursts) for piece in pieces), 0)
     used: dict[str, list[str]] = {}
@@ -77,7 +78,7 @@ def read_catalog(
 
 def read_redshifts(path: str) -> NDArray[Any]:
     """The redshift column of a file that need hold nothing else."""
-    table = _open(path, Interest(named.knows))
+    table = _open(path, Interest(named.knows))[0]
     columns = [column for column in table.columns if field_of(column.header) == "redshift"]
     with _blaming(table.source):
         if len(columns) != 1:
@@ -85,27 +86,44 @@ def read_redshifts(path: str) -> NDArray[Any]:
         return Reading(table, columns).numbers(columns[0], "redshift")
 
 
-def _open(source: Any, interest: Interest) -> RawTable:
+def _open(source: Any, interest: Interest) -> list[RawTable]:
     if not isinstance(source, str | os.PathLike):
-        return from_memory(source)
+        return [from_memory(source)]
     name = "standard input" if source == "-" else os.fspath(source)
     with _blaming(name):
-        table = read_file(source, interest)
-        if not table.rows:
+        found = read_file(source, interest)
+        tables = [t for t in found if konus.identify(t)] or [_likeliest(found, interest)]
+        if not all(table.rows for table in tables):
             raise InputError("it has a header but no rows")
-    apply_mask_columns(table)
-    table.source = name
-    return table
+    for table in tables:
+        apply_mask_columns(table)
+        table.source = name
+    return tables
+
+
+def _likeliest(tables: list[RawTable], interest: Interest) -> RawTable:
+    """Of a file's sheets or extensions, the one with the most known columns."""
+    scores = [sum(interest.knows(column.header) for column in table.columns) for table in tables]
+    best = [table for table, score in zip(tables, scores, strict=True) if score == max(scores)]
+    if len(best) > 1 and max(scores) > 1:
+        titles = " and ".join(repr(table.title) for table in best[:2])
+        raise InputError(f"its tables {titles} both hold bursts; save the one to score by itself")
+    return best[0]
 
 
 def _interpret(tables: list[RawTable], chosen: Mapping[str, str]) -> Iterator[_Piece]:
-    identities = [None if chosen else konus.identify(table) for table in tables]
+    # A user who names the brightness column has taken the table out of its publisher's hands.
+    by_hand = not chosen.keys().isdisjoint(BRIGHTNESS)
+    identities = [None if by_hand else konus.identify(table) for table in tables]
     joined: set[str] = set()
     for table, identity in zip(tables, identities, strict=True):
         with _blaming(table.source):
+            is_swift = not by_hand and swift.is_swift_table(table)
+            if chosen and (identity or is_swift):
+                raise InputError("its publisher's columns are read as they are; leave out --column")
             if table.bursts is not None:
                 yield _Piece(table.bursts, {}, table)
-            elif swift.is_swift_table(table) and not chosen:
+            elif is_swift:
                 rows = swift.burst_rows(table)
                 yield _Piece(*swift.read_swift(rows), rows)
             elif identity is None:

@@ -17,6 +17,8 @@ _UNIT_SUFFIX = re.compile(
     r"(m?s|m?sec|seconds|[kmg]ev|(?:(?:ergs?|ph|photons?)[ _/*.]+(?:cm|s\b)|1e-|10[\^*]).*)$",
     re.IGNORECASE,
 )
+_BARE_BAND = re.compile(r"[(\[](\d+)-(\d{2,})[)\]]")
+_WINDOW = re.compile(r"(?<![\w.^-])(\d+\.?\d*)[ -]?(ms|s|sec)\b(?![-^/])", re.IGNORECASE)
 _GREEK = str.maketrans({"α": "alpha", "β": "beta"})
 
 
@@ -44,6 +46,8 @@ class Header(NamedTuple):
     """What stood in brackets or as a suffix: usually one unit."""
     band: tuple[float, float] | None
     """In keV."""
+    window: float | None
+    """The timescale of a peak flux, in s."""
 
 
 def squeeze(text: str) -> str:
@@ -55,7 +59,15 @@ def squeeze(text: str) -> str:
 def parse_header(header: str) -> Header:
     """Take a header such as `Fluence (15-150 keV) [1e-7 erg/cm2]` apart."""
     text = plain(header[:_LONGEST_HEADER])
-    band = None
+    text = re.sub(r"(?<=\d),(?=000\b)", "", text)
+    text = re.sub(r"(?i)10\^(\d)(?= ?[km]ev)", lambda power: str(10 ** int(power[1])), text)
+    text = _BARE_BAND.sub(
+        lambda m: f"({m[1]}-{m[2]} keV)" if int(m[2]) > max(int(m[1]), 20) else m[0], text
+    )
+    band = window = None
+    if "flux" in text.lower() and (match := _WINDOW.search(text)):
+        window = float(match[1]) / (1000 if match[2].lower() == "ms" else 1)
+        text = text[: match.start()] + text[match.end() :]
     if match := _BAND.search(text.replace("_", " ")):
         low, low_unit, high, high_unit = match.groups()
         in_kev = {"kev": 1.0, "mev": 1000.0}
@@ -70,7 +82,7 @@ def parse_header(header: str) -> Header:
     if match := _UNIT_SUFFIX.search(text):
         notes.append(re.sub(r"(?i)_(cm2|s)(?![-a-z])", r"/\1", match[1]))
         text = text[: match.start()]
-    return Header(squeeze(text), tuple(note for note in notes if note), band)
+    return Header(squeeze(text), tuple(note for note in notes if note), band, window)
 
 
 def field_of(header: str) -> str | None:

@@ -11,8 +11,10 @@ import numpy as np
 
 from grbz_infer.bursts import Bursts
 from grbz_infer.catalogs.fits_choice import FitColumns, add_fits
-from grbz_infer.catalogs.numbers import to_numbers
+from grbz_infer.catalogs.numbers import find_decimal_mark, to_numbers
+from grbz_infer.catalogs.plausibility import check_plausible
 from grbz_infer.catalogs.table import RawTable
+from grbz_infer.catalogs.units import unit_factor
 from grbz_infer.conversion import T90_OVER_TOTAL_DURATION, conversion_spectrum
 from grbz_infer.elementwise import Floats, Indices
 from grbz_infer.errors import InputError
@@ -72,7 +74,14 @@ def numbers(table: RawTable, header: str) -> Floats:
     """A column as floats; NaN if the table was saved without it."""
     if header not in table:
         return np.full(table.rows, np.nan)
-    return to_numbers(table[header].fetch()).values.astype(np.float64)
+    decimal_mark = find_decimal_mark([c for c in table.columns if c.header in HEADERS])
+    return to_numbers(table[header].fetch(), decimal_mark).values.astype(np.float64)
+
+
+def _factor(table: RawTable, header: str, field: str, published: float = 1.0) -> float:
+    """To the field's unit: from the one that the file states, else from the published one."""
+    unit = table[header].unit.strip(" -") if header in table else ""
+    return unit_factor(table[header].unit, field) if unit else published
 
 
 def read_konus(part: Part, tables: dict[str, RawTable]) -> tuple[Bursts, dict[str, list[str]]]:
@@ -96,8 +105,10 @@ def read_konus(part: Part, tables: dict[str, RawTable]) -> tuple[Bursts, dict[st
     }
     rows = _rows_of(names, fluxes[part.key].texts())
     for field, header in (("fluence", "S"), ("peak_flux", "Fp1024")):
-        values[field] = _pick(numbers(fluxes, header), rows) * part.flux_unit
-        values[f"{field}_err"] = _pick(_mean_error(fluxes, header), rows) * part.flux_unit
+        factor = _factor(fluxes, header, field, part.flux_unit)
+        values[field] = _pick(numbers(fluxes, header), rows) * factor
+        check_plausible(field, header, values[field], has_unit=False)
+        values[f"{field}_err"] = _pick(_mean_error(fluxes, header), rows) * factor
     bursts = Bursts(np.array(names, dtype=str), values)
     duration = "T90" if "T90" in durations else "T100"
     used = {"name": [part.key], "t90": [duration], "fluence": ["S"], "peak_flux": ["Fp1024"]}
@@ -131,9 +142,10 @@ def _add_spectra(bursts: Bursts, part: Part, table: RawTable) -> None:
     )
     # Part II marks no best model, and lists a Band fit only where it is the better one.
     is_best = np.ones(table.rows)
-    if "f_SMod" in table:
+    if part is PART_I:
         is_best = np.array([mark == "yes" for mark in table["f_SMod"].texts()], dtype=np.float64)
-    epeak = numbers(table, "Ep")
+    in_kev = _factor(table, "Ep", "epeak")
+    epeak = numbers(table, "Ep") * in_kev
     parameters = {
         "alpha": numbers(table, alpha),
         "alpha_err": _mean_error(table, alpha),
@@ -141,7 +153,7 @@ def _add_spectra(bursts: Bursts, part: Part, table: RawTable) -> None:
         # The lower error of beta often just runs to the fit's bound at -10.
         "beta_err": numbers(table, f"E_{beta}"),
         "epeak": np.where(epeak > 0, epeak, np.nan),
-        "epeak_err": _mean_error(table, "Ep"),
+        "epeak_err": _mean_error(table, "Ep") * in_kev,
     }
     for interval, prefix in (("i", ""), ("p", "peak_")):
         band, comp, power_law = (

@@ -1,11 +1,13 @@
 """A table whose columns are known by name: our fields, their aliases and HEASARC's."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 
 from grbz_infer.bursts import Bursts
 from grbz_infer.catalogs import gbm
+from grbz_infer.catalogs.conventions import stated_conventions
 from grbz_infer.catalogs.headers import (
     FALLBACK_NAME_KEYS,
     field_of,
@@ -37,7 +39,13 @@ def knows(header: str) -> bool:
 def read_named(table: RawTable, chosen: Mapping[str, str]) -> tuple[Bursts, dict[str, list[str]]]:
     """The table's bursts, and the columns used for each field."""
     picked = {field: _find_column(table, header) for field, header in chosen.items()}
-    free = [c for c in table.columns if not any(c is column for column in picked.values())]
+    picked, passed_over = _choose_fits(picked)
+    free = [
+        column
+        for column in table.columns
+        if not any(column is other for other in picked.values())
+        and not parse_header(column.header).key.startswith(passed_over)
+    ]
     columns = _match_fields(free, picked) | picked
     by_key = _publisher_columns(free)
     name_column = columns.pop("name", None) or next(
@@ -49,7 +57,7 @@ def read_named(table: RawTable, chosen: Mapping[str, str]) -> tuple[Bursts, dict
     reading = Reading(table, [*columns.values(), *fit_columns])
     values = {f: reading.numbers(column, f, chosen=f in picked) for f, column in columns.items()}
     values = reading.inline_errors | values
-    values = _band_in_headers(columns, table.rows) | values
+    values = {f: np.full(table.rows, v) for f, v in stated_conventions(columns).items()} | values
     bursts = Bursts(reading.names(name_column), values, faults=reading.faults)
     overruled = tuple(
         suffix
@@ -60,6 +68,21 @@ def read_named(table: RawTable, chosen: Mapping[str, str]) -> tuple[Bursts, dict
     gbm.add_gbm_fits(bursts, by_key, reading)
     _require_scorable(table, bursts)
     return bursts, reading.used
+
+
+def _choose_fits(picked: dict[str, RawColumn]) -> tuple[dict[str, RawColumn], tuple[str, ...]]:
+    """Choosing a parameter of a GBM fit chooses that whole fit, and passes over the other."""
+    others, passed_over = {}, []
+    for field, column in picked.items():
+        if logarithm_of(column.header):
+            raise InputError(f"column {column.header!r} looks logarithmic: give {field} itself")
+        key = parse_header(column.header).key
+        is_own_interval = field in (SPECTRUM if key.startswith("flnc") else PEAK_SPECTRUM)
+        if key in gbm.NUMERIC_KEYS and is_own_interval:
+            passed_over.append(key[:4] + ("comp" if "band" in key else "band"))
+        else:
+            others[field] = column
+    return others, tuple(passed_over)
 
 
 def _find_column(table: RawTable, header: str) -> RawColumn:
@@ -85,6 +108,9 @@ def _match_fields(
     matched: dict[str, RawColumn] = {}
     for column in columns:
         field = _field_of(column.header)
+        units = " ".join([*parse_header(column.header).notes, column.unit]).lower()
+        if field and field.startswith("peak_flux") and re.search(r"\bph", units):
+            field = field.replace("peak_flux", "peak_photon_flux")
         # The error of a column that the user passed over is not the error of the chosen one.
         if field is None or field in picked or _is_error_of_another(field, column, picked):
             continue
@@ -122,21 +148,6 @@ def _refuse_two_spectra(
         theirs = [by_key[key] for key in keys if key in by_key]
         if ours and theirs and fields[-1] not in picked:
             raise _two_candidates(fields[-1], columns[ours[-1]], theirs[0])
-
-
-def _band_in_headers(columns: Mapping[str, RawColumn], rows: int) -> dict[str, np.ndarray]:
-    headers = [columns[field].header for field in BRIGHTNESS if field in columns]
-    bands = {band: header for header in headers if (band := parse_header(header).band)}
-    if len(bands) > 1:
-        first, second = list(bands.values())[:2]
-        raise InputError(
-            f"columns {first!r} and {second!r} are in different energy bands; remove one"
-        )
-    return {
-        edge: np.full(rows, energy)
-        for band in bands
-        for edge, energy in zip(("emin", "emax"), band, strict=True)
-    }
 
 
 def _list_columns(table: RawTable) -> str:

@@ -39,7 +39,10 @@ def check_plausible(field: str, header: str, values: NDArray[Any], has_unit: boo
     else:
         impossible = (values <= valid[0]) | (values >= valid[1])
         too_soft = field.endswith("epeak") and median < bounds[0]
-        suspect = not usual.any() and (bool(impossible.any()) or too_soft)
+        wrong_sign = field.endswith("beta") and median > 0
+        suspect = not usual.any() and (
+            bool(impossible.any()) or too_soft or wrong_sign or len(values) > 2
+        )
     # Logarithms of a duration or a photon flux are small, and the faint end is negative.
     small_logs = field in ("t90", "peak_photon_flux") and len(values) >= 20 and values.max() < 4
     if small_logs and negative_share > 0.03:

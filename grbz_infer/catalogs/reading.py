@@ -1,5 +1,6 @@
 """Reading a table's columns as fields, with their units, and noting which were used."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,9 +13,13 @@ from grbz_infer.catalogs.limits import MAX_NAME_LENGTH
 from grbz_infer.catalogs.numbers import find_decimal_mark, to_numbers
 from grbz_infer.catalogs.plausibility import check_plausible
 from grbz_infer.catalogs.table import RawColumn, RawTable
-from grbz_infer.catalogs.units import is_unit, unit_factor
+from grbz_infer.catalogs.units import unit_factor
 from grbz_infer.elementwise import Floats, Mask
 from grbz_infer.errors import InputError
+
+_UNIT_LIKE = re.compile(
+    r"\d|/|sec|erg|[kmg]ev|log|^(?:m?s|min|h|hours?|d|days?|ev)$", re.IGNORECASE
+)
 
 
 class Reading:
@@ -48,7 +53,9 @@ class Reading:
         if errors is not None:
             self.inline_errors[f"{field}_err"] = errors * (factor or 1.0)
         if field == "redshift":
-            values[(values == 0) | (values == -1)] = np.nan  # what lists write for "unknown"
+            values[np.isin(values, (0, -1, 99)) | (values < -9)] = (
+                np.nan
+            )  # what lists write for "unknown"
         if not is_fit:
             check_plausible(field, column.header, values, has_unit=factor is not None)
         self.note(field, column)
@@ -84,15 +91,14 @@ class Reading:
 
     @staticmethod
     def _unit_factor(column: RawColumn, field: str, chosen: bool) -> float | None:
-        notes = [n for n in parse_header(column.header).notes if not chosen or is_unit(n)]
+        notes = [n for n in parse_header(column.header).notes if not chosen or _UNIT_LIKE.search(n)]
         stated = [" ".join(notes)] * bool(notes) + [column.unit] * bool(column.unit.strip())
         try:
             factors = [unit_factor(unit, field) for unit in stated]
         except InputError as error:
-            photons = "; a photon flux is peak_photon_flux" if field == "peak_flux" else ""
+            remedy = "" if chosen else f", or choose a column with --column {field}=COLUMN"
             raise InputError(
-                f"column {column.header!r}: {error}{photons}. Correct the unit, or choose the "
-                f"column with --column {field}=COLUMN"
+                f"column {column.header!r}: {error}. Correct the unit{remedy}"
             ) from error
         if len(factors) == 2 and abs(factors[0] / factors[1] - 1) > 1e-9:
             raise InputError(

@@ -29,8 +29,8 @@ _BAT = {
     "batt90": "t90",
     "batfluence": "fluence",
     "batfluence90error": "fluence_err",
-    "bat1secpeakphotonflux": "peak_photon_flux",
-    "bat1secpeakphotonflux90error": "peak_photon_flux_err",
+    "batpeakphotonflux": "peak_photon_flux",
+    "batpeakphotonflux90error": "peak_photon_flux_err",
 }
 _UVOT = ("uvotmagnitude", "uvototherfiltermagnitudes")
 KEYS = frozenset({*_BAT, *_UVOT, "grb", "batphotonindex", "uvotra", "redshift"})
@@ -71,7 +71,7 @@ def burst_rows(table: RawTable) -> RawTable:
 def read_swift(table: RawTable) -> tuple[Bursts, dict[str, list[str]]]:
     """The bursts of `burst_rows`, and the columns used."""
     column = {parse_header(each.header).key: each for each in table.columns}
-    if not column.keys() & {"batfluence", "bat1secpeakphotonflux"}:
+    if not column.keys() & {"batfluence", "batpeakphotonflux"}:
         raise InputError("it is a Swift GRB table without BAT's fluence or peak flux; export one")
     # A long burst's lower limit stands in for its T90, on which p(z) depends only weakly.
     durations = column["batt90"].texts()

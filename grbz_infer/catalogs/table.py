@@ -45,6 +45,8 @@ class RawTable:
     rows: int
     faults: list[tuple[Mask, Fault]] = field(default_factory=list)
     source: str = "the table"
+    title: str = ""
+    """Its name within a file that holds several."""
     bursts: Bursts | None = None
     """Set where the rows are alerts, which their reader has already turned into bursts."""
 
@@ -123,10 +125,15 @@ def from_memory(table: Any) -> RawTable:
         raise InputError(
             f"cannot read a {type(table).__name__}: give a path, a Table, a DataFrame or a dict"
         )
+    table = (
+        {name: _as_quantity(data) for name, data in table.items()}
+        if isinstance(table, Mapping)
+        else table
+    )
     cells = [
         (str(name), _cells_of(data), getattr(data, "unit", "")) for name, data in table.items()
     ]
-    rows = max((len(data) for _, data, _ in cells if np.ndim(data[:1])), default=0)
+    rows = max((len(data) for _, data, _ in cells), default=0)
     columns = []
     for (name, data, unit), (_, original) in zip(cells, table.items(), strict=True):
         if not isinstance(original, list | tuple) and np.ndim(original) == 0:
@@ -135,6 +142,20 @@ def from_memory(table: Any) -> RawTable:
             raise InputError(f"column {name!r} has {len(data)} rows, and another has {rows}")
         columns.append(RawColumn.of(name, data, str(unit or "")))
     return RawTable(columns, rows)
+
+
+def _as_quantity(data: Any) -> Any:
+    """A list of Quantities as one."""
+    if not isinstance(data, list | tuple) or not any(hasattr(cell, "unit") for cell in data):
+        return data
+    from astropy.units import Quantity
+
+    try:
+        return Quantity(data)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"a list mixes units of different kinds, or units and none ({error})"
+        ) from error
 
 
 def _cells_of(data: Any) -> Cells:

@@ -13,12 +13,12 @@ _SCALE = re.compile(
     r"(?:in |units of |[x*] ?)*"
     r"(?:(?P<mantissa>\d+\.?\d*)?e(?P<power>[-+]?\d{1,2})"
     r"|10(?:\^|\*\*|(?=[-+]))[({]?(?P<tens>[-+]?\d{1,2})[)}]?"
-    r"|(?P<plain>\d+\.?\d*))[ .*x]*",
+    r"|(?P<plain>0\.0*1|10*)(?![\d.,-]))[ .*x]*",
     re.IGNORECASE,
 )
 _WORDS = {
     r"secs?|seconds?|s": "s",
-    r"msec|milliseconds?": "ms",
+    r"msecs?|milliseconds?": "ms",
     r"mins?|minutes?": "min",
     r"ergs?": "erg",
     r"photons?|phot|ph": "ph",
@@ -36,6 +36,7 @@ def _parse(text: str) -> Any:
     from astropy import units
 
     text = plain(text)
+    text = re.sub(r"(?i)sq\.? ?cm", "cm2", text)
     if len(text) > 80:
         return None
     scale = 1.0
@@ -43,6 +44,8 @@ def _parse(text: str) -> Any:
         power = int(match["power"] or match["tens"] or 0)
         scale = float(f"{match['mantissa'] or match['plain'] or 1}e{power}")
         text = text[match.end() :]
+    if re.match(r"[-+\d.]", text):  # astropy would take any number for a scale
+        return None
     for spellings, symbol in _WORDS.items():
         text = re.sub(rf"(?<![a-z])(?:{spellings})(?![a-z])", symbol, text, flags=re.IGNORECASE)
     text = re.sub(r"(?<=[a-zV\d])[._](?=[a-zA-Z])", " ", re.sub(r"[{}$]", "", text))
@@ -59,8 +62,10 @@ def _parse(text: str) -> Any:
 
 
 def is_unit(text: str) -> bool:
-    """Whether the text is a unit of anything."""
-    return _parse(text) is not None
+    """Whether the text is a unit that some field can have."""
+    unit = _parse(text)
+    kinds = {field.unit for field in FIELDS.values()} - {""}
+    return unit is not None and any(unit.is_equivalent(_parse(kind)) for kind in kinds)
 
 
 def unit_factor(text: str, field: str) -> float:

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from grbz_infer.cli.arguments import parse
 from grbz_infer.errors import GrbzError
@@ -49,6 +50,8 @@ def main() -> int:
     """The console script."""
     # Nothing here uses threaded BLAS, and starting its threads costs time and address space.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.stdout is None:  # closed by the caller, as daemons do
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     # Unwind on SIGTERM too, so that no partial file is left.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_KILLED_BY + number))
     return run(sys.argv[1:])

@@ -1,11 +1,14 @@
 """FITS binary tables, a block of rows at a time, so that memory does not grow with the file."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from math import prod
 from typing import IO, Any
 
 import numpy as np
 from astropy.io import fits
+from astropy.units import Unit
 from numpy.typing import NDArray
 
 from grbz_infer.columns import Column, Labels
@@ -72,7 +75,7 @@ def table_header(
         cards += [(f"TTYPE{number}", _ascii(column.name)[:68]), (f"TFORM{number}", _format(dtype))]
         if len(dtype.shape) > 1:
             cards.append((f"TDIM{number}", str(dtype.shape[::-1])))
-        if np.ma.is_masked(column.data) and dtype.base.kind == "i":
+        if np.ma.is_masked(column.data) and dtype.base == ">i8":
             cards.append((f"TNULL{number}", _INTEGER_NULL))
         for keyword, text in (("TUNIT", _fits_unit(column.unit)), ("TCOMM", column.description)):
             if text:
@@ -83,7 +86,11 @@ def table_header(
 
 
 def _fits_unit(unit: str) -> str:
-    return unit.replace("/s", " s-1") if unit == "erg/s" else unit
+    """The unit as FITS spells it, or as it stood if FITS has no such unit."""
+    with warnings.catch_warnings(), suppress(ValueError, TypeError):
+        warnings.simplefilter("ignore")
+        return str(Unit(unit).to_string("fits")) if unit else ""
+    return unit
 
 
 def _ascii(text: str) -> str:

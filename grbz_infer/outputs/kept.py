@@ -12,7 +12,9 @@ from grbz_infer.catalogs.table import RawColumn, RawTable
 from grbz_infer.columns import Column
 
 # Leading zeros, or more digits than a float holds, mark an identifier.
-_QUANTITY = re.compile(r"(?:[-+]?(?:(?:0|[1-9]\d{0,14})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?)?")
+_QUANTITIES = re.compile(
+    r"(?:(?:[-+]?(?:(?:0|[1-9]\d{0,14})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?)?\0)*+"
+)
 
 
 def kept_columns(tables: Sequence[RawTable], taken: Iterable[str]) -> list[Column]:
@@ -55,8 +57,10 @@ def _typed(column: RawColumn) -> NDArray[Any]:
         return cells
     texts = column.texts()
     is_text = isinstance(cells, np.ndarray) or field_of(column.header) == "name"
-    if is_text or not any(texts) or not all(map(_QUANTITY.fullmatch, texts)):
+    joined = "" if is_text else "\0".join(texts) + "\0"
+    if is_text or not any(texts) or not _QUANTITIES.fullmatch(joined):
         return np.array(texts, dtype=object)
-    numbers = np.array([float(text or "nan") for text in texts])
-    is_whole = all(texts) and "".join(texts).replace("-", "").isdigit()
-    return numbers.astype(np.int64) if is_whole else numbers
+    numbers = np.array([text or "nan" for text in texts], dtype=np.float64)
+    if any(mark in joined for mark in ".eE"):
+        return numbers
+    return np.ma.array(np.nan_to_num(numbers).astype(np.int64), mask=np.isnan(numbers))

@@ -30,7 +30,7 @@ def write_parquet(
 ) -> None:
     """One table. astropy's own writer takes only a path, and turns masks into extra columns."""
     arrays = {column.name: _arrow_array(column) for column in columns}
-    empty = to_astropy([column._replace(data=column.data[:0]) for column in columns], metadata)
+    empty = to_astropy([column.without_rows(vectors_as_text=False) for column in columns], metadata)
     described = {"table_meta_yaml": "\n".join(get_yaml_from_table(empty))}
     for name, array in arrays.items():
         if pyarrow.types.is_string(array.type):

@@ -4,28 +4,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from grbz_infer.columns import Column, to_astropy
+from grbz_infer.columns import Column
 from grbz_infer.errors import OutputError, import_extra
 from grbz_infer.outputs.text import Progress, write_csv, write_ecsv, write_jsonl
 
 Writer = Callable[[IO[bytes], Sequence[Column], dict[str, Any], Progress], None]
-
-
-def _write_votable(
-    file: IO[bytes], columns: Sequence[Column], metadata: dict[str, Any], progress: Progress
-) -> None:
-    import warnings
-
-    from astropy.io.votable import from_table
-    from astropy.io.votable.tree import Info
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about names that are not XML identifiers, and erg
-        votable = from_table(to_astropy(columns, {}))
-        infos = (Info(name=key, value=str(value)) for key, value in metadata.items())
-        votable.get_first_table().infos.extend(infos)
-        votable.to_xml(file)
-    progress(len(columns[0].data))
 
 
 def writer_for(path: Path) -> Writer:
@@ -42,7 +25,9 @@ def writer_for(path: Path) -> Writer:
         case ".jsonl" | ".ndjson":
             return write_jsonl
         case ".vot" | ".votable" | ".xml":
-            return _write_votable
+            from grbz_infer.outputs.votable import write_votable
+
+            return write_votable
         case ".parquet" | ".parq" | ".pq":
             import_extra("pyarrow.parquet", "parquet", "Parquet")
             from grbz_infer.outputs.parquet import write_parquet

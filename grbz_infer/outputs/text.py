@@ -10,7 +10,7 @@ import numpy as np
 
 from grbz_infer.columns import Column, Labels, to_astropy
 
-_BLOCK_ROWS = 8192
+BLOCK_ROWS = 8192
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[#\s]|\s$')
 _RUNS_AS_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
@@ -24,6 +24,11 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
+def _for_ecsv(text: str) -> str:
+    """astropy splits ECSV into lines before it looks at quotes."""
+    return text if text.isalnum() else _quoted(" ".join(text.splitlines()))
+
+
 def _guarded(text: str) -> str:
     """Quoted, and behind an apostrophe if a spreadsheet would run it."""
     if text.isalnum():
@@ -32,7 +37,7 @@ def _guarded(text: str) -> str:
     return _quoted("'" + text if is_formula else text)
 
 
-def _cells(column: Column, rows: slice, text: Callable[[str], str], empty: str) -> list[str]:
+def format_cells(column: Column, rows: slice, text: Callable[[str], str], empty: str) -> list[str]:
     """Some of a column's cells, with `text` applied to its strings and `empty` where missing."""
     data = column.data[rows]
     if isinstance(data, Labels):
@@ -65,8 +70,8 @@ def blocks(rows: int, size: int, progress: Progress) -> Iterator[slice]:
 def _write_delimited(
     file: IO[bytes], columns: Sequence[Column], text: Callable[[str], str], progress: Progress
 ) -> None:
-    for rows in blocks(len(columns[0].data), _BLOCK_ROWS, progress):
-        lines = map(",".join, zip(*(_cells(c, rows, text, "") for c in columns), strict=True))
+    for rows in blocks(len(columns[0].data), BLOCK_ROWS, progress):
+        lines = map(",".join, zip(*(format_cells(c, rows, text, "") for c in columns), strict=True))
         file.write(("\n".join(lines) + "\n").encode(errors="replace"))
 
 
@@ -83,10 +88,10 @@ def write_ecsv(
 ) -> None:
     """ECSV. astropy writes the header; the rows are plain CSV, and are written faster as that."""
     header = io.StringIO()
-    empty = to_astropy([column._replace(data=column.data[:0]) for column in columns], metadata)
+    empty = to_astropy([column.without_rows() for column in columns], metadata)
     empty.write(header, format="ascii.ecsv", delimiter=",")
     file.write(header.getvalue().encode())
-    _write_delimited(file, columns, _quoted, progress)
+    _write_delimited(file, columns, _for_ecsv, progress)
 
 
 def write_jsonl(
@@ -101,6 +106,6 @@ def write_jsonl(
 
     keys = (json.dumps(column.name).replace("%", "%%") for column in columns)
     template = "{" + ", ".join(f"{key}: %s" for key in keys) + "}\n"
-    for rows in blocks(len(columns[0].data), _BLOCK_ROWS, progress):
-        cells = (_cells(column, rows, encoder(column), "null") for column in columns)
+    for rows in blocks(len(columns[0].data), BLOCK_ROWS, progress):
+        cells = (format_cells(column, rows, encoder(column), "null") for column in columns)
         file.write("".join(map(template.__mod__, zip(*cells, strict=True))).encode())

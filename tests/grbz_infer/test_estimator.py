@@ -200,6 +200,7 @@ def test_every_kind_of_table_gives_one_answer(estimator):
         {name: np.array(values, ">f4") for name, values in columns.items()},
         Table(columns).as_array(),
         columns | {"emin": 10},
+        columns | {"t90": [24700 * u.ms, 50 * u.s]},
     ]
     for table in tables:
         np.testing.assert_array_equal(numbers(estimator.predict_table(table)), expected)

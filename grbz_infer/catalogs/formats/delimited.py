@@ -26,7 +26,17 @@ def split_rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        yield from reader
+        lines_read = 0
+        for row in reader:
+            # Quotes used as ditto marks enclose whole rows, which would vanish into one cell.
+            if (
+                reader.line_num > lines_read + 1
+                and any("\n" in cell and cell.count(delimiter) >= len(row) - 1 > 0 for cell in row)
+                and delimiter != " "
+            ):
+                raise csv.Error("a quoted cell encloses other rows")
+            lines_read = reader.line_num
+            yield row
     except csv.Error as error:
         raise InputError(
             f"it is truncated, or has a stray quote by row {reader.line_num} of the table ({error})"
@@ -53,7 +63,7 @@ def _header_cells(line: str, delimiter: str) -> list[str]:
 
 def _find_header(text: str, interest: Interest) -> tuple[int, str, list[str]]:
     """Where the rows start, their delimiter and their header."""
-    best: tuple[tuple[int, bool, bool], int, str, list[str]] | None = None
+    best: tuple[tuple[bool, int, bool, bool], int, str, list[str]] | None = None
     for match in islice(_LINE.finditer(text), HEADER_SEARCH_ROWS):
         line = match.group()
         if len(line) > _LONGEST_HEADER_LINE or line.isspace():
@@ -67,12 +77,13 @@ def _find_header(text: str, interest: Interest) -> tuple[int, str, list[str]]:
                 continue
             scores.append(header_score(cells[: MAX_COLUMNS + 1], interest))
             is_prose = delimiter == " " and scores[-1] * 3 < len(cells) and len(cells) < 20
-            rank = (0 if is_prose else scores[-1], not is_comment, delimiter != " ")
+            score = 0 if is_prose else scores[-1]
+            rank = (score > 1 and not is_comment, score, not is_comment, delimiter != " ")
             if best is None or rank > best[0]:
                 best = (rank, match.end(), delimiter, cells)
-        if best and best[0][0] > 1 and not is_comment and _is_numeric_row(line):
+        if best and best[0][1] > 1 and not is_comment and _is_numeric_row(line):
             break
-    if best is None or (best[0][0] == 0 and best[2] == " "):
+    if best is None or (best[0][1] == 0 and best[2] == " "):
         raise InputError(
             "it is not a table that grbz-infer recognises: no line names columns such as t90 and "
             "fluence"

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import zlib
+from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
@@ -17,11 +18,12 @@ _FITS = b"SIMPLE  ="
 _GZIP = b"\x1f\x8b"
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEAD = 1 << 16
+_VIZIER_TABLE = re.compile(r"\n#Table\b")
 _NOTE_LINE = re.compile(r"^(?:#|//|```).*", re.MULTILINE)
 
 
-def read_file(path: str | os.PathLike[str], interest: Interest) -> RawTable:
-    """The table in a file, or on standard input for `-`."""
+def read_file(path: str | os.PathLike[str], interest: Interest) -> list[RawTable]:
+    """The tables in a file, or on standard input for `-`."""
     try:
         if path == "-":
             return _read_bytes(_read_all(sys.stdin.buffer), interest)
@@ -53,7 +55,7 @@ def _read_all(stream: IO[bytes] | gzip.GzipFile) -> bytes:
     return buffer.getvalue()
 
 
-def _read_bytes(data: bytes, interest: Interest) -> RawTable:
+def _read_bytes(data: bytes, interest: Interest) -> list[RawTable]:
     if data.startswith(_GZIP):
         data = _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)))
     if data.startswith(_FITS):
@@ -63,7 +65,7 @@ def _read_bytes(data: bytes, interest: Interest) -> RawTable:
     if data.startswith(b"PAR1"):
         from grbz_infer.catalogs.formats.parquet import read_parquet
 
-        return read_parquet(data, interest)
+        return [read_parquet(data, interest)]
     if data.startswith(_SPREADSHEETS):
         from grbz_infer.catalogs.formats.spreadsheet import read_spreadsheet
 
@@ -79,7 +81,7 @@ def _read_bytes(data: bytes, interest: Interest) -> RawTable:
     return _read_text(data.decode("utf-8-sig", errors="replace"), interest)
 
 
-def _read_text(text: str, interest: Interest) -> RawTable:
+def _read_text(text: str, interest: Interest) -> list[RawTable]:
     from grbz_infer.alerts.files import alerts_in_records, alerts_in_text
     from grbz_infer.catalogs.formats import delimited, records, self_describing
 
@@ -87,12 +89,15 @@ def _read_text(text: str, interest: Interest) -> RawTable:
         raise InputError("it is empty")
     head = text[:_HEAD].lstrip()
     if head.startswith("# %ECSV"):
-        return self_describing.read_ecsv(text, interest)
+        return [self_describing.read_ecsv(text, interest)]
     if re.search(r"^<HEADER>", head, re.MULTILINE | re.IGNORECASE):
-        return self_describing.read_tdat(text, interest)
+        return [self_describing.read_tdat(text, interest)]
     if "Byte-by-byte Description" in head:
-        return self_describing.read_mrt(text)
+        return [self_describing.read_mrt(text)]
     if re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip()):
         parsed = records.parse_records(_NOTE_LINE.sub("", text))
-        return alerts_in_records(parsed) or records.read_records(parsed)
-    return alerts_in_text(text) or delimited.read_delimited(text, interest)
+        return [alerts_in_records(parsed) or records.read_records(parsed)]
+    if alerts := alerts_in_text(text):
+        return [alerts]
+    starts = [0, *[match.start() for match in _VIZIER_TABLE.finditer(text)][1:], len(text)]
+    return [delimited.read_delimited(text[start:end], interest) for start, end in pairwise(starts)]

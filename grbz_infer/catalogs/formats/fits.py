@@ -13,8 +13,8 @@ from grbz_infer.errors import InputError
 _BLOCK_BYTES = 1 << 22
 
 
-def read_fits(file: IO[bytes], size: int, interest: Interest) -> RawTable:
-    """The table with the most known columns."""
+def read_fits(file: IO[bytes], size: int, interest: Interest) -> list[RawTable]:
+    """Every table, with the cells of the columns that are of interest."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # astropy only warns of truncation; it is checked below
         with fits.open(file, character_as_bytes=True) as hdus:
@@ -26,24 +26,14 @@ def read_fits(file: IO[bytes], size: int, interest: Interest) -> RawTable:
                 raise InputError("it is truncated: the FITS file ends before its data do")
             if not tables:
                 raise InputError("it is a FITS file with no table, or is truncated before it")
-            hdu = _choose(tables, interest)
-            check_shape(hdu.header["NAXIS2"], hdu.header["TFIELDS"])
-            wanted = [column for column in hdu.columns if interest.wants(column.name)]
-            cells = _read_columns(hdu, wanted, file)
-            columns = [
-                RawColumn.of(column.name, cells.get(column.name, ()), column.unit or "")
-                for column in hdu.columns
-            ]
-            return RawTable(columns, hdu.header["NAXIS2"])
+            return [_read_table(hdu, file, interest) for hdu in tables]
 
 
-def _choose(tables: list[Any], interest: Interest) -> Any:
-    scores = [sum(map(interest.knows, table.columns.names)) for table in tables]
-    best = [table for table, score in zip(tables, scores, strict=True) if score == max(scores)]
-    if len(best) > 1 and max(scores) > 1:
-        names = " and ".join(repr(table.name) for table in best[:2])
-        raise InputError(f"extensions {names} both hold bursts; save the one to score by itself")
-    return best[0]
+def _read_table(hdu: Any, file: IO[bytes], interest: Interest) -> RawTable:
+    check_shape(hdu.header["NAXIS2"], hdu.header["TFIELDS"])
+    cells = _read_columns(hdu, [c for c in hdu.columns if interest.wants(c.name)], file)
+    columns = [RawColumn.of(c.name, cells.get(c.name, ()), c.unit or "") for c in hdu.columns]
+    return RawTable(columns, hdu.header["NAXIS2"], title=hdu.name)
 
 
 def _is_stored_plainly(column: Any) -> bool:

@@ -1,5 +1,6 @@
 """Rows of cells, from text or a spreadsheet, with titles, notes and gaps around the table."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from operator import itemgetter
@@ -16,6 +17,8 @@ from grbz_infer.errors import InputError
 
 HEADER_SEARCH_ROWS = 1000
 _BLOCK_ROWS = 500
+_UNITS_SEARCH_ROWS = 3
+_NO_COMMENT = re.compile(r"#\d{1,4}|#N/A")
 _SUMMARIES = frozenset(
     case(word)
     for word in ("total", "sum", "mean", "median", "average")
@@ -51,7 +54,8 @@ def read_grid(
     units = [""] * width
     body: Iterator[Sequence[Any]] = iter(rows)
     if has_notes:
-        units, body = _split_units(_data_rows(body, headers), headers, interest)
+        units, body = _split_units(body, headers, interest)
+        body = _data_rows(body, headers)
     wanted = [index for index, name in enumerate(headers) if interest.wants(name)]
     cells: dict[int, list[Any]] = {index: [] for index in wanted}
     misaligned: list[int] = []
@@ -89,7 +93,7 @@ def _data_rows(rows: Iterator[Sequence[Any]], headers: list[str]) -> Iterator[Se
             continue
         if isinstance(first, str) and (not first[:1].isalnum() or first.strip() == first_header):
             texts = [cell_text(cell) for cell in row]
-            is_comment = first.lstrip().startswith("#") and first.strip().upper() != "#N/A"
+            is_comment = first.lstrip().startswith("#") and not _NO_COMMENT.fullmatch(first.strip())
             is_rule = not "".join(texts).strip("-=+:_` ")
             if is_comment or is_rule or texts[: len(headers)] == headers:
                 continue
@@ -100,13 +104,17 @@ def _split_units(
     rows: Iterator[Sequence[Any]], headers: list[str], interest: Interest
 ) -> tuple[list[str], Iterator[Sequence[Any]]]:
     """Take off a row of units under the header, as VizieR and many people write one."""
-    first = next(rows, None)
-    if first is None:
-        return [""] * len(headers), rows
-    texts = [cell_text(cell).strip("()[]") for cell in first] + [""] * len(headers)
-    known = [text for text, name in zip(texts, headers, strict=False) if interest.knows(name)]
-    words = [text for text in known if parse_cell(text) is None]
-    has_number = any((pair := parse_cell(text)) and pair[0] == pair[0] for text in known)
-    if not has_number and any(map(is_unit, words)):
-        return texts, rows
-    return [""] * len(headers), chain([first], rows)
+    top = list(islice(rows, _UNITS_SEARCH_ROWS))
+    for index, row in enumerate(top):
+        texts = [cell_text(cell).lstrip("# ").strip("()[]") for cell in row]
+        texts = texts[len(texts) > len(headers) and cell_text(row[0]) == "#" :] + [""] * len(
+            headers
+        )
+        known = [text for text, name in zip(texts, headers, strict=False) if interest.knows(name)]
+        values = [parse_cell(text) or parse_cell(text, ",") for text in known]
+        if any(value and value[0] == value[0] for value in values):
+            break
+        if any(is_unit(text) for text, value in zip(known, values, strict=True) if value is None):
+            units = ["" if parse_cell(text) else text for text in texts]
+            return units, chain(top[:index], top[index + 1 :], rows)
+    return [""] * len(headers), chain(top, rows)

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from dataclasses import replace
 from itertools import dropwhile, takewhile
 from typing import Any
 
@@ -20,16 +21,21 @@ def _read_with_astropy(lines: list[str], format_name: str) -> Any:
         return ascii.read(lines, format=format_name, guess=False)
 
 
-def read_votable(data: bytes) -> RawTable:
-    """The first table of a VOTable."""
-    from astropy.io.votable import parse_single_table
+def read_votable(data: bytes) -> list[RawTable]:
+    """Every table of a VOTable."""
+    from astropy.io.votable import parse
 
     if re.search(rb"<(?:\w+:)?STREAM\s[^<>]*href", data):
         raise InputError("its rows are at a link, which is never followed; save them in the file")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        votable = parse_single_table(io.BytesIO(data), verify="ignore")
-        return from_astropy(votable.to_table(use_names_over_ids=True))
+        found = list(parse(io.BytesIO(data), verify="ignore").iter_tables())
+        if not found:
+            raise InputError("it is a VOTable with no table")
+        return [
+            replace(from_astropy(each.to_table(use_names_over_ids=True)), title=each.name or "")
+            for each in found
+        ]
 
 
 def read_ecsv(text: str, interest: Interest) -> RawTable:

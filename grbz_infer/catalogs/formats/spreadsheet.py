@@ -14,15 +14,15 @@ from grbz_infer.errors import InputError
 _ROWS_OF_DATA_TO_PASS = 20
 
 
-def read_spreadsheet(data: bytes, interest: Interest) -> RawTable:
-    """The sheet with the most known columns."""
+def read_spreadsheet(data: bytes, interest: Interest) -> list[RawTable]:
+    """Each sheet's table, under the row that has the most known column names."""
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_size(sum(member.file_size for member in archive.infolist()))
             if not any(name.startswith("xl/") or name == "mimetype" for name in archive.namelist()):
                 raise InputError("it is a zip archive, not a workbook; unpack it first")
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    candidates = []
+    tables = []
     for name in workbook.sheet_names:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if not sheet.height:
@@ -33,14 +33,9 @@ def read_spreadsheet(data: bytes, interest: Interest) -> RawTable:
                 best_score, best_row = score, row
             if best_score > 1 and row > best_row + _ROWS_OF_DATA_TO_PASS:
                 break
-        candidates.append((best_score, best_row, sheet))
-    if not candidates:
+        rows = islice(sheet.iter_rows(), best_row, None)
+        tables.append(read_grid(next(rows), rows, interest))
+        tables[-1].title = name
+    if not tables:
         raise InputError("it is empty")
-    top = max(score for score, _, _ in candidates)
-    best = [(row, sheet) for score, row, sheet in candidates if score == top]
-    if len(best) > 1 and top > 1:
-        names = " and ".join(repr(sheet.name) for _, sheet in best[:2])
-        raise InputError(f"sheets {names} both hold bursts; save the one to score by itself")
-    header_row, sheet = best[0]
-    rows = islice(sheet.iter_rows(), header_row, None)
-    return read_grid(next(rows), rows, interest)
+    return tables

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import numpy as np
 import openpyxl
@@ -115,6 +116,11 @@ def test_json_lines_and_lists(save):
         CSV.replace("GRB 2", '"GRB 2"').replace(",,", ",nan,").replace(",", "   "),
         "Bursts, with t90 and fluence\n\n" + CSV.replace("\nx", "\n,,,\n\n# a note\nx"),
         "# " + CSV,
+        "# GRB, T90, fluence, Ep, alpha\n" + CSV,
+        CSV.replace("fluence\n", "fluence\n# -,ms,-,-\n")
+        .replace("24.7", "24700")
+        .replace("1050", "1.05e6")
+        .replace("3.5", "3500"),
         "```\n" + CSV + "Total,1078.2,-1.88,1.34e-5\n```\n",
         CSV.replace("24.7", "２４．７").replace("1050", "1\xa0050"),
         CSV.replace(",", ";")
@@ -143,6 +149,34 @@ def test_a_chosen_column_settles_two_candidates(save):
     assert_is_the_table(path, columns={"fluence": "S (GBM)", "t90": "T90"})
 
 
+@pytest.mark.parametrize(
+    "first", ["080916C;62,9;1,1E-04", "080916A;;", "080916A;-999;n/a", "#1;--;--"]
+)
+def test_a_first_row_is_not_taken_for_units_or_a_comment(save, first):
+    bursts = read_catalog(save(f"GRB;T90;Fluence\n{first}\n090102;26,6;2,8E-05\n")).bursts
+    assert (len(bursts), bursts.column("t90")[1]) == (2, 26.6)
+
+
+@pytest.mark.parametrize(
+    ("header", "columns", "expected"),
+    [
+        ("Dur (msecs),Fluence (15-150)", {"t90": "Dur"}, {"t90": 0.8, "emin": 15, "emax": 150}),
+        ("t90,S (1e-3 ergs/sq cm)", {"fluence": "S"}, {"fluence": 5e-6}),
+        ("t90,Fluence (20-10,000 keV) [1e-3 erg/cm2]", {}, {"fluence": 5e-6, "emax": 1e4}),
+        ("t90,Peak Flux (64 ms) (1e3 ph/cm2/s)", {}, {"peak_photon_flux": 5, "peak_window": 0.064}),
+        (
+            "t90,flux_batse_256 (1e3)",
+            {"peak_photon_flux": "flux_batse_256"},
+            {"emin": 50, "peak_window": 0.256},
+        ),
+    ],
+)
+def test_nothing_that_a_header_states_is_lost(save, header, columns, expected):
+    cells = re.split(r",(?!000)", header)
+    bursts = read_catalog(save("\t".join(cells) + "\n800\t0.005\n"), columns).bursts
+    assert {field: bursts.column(field)[0] for field in expected} == pytest.approx(expected)
+
+
 def test_a_band_in_the_header_and_errors_in_the_cells(save):
     bursts = read_catalog(save("t90,Ep,Fluence (20 keV - 10 MeV)\n30,200 ± 250,1e-5\n")).bursts
     assert [bursts.column(name)[0] for name in ("emin", "emax", "epeak_err")] == [20, 1e4, 250]
@@ -158,10 +192,15 @@ def test_a_band_in_the_header_and_errors_in_the_cells(save):
         (CSV[:-8], "truncated"),
         (CSV + '"unclosed,1,1,1\n', "stray quote"),
         (gzip.compress(CSV.encode())[:-9], "truncated"),
+        ('t90,fluence,note\n3,1e-6,"\n4,1e-6,x\n5,1e-6,"\n', "encloses other rows"),
+        ("t90,fluence (erg/cm²)\n3,1e-6\n".encode("cp1252"), "not UTF-8"),
+        ("t90,fluence,photon flux (50-300 keV)\n3,1e-6,4\n", "different energy bands"),
+        ("t90,fluence\n3,0.48\n3,0.9\n3,0.11\n", "looks scaled"),
+        ("t90,beta,fluence\n3,2.3,1e-6\n", "change their sign"),
         ("a,b\n1,2\n", "no column for a duration"),
         ("t90,Duration,fluence\n3,3,1e-6\n", "'t90' and 'Duration' could both be t90"),
         ("t90 (keV),fluence\n3,1e-6\n", "t90 cannot be in 'keV'"),
-        ("t90,peak_flux (ph/cm2/s)\n3,4\n", "peak_photon_flux"),
+        ("t90,peak_flux\n3,4\n", "name it peak_photon_flux"),
         ("t90,fluence\n30,48\n", "'fluence' looks scaled"),
         ("t90,fluence\n30,-5.3\n", "'fluence' looks logarithmic"),
         ("t90,log(Fluence)\n30,-5.3\n", "looks logarithmic"),

@@ -1,5 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
+from astropy.io import fits
+from astropy.table import Table
 
 from grbz_infer import InputError, conversion
 from grbz_infer.bursts import is_poor_fit
@@ -81,3 +84,32 @@ def test_the_conversion_factors_are_konus_winds_medians(data_file):
     ):
         ratio = (numbers(table, top) / numbers(table, bottom))[long]
         assert np.nanmedian(ratio) == pytest.approx(factor, abs=0.005)
+
+
+def test_choosing_a_gbm_parameter_chooses_its_whole_fit():
+    bursts = read_catalog(HEASARC, {"epeak": "flnc_band_epeak"}).bursts
+    assert (set(bursts.column("beta")), bursts.column("fluence")[1]) == ({-2.4}, 2e-6)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("form", ["fits", "tsv", "decimal commas"])
+def test_konus_in_one_file_or_saved_another_way(estimator, data_file, tmp_path, form):
+    paths = sorted(data_file("konus").glob("*.csv"))
+    frames = [pd.read_csv(path, dtype={"GRB": str}) for path in paths]
+    saved = [tmp_path / "all"]
+    if form == "fits":
+        hdus = [fits.table_to_hdu(Table.read(path, converters={"GRB": str})) for path in paths]
+        hdus[0].data["S"] *= 1e-6
+        hdus[0].data["e_S"] *= 1e-6
+        hdus[0].columns["S"].unit = "erg/cm2"
+        fits.HDUList([fits.PrimaryHDU(), *hdus]).writeto(saved[0])
+    elif form == "tsv":
+        parts = ("\n#Table\tname:\n" + frame.to_csv(sep="\t", index=False) for frame in frames)
+        saved[0].write_text("#RESOURCE=yCat\n" + "".join(parts))
+    else:
+        saved = [tmp_path / path.name for path in paths]
+        for frame, path in zip(frames, saved, strict=True):
+            frame.to_csv(path, sep=";", decimal=",", index=False)
+    np.testing.assert_allclose(
+        *(estimator.predict_table(p).z_est for p in (saved, paths)), rtol=1e-5
+    )

@@ -116,3 +116,16 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, failure, 
         file.write(b"new")
         raise failure
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("z.csv", "old")]
+
+
+@pytest.mark.parametrize("suffix", ["ecsv", "vot", "fits", "parquet"])
+def test_awkward_kept_columns_stay_readable(tmp_path, suffix):
+    columns = {"t90": [9, 8], "fluence": [1e-6, 1e-6], "id": np.array([1, 2], np.uint32)}
+    Table(columns | {"note": ["a\x0cb <&>", "c"], "pair": [[1.0, 2], [3, 4]]}).write(
+        tmp_path / "in.fits"
+    )
+    assert (
+        run([str(tmp_path / "in.fits"), "-o", str(tmp_path / f"z.{suffix}"), "--keep-columns"]) == 0
+    )
+    table = Table.read(tmp_path / f"z.{suffix}")
+    assert (table["id"].tolist(), str(table["note"][0])[-5:]) == ([1, 2], "b <&>")
