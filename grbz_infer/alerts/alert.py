@@ -9,6 +9,8 @@ MAX_MESSAGE_BYTES = 8 << 20
 """Notices that embed a sky map reach about 1 MiB."""
 MAX_CIRCULAR_LENGTH = 250_000
 """In characters. Those that report a burst's parameters have about 2,000."""
+SURELY_FALLING = 0.5
+"""Real spectra all but never rise faster than this, so a greater index has had its sign dropped."""
 
 
 class Alert(NamedTuple):

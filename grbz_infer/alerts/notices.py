@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from grbz_infer.alerts.alert import Alert, invalid, skipped
+from grbz_infer.alerts.alert import SURELY_FALLING, Alert, invalid, skipped
 from grbz_infer.alerts.records import read_fields
 from grbz_infer.bursts import Fault
 from grbz_infer.catalogs.table import cell_text
@@ -16,6 +16,7 @@ _FITS = {
     "CutoffPowerLaw": ("cutoff_power_law", ("alpha", "epeak")),
     "PowerLaw": ("power_law", ("alpha",)),
 }
+_INDICES = ("alpha", "beta")
 _UNREAL_TENSES = ("test", "injection", "commanded", "planned")
 
 
@@ -30,12 +31,23 @@ def read_notice(notice: Mapping[Any, Any]) -> Alert:
     except InputError as error:
         return invalid(str(error), name)
     alert = read_fields(name, fields)
-    values = dict(alert.values)
-    # The schema writes both power laws as E^-alpha. It gives no sign for the Band function, whose
-    # beta shows which was meant.
-    if model != "Band" or (values.get("beta", 0) > 0 and values.get("alpha", 0) >= 0):
-        values |= {index: -values[index] for index in ("alpha", "beta") if index in values}
+    values = _signed(model, alert.values)
     return Alert(name, values, alert.fault or _lack(notice, values))
+
+
+def _signed(model: str | None, values: Mapping[str, float]) -> dict[str, float]:
+    """The values with indices as in N(E) ~ E^alpha, or without them if they could mislead."""
+    alpha, beta = values.get("alpha", 0), values.get("beta", 0)
+    if model == "Band":  # the schema gives it no sign, but beta shows which was meant
+        sign = -1 if beta > 0 else 1
+        is_doubtful = (beta > 0 and alpha < 0) or (not beta and alpha > SURELY_FALLING)
+    else:  # the schema writes both power laws as E^-alpha
+        sign = -1
+        is_doubtful = model == "PowerLaw" and -alpha > SURELY_FALLING
+    # Alone, a curved fit's alpha would be taken for a power law's.
+    if is_doubtful or (model != "PowerLaw" and values.keys().isdisjoint(("beta", "epeak"))):
+        return {key: value for key, value in values.items() if not key.startswith(_INDICES)}
+    return {key: sign * value if key in _INDICES else value for key, value in values.items()}
 
 
 def _name(notice: Mapping[Any, Any]) -> str:
@@ -101,7 +113,7 @@ def _lack(notice: Mapping[Any, Any], values: Mapping[str, float]) -> Fault | Non
         lacking = "fluence" if "t90" in values else "T90 or fluence"
         return Fault("skipped", f"the notice gives no {lacking}")
     reporter = f"{notice.get('mission') or ''}{notice.get('instrument') or ''}".lower()
-    if "emin" not in values and reporter not in ("", "fermi", "gbm", "fermigbm"):
-        # The default band is GBM's.
+    may_be_gbm = reporter in ("", "fermi", "gbm", "fermigbm") and not notice.get("spectral_band")
+    if "emin" not in values and not may_be_gbm:  # the default band is GBM's
         return Fault("missing_input", "fluence_spectral_band is missing")
     return None

@@ -16,6 +16,7 @@ from grbz_infer.keywords import read_keyword
 
 _NAME_KEYS = ("name", *FALLBACK_NAME_KEYS)
 _PLAIN_KEYS = frozenset({*FIELDS, *_NAME_KEYS})
+_HIGHEST_MISSING = -99
 _LONGEST_KEY = 200  # keys are cached as they are recognised, so they must be small
 
 
@@ -38,7 +39,21 @@ def read_record(record: Mapping[Any, Any]) -> Alert:
     fields = {key: value for key, value in record.items() if key in FIELDS}
     if not fields:
         return skipped("the record has no burst fields, such as t90 and fluence", name)
+    if any(map(_needs_conventions, fields, fields.values())) and all(
+        isinstance(value, str | int | float | None) for value in fields.values()
+    ):
+        row = _read_as_table(fields, name)
+        if not row.fault:  # otherwise the plain reading names the field that is wrong
+            return row._replace(name=name)
     return read_fields(name, fields)
+
+
+def _needs_conventions(field: str, value: Any) -> bool:
+    """Whether a file may read the value otherwise: `24.7 +/- 1.2`, -999, or a redshift of 0."""
+    if isinstance(value, int | float):
+        low, high = FIELDS[field].valid
+        return value <= _HIGHEST_MISSING or (field == "redshift" and not low < value < high)
+    return isinstance(value, str)
 
 
 def read_fields(name: str, fields: Mapping[str, Any]) -> Alert:

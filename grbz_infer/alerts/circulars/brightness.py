@@ -45,6 +45,7 @@ _BAND_BEFORE = re.compile(
     rf"{BAND}\)?,? "
     rf"(?:(?:band|range|energy|total|burst|the|event),? |[\d.]{{1,6}}[- ]?{TIME_UNIT} ){{0,5}}$"
 )
+_LIST_OF_BANDS = re.compile(rf"ev\)?(?:,|,? and) (?:the )?\(?{BAND}")
 _BAND_OF_ALL = re.compile(rf"(?:^(?:in|over|for)|both) {_IN_THE}{BAND}")
 _SPAN = rf"(?<![-+\d.])(?<![-+] )(?P<length>{NUMBER}|one)[- ]{{0,2}}(?P<unit>{TIME_UNIT})"
 _ANY_SPAN = re.compile(_SPAN)
@@ -53,7 +54,10 @@ _WINDOW_NAMED = re.compile(
     rf"(?:\b(?:on|over|in|within|with)(?: an?| the)?(?: time ?scale of)? |\(|ev, ){_SPAN}"
     r"(?! (?:after|before|from the))"
 )
-_WINDOW_AFTER = re.compile(rf",? \(?(?:on|over) (?:an? |the )?(?:time ?scale of )?{_SPAN}")
+_WINDOW_AFTER = re.compile(
+    rf",? (?:\(?(?:on|over) (?:an? |the )?(?:time ?scale of )?"
+    rf"|\({BAND}, (?=[^()]{{1,12}}\))){_SPAN}"
+)
 _LONGEST_CLAUSE = 250
 
 
@@ -146,7 +150,12 @@ def _read(
     if scope < Scope.MAIN or not sentence.is_measured(label.start(), unit.end()):
         return None
     before = text[max(label.start() - 60, 0) : label.start()]
-    beside = _BAND_AFTER.match(text, unit.end()) or _BAND_BEFORE.search(before)
+    after = _BAND_AFTER.match(text, unit.end())
+    if _LIST_OF_BANDS.search(text, label.end(), start) or (
+        after and "respectively" in text and _LIST_OF_BANDS.match(text, after.end() - 2)
+    ):
+        return None  # no telling which of the bands is this value's
+    beside = after or _BAND_BEFORE.search(before)
     band = find_band(text, label.end(), start) or (find_band(beside[0]) if beside else None)
     window = None
     if field != "fluence":

@@ -15,14 +15,15 @@ from grbz_infer.alerts.circulars.quantities import (
     read_quantity,
     seconds_in,
 )
-from grbz_infer.alerts.circulars.scopes import PART, Scope, Sentence
+from grbz_infer.alerts.circulars.scopes import NOT_AFTER_OF, PART, Scope, Sentence
 from grbz_infer.alerts.circulars.teams import GBM, KONUS, Team
 
 _DURATION = re.compile(
     r"(?=[bdegot])(?<![a-z])(?:(?P<t90>t_?90)|t_?100"
     r"|(?:(?:total|overall) )?(?:(?:burst|grb) )?duration"
-    r"|(?:burst|grb|event) last(?:s|ed))"
+    rf"|{NOT_AFTER_OF}(?:burst|grb|event) last(?:s|ed))"
     rf"{LINK}(?P<number>{QUANTITY})[- ]?(?P<unit>{TIME_UNIT})"
+    r"(?: (?:and )?(?P<seconds>\d\d?) ?s(?:ec|\b))?"
     rf"(?:,? ?(?:\(|in the ){BAND})?"
 )
 _OF_THE_BURST = re.compile(
@@ -83,6 +84,8 @@ def _durations(sentence: Sentence, team: Team) -> Iterator[Duration]:
             and (certainty >= 2 or not _is_of_a_part(sentence, match, is_t90, certainty > 0))
         ):
             quantity = read_quantity(match).times(seconds_in(match["unit"]))
+            if match["seconds"] and match["unit"].startswith("min"):  # "1 min 20 s"
+                quantity = Quantity(quantity.value + float(match["seconds"]), None)
             yield Duration(quantity, is_t90, certainty, band)
 
 

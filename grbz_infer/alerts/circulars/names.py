@@ -10,11 +10,15 @@ _NOT_A_GRB_SUBJECT = re.compile(
     rf"\b(?:{_OTHER_SOURCE}|giant flare|solar flare|tgf\b|not (?:an? |due to a )?(?:real )?grb"
     r"|false (?:trigger|alarm)|retract)"
 )
+_HEDGES = r"(?:(?:most|very|likely|probably|in fact|actually|therefore|thus) ){0,3}"
 _NOT_A_GRB_BODY = re.compile(
-    r" (?:is|was) (?:(?:most|very|likely|probably|in fact|actually|therefore|thus) ){0,3}"
+    rf" (?:is|was) {_HEDGES}"
     r"(?:not (?:due to )?an? (?:real )?(?:grb|gamma-ray burst)"
     rf"|(?:due to |from |associated with )?(?:an? |the )?(?:known |new |short )?{_OTHER_SOURCE})"
     rf"| (?:bursts?|activity) (?:from|of) (?:the )?(?:known )?{_OTHER_SOURCE}"
+    rf"|(?:trigger|event|burst) {_HEDGES}(?:is|was|originate[sd]|comes|came) {_HEDGES}"
+    r"(?:due to |caused by |from )?(?:an? |the )?"
+    rf"(?:{_OTHER_SOURCE}|(?:solar|giant) flare|tgf\b|(?:local |charged )?particle)"
 )
 _CATALOGUED_SOURCE = re.compile(r"\b(?:swift|igr|maxi|xte|psr) j\d{4}")
 

@@ -31,12 +31,20 @@ _PIECE = r"(?:pulse|peak|episode|spike|interval|part|portion|phase|trigger|flare
 _WHICH = (
     "first|second|third|fourth|1st|2nd|3rd|last|final|initial|latter|former|early|earlier|late"
     "|later|weaker|softer|harder|brighter|brightest|prominent|remaining|each|individual"
+    "|hardest|softest|strongest|leading|trailing|rising|decay(?:ing)?|subsequent|preceding"
 )
+_FRAME = r"(?:rest|source|burst|grb|host|cosmological)[- ]{1,2}frame"
+NOT_AFTER_OF = r"(?<!of )(?<!of the )(?<!of this )"
+"""In "the first pulse of the burst lasts 3 s", the burst is not the subject."""
 PART = (
     rf"(?:pre-?cursor|extended emission|tail\b|time[- ]resolved|most intense pulse"
     # A "1-second peak flux" is no second peak.
     rf"|(?<![\d-])(?<!\d )(?<!one )(?:{_WHICH}),? (?:[a-z-]{{1,12}},? ){{0,2}}?"
     rf"(?:{_PIECE}s?|emission)\b(?! (?:photon |energy )?flux| energy)"
+    # Whatever a piece is called, its spectrum or fluence is not the burst's.
+    r"|(?<= of the )(?:(?<=spectrum of the )|(?<=fluence of the ))"
+    r"(?!main|most intense|whole|entire|total|full|single|burst|grb|same|time)"
+    rf"(?:[a-z-]{{1,12}},? ){{1,2}}{_PIECE}\b"
     r"|(?<=the )(?<!to the )(?:first|last|initial|final) ~?[\d.]{1,6}[- ]?m?s(?:ec|econds?)?\b"
     r"|(?:short|hard|soft|weak|faint|narrow|bright|small) (?:[a-z]{1,6} )?(?:spike|pulse|episode)"
     r"(?= (?:from|at|is|has)\b)"
@@ -46,19 +54,21 @@ _ASSUMING = r"(?:assum|adopt)[a-z]{1,4} (?!(?:the )?(?:best|this|above|same)|the
 _MARKER = re.compile(
     rf"(?<![a-z])(?=[a-z]|[123][snr])(?:(?P<PART>{PART})"
     r"|(?P<PEAK>(?:near|at|around|of|during|for) (?:the |its )?(?:burst |kw |[\d.]{1,6}[- ]m?s )?"
-    r"(?:peak|maximum)\b(?! (?:photon |energy )?flux (?:is|of)| energ)|peak spectr(?:um|a)\b"
+    r"(?:peak|maximum|highest (?:count|flux|intensity))\b"
+    r"(?! (?:photon |energy )?flux (?:is|of)| energ)|peak spectr(?:um|a)\b"
     r"|peak[- ]flux spectrum|brightest (?:second|(?:time )?bin))"
     r"|(?P<MAIN>main (?:emission|episode|part|burst|event|pulse|peak)|most intense part)"
     r"|(?P<ENTIRE>(?:whole|entire|full|total|overall) (?:burst|event|grb|emission|duration)"
-    r"|(?:burst|grb|event) ha[ds] an? (?:total )?fluence)"
+    rf"|{NOT_AFTER_OF}(?:burst|grb|event) ha[ds] an? (?:total )?fluence)"
     r"|(?P<restated>index of the time[- ]{1,2}(?:averaged|integrated))"
     r"|(?P<AVERAGED>time[- ]{1,2}(?:averaged?|integrated)"
     r"|(?:total|event|burst|overall) (?:energy )?fluence)"
     rf"|(?P<premise>{_ASSUMING}(?=.{{0,30}}(?:spectr|band|power|comptoni|alpha))|template"
     r"|(?:typical|canonical) (?:grb )?(?:spectr|band|value|param)|upper limits\b(?! on beta)"
-    r"|(?:rest|source)[- ]frame(?=\D{0,80}follow))"
-    r"|(?P<FOREIGN>(?:rest|source)[- ]{1,2}frame|intrinsic|redshift|z ?[=~] ?\d|isotropic"
-    rf"|{_ASSUMING}|afterglow|previously"
+    rf"|{_FRAME}(?=\D{{0,80}}follow))"
+    rf"|(?P<FOREIGN>{_FRAME}|co-?moving|intrinsic|redshift|z ?[=~] ?\d|isotropic"
+    rf"|{_ASSUMING}|afterglow|previously|we (?:had )?(?:reported|quoted)"
+    r"|predict|estimator|(?:amati|yonetoku|ghirlanda)\b|bolometric"
     r"|incorrect|erroneous|mistaken|for comparison|compared (?:to|with)|typical(?:ly)?\b)"
     rf"|(?P<burst>{GRB_NAME})|(?P<instrument>{INSTRUMENT}))"
 )
@@ -84,9 +94,12 @@ _DISOWNED_AFTER = re.compile(
     r"|.{0,25}?(?:\(|\b(?:is|as) (?:only |thus |therefore )?an? )(?:\d.{0,8})?(?:lower|upper) limit"
     r"| (?:bin|resolution|time ?scale|light ?curve|data\b)| or (?:longer|more|less|higher|lower)"
     r"|(?:(?!correspond|which|impl|giv|redshift|z ?=|;| and the |, or ).){0,70}?"
-    r"(?:(?:rest|source)[- ]frame|\(assumed|template)"
+    rf"(?:{_FRAME}|\(assumed|template)"
+    r"|[^,;]{0,40}? (?:should (?:read|have been|be ~?[\d(])|(?:is|was) (?:wrong|incorrect|a typo))"
 )
-_IS_A_LIMIT = r" (?:is|are|as|be|considered) (?:[a-z]{1,9} ){0,3}?(?:lower|upper) limit"
+_IS_A_LIMIT = (
+    r" (?:is|are|as|be|considered) (?:[a-z]{1,9} ){0,3}?(?:(?:lower|upper) limit|underestimate)"
+)
 _LIMIT_NEXT = re.compile(rf".{{0,80}}?\b(?:this|these|it)(?: values?| should| must)*{_IS_A_LIMIT}")
 _LIMIT_NAMED = re.compile(rf"((?:t90|duration|fluence|flux)[^.;=\d]{{0,40}}?){_IS_A_LIMIT}")
 _FIELDS_NAMED = {
@@ -126,13 +139,17 @@ class Sentence(NamedTuple):
             self.scope_at(end - 1) is Scope.FOREIGN
             or _LIMIT_BEFORE.search(self.text, max(start - 55, 0), start)
             or _DISOWNED_AFTER.match(self.text, end)
-            or ("limit" in self.following and _LIMIT_NEXT.match(self.following))
+            or (_may_call_a_limit(self.following) and _LIMIT_NEXT.match(self.following))
         )
+
+
+def _may_call_a_limit(text: str) -> bool:
+    return " limit" in text or "underestimate" in text
 
 
 def called_limits(body: str) -> set[str]:
     """The fields of which the circular says, anywhere, that they are only limits."""
-    subjects = " ".join(_LIMIT_NAMED.findall(body)) if " limit" in body else ""
+    subjects = " ".join(_LIMIT_NAMED.findall(body)) if _may_call_a_limit(body) else ""
     return {field for word, fields in _FIELDS_NAMED.items() if word in subjects for field in fields}
 
 

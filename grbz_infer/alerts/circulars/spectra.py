@@ -1,5 +1,6 @@
 """The best fits to the time-integrated and the peak spectrum, as N(E) ~ E^alpha."""
 
+from grbz_infer.alerts.alert import SURELY_FALLING
 from grbz_infer.alerts.circulars.fits import Claim, Fit, find_fits
 from grbz_infer.alerts.circulars.quantities import Quantity
 from grbz_infer.alerts.circulars.scopes import Scope, Sentence
@@ -10,8 +11,6 @@ _PARAMETERS = {
     "cutoff": {"alpha", "epeak"},
     "power_law": {"alpha"},
 }
-_SURELY_FALLING = 0.5
-"""Real spectra all but never rise faster than this, so a greater index has had its sign dropped."""
 
 
 def find_spectra(sentences: list[Sentence], team: Team) -> dict[str, Quantity]:
@@ -60,11 +59,11 @@ def _alpha_sign(fit: Fit, model: str | None, written: float, team: Team) -> int 
     """What the written index must be multiplied by; None if there is no telling."""
     if model == "band":
         return 1 if team is not BAT or "beta" in fit.parameters or written < 0 else None
-    if model != "cutoff" and abs(written) > _SURELY_FALLING:
+    if model != "cutoff" and abs(written) > SURELY_FALLING:
         return -1 if written > 0 else 1
     if model == "cutoff" and fit.formula_sign:
         return fit.formula_sign
     if team is BAT:
         return 1 if fit.is_index_called_alpha and written < 0 else -1
     # Konus-Wind's early circulars have E^-alpha, and its later ones E^alpha.
-    return 1 if team is GBM or written < _SURELY_FALLING else None
+    return 1 if team is GBM or written < SURELY_FALLING else None

@@ -17,6 +17,7 @@ _SPELLINGS = (
     *(("Â±", "±"), ("+/-", "±"), ("-/+", "±"), ("+-", "±"), ("+ / -", "±"), ("+/ -", "±")),
 )
 _LOST_PLUS_MINUS = re.compile(r"(?<=\d) ?\ufffd{1,3} ?(?=[\d.])")
+_WRAPPED_AT_HYPHEN = re.compile(r"- (?<=\w- )(?=[A-Za-z])")
 _LINK = re.compile(r"https?://\S++")
 _LONG_ENTITY = re.compile(r"&#(?=\d{9})")  # Python refuses to convert thousands of digits
 _TRIGGER_TIME = re.compile(r"T0 ?\([A-Za-z/-]{2,12}\)")
@@ -33,7 +34,7 @@ def tidy(text: str) -> str:
     text = _LINK.sub(" ", html.unescape(_LONG_ENTITY.sub("", text))).translate(_SYMBOLS)
     for written, plain in _SPELLINGS:
         text = text.replace(written, plain)
-    text = _TRIGGER_TIME.sub("T0", " ".join(text.split()))
+    text = _TRIGGER_TIME.sub("T0", _WRAPPED_AT_HYPHEN.sub("-", " ".join(text.split())))
     return _LOST_PLUS_MINUS.sub(" ± ", text) if "\ufffd" in text else text
 
 
