@@ -9,8 +9,9 @@ import numpy as np
 from grbz_infer.bursts import Bursts, Fault
 from grbz_infer.distribution import Distribution
 from grbz_infer.draws import KEY_FIELDS, logistic_deviate, name_keys
-from grbz_infer.elementwise import Each, Mask, given, or_else
+from grbz_infer.elementwise import Each, Mask, given, or_else, where
 from grbz_infer.features import prepare, prepare_table
+from grbz_infer.fields import FIELDS
 from grbz_infer.flags import EXTRAPOLATED, IN_TRAINING, flag_names
 from grbz_infer.model import ESTIMATES, Model, bare_name
 from grbz_infer.results import OK, Result, Scores
@@ -20,6 +21,11 @@ _NO_ESTIMATES = [nan] * len(ESTIMATES)
 
 def _all_flags(prepared_flags: Each, excess: Each, trained_on: Each) -> Each:
     return prepared_flags + EXTRAPOLATED * (excess > 0) + IN_TRAINING * given(trained_on)
+
+
+def _measured(redshift: Each, trained_on: Each) -> Each:
+    low, high = FIELDS["redshift"].valid
+    return where((redshift > low) & (redshift < high), redshift, trained_on)
 
 
 def score_one(
@@ -46,7 +52,7 @@ def score_one(
         z_draw = float(shape[0].redshift(location + scale * deviate))
         flags = _all_flags(flags, excess, trained_on)
     z_est, z_lo68, z_hi68, z_lo90, z_hi90, p_z_gt_2, p_z_gt_4 = estimates
-    z_measured = or_else(values.get("redshift", nan), trained_on)
+    z_measured = _measured(values.get("redshift", nan), trained_on)
     return Result(
         name, z_est, z_lo68, z_hi68, z_lo90, z_hi90, p_z_gt_2, p_z_gt_4, z_draw, z_measured,
         model.name, status, flag_names(flags), reason, shape,
@@ -62,7 +68,7 @@ def score_block(model: Model, bursts: Bursts, seed: int) -> tuple[Scores, list[t
 
     scores = Scores.empty(rows)
     scores.numbers[:-1] = scores.location[:] = scores.scale[:] = nan
-    scores.numbers[-1] = or_else(bursts.column("redshift"), trained_on)
+    scores.numbers[-1] = _measured(bursts.column("redshift"), trained_on)
     if not ok.any():
         return scores, faults
     scored = slice(None) if ok.all() else ok

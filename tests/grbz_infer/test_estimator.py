@@ -93,6 +93,7 @@ def test_draws_follow_the_distribution_and_the_seed(estimator, population):
         ({"t90": "long"}, "invalid_input", "t90"),
         ({"t90": True}, "invalid_input", "t90"),
         ({"fluence": 48}, "invalid_input", "fluence"),
+        ({"redshift": 99}, "invalid_input", "redshift"),
         ({"epeak": -5}, "invalid_input", "epeak"),
         ({"epeak_err": -5}, "invalid_input", "epeak_err"),
         ({"emin": 2000}, "invalid_input", "emin"),
@@ -103,7 +104,7 @@ def test_a_bad_burst_says_why(estimator, change, status, named):
     one = estimator.predict(**BURST | change)
     assert one.status == status
     assert named in one.reason
-    assert np.isnan([one.z_est, one.z_draw, one.pdf(1.0)]).all()
+    assert np.isnan([one.z_est, one.z_draw, one.z_measured, one.pdf(1.0)]).all()
 
 
 @pytest.mark.parametrize(
