@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grbz_infer.elementwise import Each
 
@@ -12,13 +11,6 @@ KEY_FIELDS = ("t90", "fluence", "peak_photon_flux", "peak_flux")
 
 _WORD = (1 << 64) - 1
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
-
-
-def name_keys(names: NDArray[np.str_]) -> NDArray[np.uint64]:
-    """A number for each name: a polynomial in its characters, to which padding adds nothing."""
-    width = names.itemsize // 4
-    characters = np.ascontiguousarray(names).view(np.uint32).reshape(len(names), width)
-    return np.asarray(characters @ np.full(width, _GOLDEN_RATIO, np.uint64).cumprod())
 
 
 def _mix(state: Each) -> Each:

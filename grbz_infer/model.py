@@ -12,6 +12,7 @@ from grbz_infer.distribution import Base, Distribution
 from grbz_infer.features import Intake
 from grbz_infer.fields import FIELDS
 from grbz_infer.manifests import damaged, find_model, read_manifest
+from grbz_infer.names import KnownBursts
 
 INPUT = "bursts"
 OUTPUTS = ["estimates", "parameters"]
@@ -23,11 +24,6 @@ ESTIMATES = (*QUANTILES, *THRESHOLDS)
 """The columns of the graph's `estimates`."""
 PARAMETERS = ("location", "scale", "base", "excess")
 """The columns of the graph's `parameters`: p(z), and how far the inputs lie beyond training."""
-
-
-def bare_name(name: str) -> str:
-    """A burst's name without `GRB` or `bn`, for matching."""
-    return name.upper().lstrip("GRBN _-\xa0").replace(" ", "")
 
 
 def open_session(graph: bytes) -> onnxruntime.InferenceSession:
@@ -67,15 +63,13 @@ class Model:
                 raise ValueError("the manifest's inputs are not the graph's")
             if unknown := set(self.intake.inputs) - FIELDS.keys():
                 raise ValueError(f"it needs the unknown field {min(unknown)}")
-            self.training_redshifts = np.array(
-                [burst["redshift"] for burst in manifest["training_bursts"]], dtype=np.float64
+            self.known = KnownBursts(
+                {
+                    name: burst["redshift"]
+                    for burst in manifest["training_bursts"]
+                    for name in burst["names"]
+                }
             )
-            self.redshift_of: dict[str, float] = {
-                bare_name(name): burst["redshift"]
-                for burst in manifest["training_bursts"]
-                for name in burst["names"]
-                if bare_name(name)
-            }
         except KeyError as error:
             raise damaged(self.folder, f"it has no {error}") from error
         except Exception as error:  # onnxruntime's errors share no narrower base

@@ -8,12 +8,13 @@ import numpy as np
 
 from grbz_infer.bursts import Bursts, Fault
 from grbz_infer.distribution import Distribution
-from grbz_infer.draws import KEY_FIELDS, logistic_deviate, name_keys
+from grbz_infer.draws import KEY_FIELDS, logistic_deviate
 from grbz_infer.elementwise import Each, Mask, given, or_else, where
 from grbz_infer.features import prepare, prepare_table
 from grbz_infer.fields import FIELDS
 from grbz_infer.flags import EXTRAPOLATED, IN_TRAINING, flag_names
-from grbz_infer.model import ESTIMATES, Model, bare_name
+from grbz_infer.model import ESTIMATES, Model
+from grbz_infer.names import name_keys
 from grbz_infer.results import OK, Result, Scores
 
 _NO_ESTIMATES = [nan] * len(ESTIMATES)
@@ -34,7 +35,7 @@ def score_one(
     """One burst's result. `fault` is what its reader already found wrong with it."""
     rounded = dict(zip(values, array("f", values.values()), strict=True))
     inputs, flags, faults = prepare(rounded, model.intake)
-    trained_on = model.redshift_of.get(bare_name(name), nan)
+    trained_on = model.known.redshift(name)
     if fault or faults:
         status, reason = fault or faults[0][1]
         estimates, z_draw, flags = _NO_ESTIMATES, nan, 0
@@ -63,8 +64,7 @@ def score_block(model: Model, bursts: Bursts, seed: int) -> tuple[Scores, list[t
     """The scores of a few thousand bursts, and their faults, which the caller numbers."""
     matrix, flags, faults, ok = prepare_table(bursts, model.intake)
     rows = len(bursts)
-    lookup = model.redshift_of.get
-    trained_on = np.array([lookup(bare_name(name), nan) for name in bursts.names.tolist()])
+    trained_on = model.known.redshifts(bursts.names)
 
     scores = Scores.empty(rows)
     scores.numbers[:-1] = scores.location[:] = scores.scale[:] = nan

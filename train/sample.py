@@ -15,7 +15,7 @@ from grbz_infer.conversion import convert_brightness
 from grbz_infer.elementwise import Floats, Indices, Mask
 from grbz_infer.errors import InputError
 from grbz_infer.fields import DEFAULT_BAND
-from grbz_infer.model import bare_name
+from grbz_infer.names import bare_name
 from train.labels import AGREEMENT, MERGERS, Label, read_labels
 from train.sightings import (
     Sighting,

@@ -95,9 +95,9 @@ def energetics_columns(
 ) -> list[Column]:
     """The result columns, then the nine of the energetics.
 
-    A burst without a usable spectrum gets NaN, and the flag `no_spectrum` or `poor_fit`.
+    A burst without a usable spectrum gets NaN, and `no_spectrum` or `poor_fit` is added to its
+    flags in `results`.
     """
-    results = results.with_own_flags()
     table = np.full((len(QUANTITIES), 3, len(results)), np.nan)
     scored = np.flatnonzero(results.ok)
 
@@ -123,4 +123,6 @@ def energetics(
     any astropy cosmology. `band` is in the rest frame, in keV; None leaves out the k-correction.
     """
     frame = RestFrame(cosmology, band)
-    return to_astropy(energetics_columns(results, frame), results.metadata() | frame.metadata())
+    return to_astropy(
+        energetics_columns(results.with_own_flags(), frame), results.metadata() | frame.metadata()
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from grbz_infer.errors import InputError
 from grbz_infer.flags import IN_TRAINING
 from grbz_infer.metrics import Outcomes, judge, summarise
-from grbz_infer.model import bare_name
+from grbz_infer.names import bare_name
 from grbz_infer.results import Results
 
 FEWEST_BURSTS = 5

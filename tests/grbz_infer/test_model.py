@@ -57,8 +57,9 @@ def test_a_models_prior_is_its_training_redshifts(name):
     from scipy.stats import kstest
 
     model = grbz.Estimator(name).model
-    assert len(model.training_redshifts) == model.manifest["validation"]["n"]
-    assert kstest(model.training_redshifts, model.prior.cdf).pvalue > 0.05
+    redshifts = [burst["redshift"] for burst in model.manifest["training_bursts"]]
+    assert len(redshifts) == model.manifest["validation"]["n"]
+    assert kstest(redshifts, model.prior.cdf).pvalue > 0.05
     assert np.all(model.prior.pdf([0.01, 12]) > 0)
 
 

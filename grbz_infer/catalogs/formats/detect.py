@@ -84,9 +84,11 @@ def _read_bytes(data: bytes, interest: Interest) -> list[RawTable]:
 def _read_text(text: str, interest: Interest) -> list[RawTable]:
     from grbz_infer.alerts.files import alerts_in_records, alerts_in_text
     from grbz_infer.catalogs.formats import delimited, records, self_describing
+    from grbz_infer.catalogs.formats.grid import HEADER_SEARCH_ROWS
 
     if not text or text.isspace():
         raise InputError("it is empty")
+    limits.check_shape(text.count("\n") - HEADER_SEARCH_ROWS, 0)
     head = text[:_HEAD].lstrip()
     if head.startswith("# %ECSV"):
         return [self_describing.read_ecsv(text, interest)]
