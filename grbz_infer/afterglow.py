@@ -6,13 +6,14 @@ from grbz_infer.bursts import Values, energy_band
 from grbz_infer.elementwise import Each, given, or_else, where
 from grbz_infer.fields import AFTERGLOW, BAT_BAND, UVOT_LIMITS, UVOT_MAGNITUDES
 
+_BAT_FULL_EMAX = 350.0  # keV; early circulars quote fluences up to it
 _BAT_MEAN_ENERGY = 55.0  # keV; the middle of BAT's band in logarithm, weighted by its response
 
 
 def has_swift_fields(values: Values) -> Each:
-    """Whether a burst has a UVOT field, or is measured in BAT's band."""
+    """Whether a burst has a UVOT field, or is measured in one of BAT's bands."""
     emin, emax = energy_band(values)
-    is_swift = (emin == BAT_BAND[0]) & (emax == BAT_BAND[1])
+    is_swift = (emin == BAT_BAND[0]) & ((emax == BAT_BAND[1]) | (emax == _BAT_FULL_EMAX))
     for name in values.keys() & AFTERGLOW.keys():
         is_swift = is_swift | given(values[name])
     return is_swift

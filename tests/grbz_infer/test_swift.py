@@ -82,6 +82,7 @@ def test_each_burst_goes_to_its_own_model_unless_one_is_named(estimator):
             *([getattr(r, n) for n in NUMBERS] for r in (row, one)), rtol=1e-12
         )
     np.testing.assert_allclose(many.sf(4), many.p_z_gt_4, rtol=1e-4)
+    assert estimator.predict(**BAT | {"emax": 350}).model == "swift"
     assert set(grbz.Estimator("prompt").predict_table(table).model) == {"prompt"}
 
 
