@@ -26,7 +26,7 @@ def uvot_detected(values: Values) -> Each:
         has_magnitude = has_magnitude | given(values.get(magnitude, nan))
         has_limit = has_limit | given(values.get(limit, nan))
     stated = or_else(values.get("uvot_detected", nan), where(has_limit, 0.0, nan))
-    return where(has_magnitude, 1.0, stated)
+    return where(has_magnitude | (stated > 0), 1.0, stated)
 
 
 def bat_power_law_index(alpha: Each, epeak: Each) -> Each:

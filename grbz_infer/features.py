@@ -17,6 +17,15 @@ from grbz_infer.flags import AMBIGUOUS_CLASS, CONVERTED, DARK, NO_SPECTRUM, POOR
 
 _ASSUMED_T90_ERROR = 0.25  # relative; usual for GBM bursts that last a few seconds
 
+NEEDS_GOOD_FIT = {
+    prefix: Fault(
+        "missing_input", f"{prefix}epeak is from a poor fit, which this model's sample leaves out"
+    )
+    for prefix in ("", "peak_")
+}
+"""The paper's cut. Bursts with poor fits are fainter, so its models are not calibrated for them."""
+_WRONG_SIGN = Fault("invalid_input", "alpha must be negative: it is minus BAT's photon index")
+
 
 @dataclass(frozen=True)
 class Intake:
@@ -74,6 +83,8 @@ def prepare(values: Values, intake: Intake) -> Prepared:
             converted = converted | given(beta)
         poor = is_poor_fit(values, prefix)
         any_poor = any_poor | poor
+        if names[-1:] in intake.requires and any_of(poor):
+            faults.append((poor, NEEDS_GOOD_FIT[prefix]))
         hidden = poor | missing(epeak)
         changed.update(
             zip(names, (where(hidden, nan, v) for v in (alpha, beta, epeak)), strict=True)
@@ -86,6 +97,8 @@ def prepare(values: Values, intake: Intake) -> Prepared:
             "alpha": bat_power_law_index(alpha, epeak),
             "uvot_detected": uvot_detected(values),
         }
+        if any_of(is_rising := (alpha > 0) & missing(epeak)):
+            faults.append((is_rising, _WRONG_SIGN))
         no_spectrum, is_dark = missing(alpha), changed["uvot_detected"] == 0
         converted = converted | (given(alpha) & given(epeak))
         for magnitude, limit in zip(UVOT_MAGNITUDES, UVOT_LIMITS, strict=True):

@@ -8,8 +8,8 @@ from grbz_infer.flags import DARK
 from grbz_infer.results import Results
 
 DARK_NOTE = (
-    "For a dark burst, read P(z > 4) as a ranking: dust hides an afterglow as distance does, and "
-    "few dark bursts get a redshift to calibrate on."
+    "For a dark burst, read P(z > 4) as a ranking against detected ones: dust hides an afterglow "
+    "as distance does, and few dark bursts get a redshift to calibrate on."
 )
 
 

@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 from grbz_infer.elementwise import Floats, Indices, Mask
 from grbz_infer.errors import InputError
 from grbz_infer.features import prepare_table
-from grbz_infer.fields import PEAK_SPECTRUM, SPECTRUM
-from grbz_infer.flags import POOR_FIT
 from train.declarations import Declaration
 from train.sample import OWN, Sample, read_sample
 
@@ -48,12 +46,11 @@ class Dataset:
         return np.where(shown, self.inputs, np.float32("nan"))
 
     def scorable(self, inputs: NDArray[np.float32]) -> Mask:
-        """Which rows still have what the model requires. A hidden spectrum is a poor fit's."""
+        """Which rows still have what the model requires."""
         names = self.declaration.intake.inputs
         needs = [
             ~np.isnan(inputs[..., np.isin(names, group)]).all(axis=-1)
             for group in self.declaration.intake.requires
-            if group[0] not in SPECTRUM + PEAK_SPECTRUM
         ]
         scorable: Mask = np.all(needs, axis=0)
         return scorable
@@ -81,9 +78,6 @@ def make_dataset(declaration: Declaration, sample: Sample) -> Dataset:
     ]:
         rows, fault = faults[0]
         sample = sample.without(rows, fault.reason)
-    if declaration.good_fits_only:
-        flags = prepare_table(sample.bursts, declaration.intake).flags
-        sample = sample.without(flags & POOR_FIT > 0, "poor fit")
     if (count := len(np.unique(sample.burst))) < FEWEST_BURSTS:
         raise InputError(f"{declaration.name} has {count} usable bursts; it needs {FEWEST_BURSTS}")
     prepared = prepare_table(sample.bursts, declaration.intake)

@@ -26,8 +26,6 @@ class Declaration:
     intake: Intake
     cases: dict[str, tuple[str, ...]]
     """The inputs that users are likely to have. The first case is all of them."""
-    good_fits_only: bool = False
-    """Whether bursts with a poor fit are cut from the sample."""
     learns_width: bool = False
     """Whether the networks give a width too. That helps only where widths differ widely."""
 
@@ -76,7 +74,6 @@ def _paper_model(sample: str, fit: Fit, intervals: str) -> Declaration:
     """A sample of section 2 and an input set of Table 1, with T90."""
     fields = [field for interval in intervals.split("-") for field in _PAPER_INTERVALS[interval]]
     inputs = ("t90", *(field for field in fields if fit == "band" or not field.endswith("beta")))
-    without_fit = tuple(field for field in inputs if field not in SPECTRUM + PEAK_SPECTRUM)
     return Declaration(
         name=f"{sample}-{fit}-{intervals}",
         description=(
@@ -85,8 +82,7 @@ def _paper_model(sample: str, fit: Fit, intervals: str) -> Declaration:
         ),
         instruments=PAPER_SAMPLES[sample],
         intake=Intake(inputs, tuple((field,) for field in inputs), DEFAULT_BAND, fit),
-        cases={"all inputs": inputs, "fit hidden as poor": without_fit},
-        good_fits_only=True,
+        cases={"all inputs": inputs},
     )
 
 

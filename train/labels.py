@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from grbz_infer.mergers import MERGERS
 from train.redshift_lists import Claim, bat_claims, konus_claims, read_greiner
 from train.sightings import (
     Sighting,
@@ -17,15 +18,6 @@ from train.sources import DataFiles
 
 TRUST = ("BAT", "Konus-Wind", "Greiner")
 AGREEMENT = 0.05
-
-MERGERS = {
-    "050724A": "a short spike with extended emission, in an elliptical galaxy (Berger et al. 2005)",
-    "060614A": "no supernova to deep limits at z = 0.125 (Della Valle et al. 2006)",
-    "170817A": "the neutron-star merger GW170817 (Abbott et al. 2017)",
-    "211211A": "a kilonova (Rastinejad et al. 2022)",
-    "230307A": "a kilonova (Levan et al. 2024)",
-}
-"""Bursts that last over 2 s but are not collapsars, with the evidence."""
 
 
 @dataclass
@@ -60,13 +52,15 @@ def decide(claims: Sequence[Claim]) -> Claim | str:
         return "doubtful redshift"
     if all(claim.quality == "limit or range" for claim in deciding):
         return "redshift is a limit or a range"
-    firm = [claim for claim in claims if claim.quality == "spectroscopic"]
-    firm = firm or [claim for claim in claims if claim.quality == "photometric"]
+    # Greiner leaves some photometric values unmarked, so his alone never outrank the others'.
+    has_spectrum = any(claim.quality == "spectroscopic" for claim in deciding)
+    accepted = ("spectroscopic",) if has_spectrum else ("spectroscopic", "photometric")
+    firm = [claim for claim in claims if claim.quality in accepted]
     for claim in firm:
         if 2 * sum(_agree(claim, other) for other in firm) > len(firm):
-            # A list that does not mark photometric values cannot promote one that another marks.
-            marked = [c for c in deciding if c.quality == "photometric" and _agree(c, claim)]
-            return claim._replace(quality="photometric") if marked else claim
+            same = [other.quality for other in claims if _agree(claim, other)]
+            is_photometric = same.count("photometric") >= same.count("spectroscopic")
+            return claim._replace(quality="photometric") if is_photometric else claim
     return "lists disagree by over 5%"
 
 

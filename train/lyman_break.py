@@ -15,8 +15,9 @@ from grbz_infer.elementwise import Floats
 
 _LYMAN_LIMIT = 912.0
 # Each filter's central wavelength plus its FWHM, in angstrom (Poole et al. 2008), reddest first.
-# The white filter goes with V: by z = 6 the Lyman-alpha forest has blanked it too.
+# White, and so any detection, goes with V: by z = 6 the Lyman-alpha forest has blanked it too.
 _RED_EDGES = {
+    "uvot_detected": 5468 + 769,
     "uvot_white": 5468 + 769,
     "uvot_v": 5468 + 769,
     "uvot_b": 4392 + 975,
@@ -40,9 +41,9 @@ def survival(z: Floats, cap: float) -> Floats:
     return np.asarray(_LEAK + expit((np.log1p(cap) - np.log1p(z)) / _SOFTNESS))
 
 
-def count_caps(inputs: Sequence[str], is_given: Any) -> Any:
+def count_caps(inputs: Sequence[str], is_seen: Any) -> Any:
     """(rows, 1): how many of the `caps` hold for each burst, which is the index of its base."""
     own = np.array([_RED_EDGES.get(field, np.inf) / _LYMAN_LIMIT - 1 for field in inputs])
     implies = (own[:, None] <= np.array(caps(inputs) or [-1.0])).astype(np.float32)
-    holds = tf.minimum(tf.matmul(is_given, implies), 1.0)
+    holds = tf.minimum(tf.matmul(is_seen, implies), 1.0)
     return tf.matmul(holds, np.ones((implies.shape[1], 1), np.float32))

@@ -11,6 +11,7 @@ from train.sightings import gcn_key
 Quality = Literal["spectroscopic", "photometric", "doubtful", "limit or range"]
 
 _PHOTOMETRIC_METHOD = re.compile(r"\b[bh]p\b|photometric|break|drop", re.IGNORECASE)
+_LOOSEST_PHOTOMETRY = 0.25  # the larger error, over 1 + z
 
 
 class Claim(NamedTuple):
@@ -20,6 +21,7 @@ class Claim(NamedTuple):
     key: str
     z: float
     quality: Quality
+    from_uvot: bool = False
 
 
 def _judge(text: str, is_photometric: bool) -> tuple[float, Quality]:
@@ -32,11 +34,19 @@ def _judge(text: str, is_photometric: bool) -> tuple[float, Quality]:
 
 def bat_claims(path: Path) -> list[Claim]:
     """The Swift-BAT catalogue's redshift list (Lien et al. 2016)."""
-    rows = [line.split("|") for line in path.read_text("latin-1").splitlines()]
-    return [
-        Claim("BAT", gcn_key(name), *_judge(z, bool(_PHOTOMETRIC_METHOD.search(method))))
-        for name, z, method, *_ in (row for row in rows if re.match(r"GRB\d", row[0]))
-    ]
+    claims = []
+    for line in path.read_text("latin-1").splitlines():
+        if not re.match(r"GRB\d", line):
+            continue
+        name, text, method, errors, reference, *_ = (line + "||").split("|")
+        z, quality = _judge(text, bool(_PHOTOMETRIC_METHOD.search(method)))
+        largest_error = max(map(float, re.findall(r"\d+\.?\d*", errors)), default=0.0)
+        if largest_error > _LOOSEST_PHOTOMETRY * (1 + z):
+            quality = "doubtful"
+        # S. Oates's photometric redshifts are fits to UVOT's filters.
+        from_uvot = quality == "photometric" and ("UVOT" in method or "Oates" in reference)
+        claims.append(Claim("BAT", gcn_key(name), z, quality, from_uvot))
+    return claims
 
 
 def konus_claims(table: RawTable) -> list[Claim]:

@@ -15,8 +15,9 @@ from grbz_infer.conversion import convert_brightness
 from grbz_infer.elementwise import Floats, Indices, Mask
 from grbz_infer.errors import InputError
 from grbz_infer.fields import DEFAULT_BAND
+from grbz_infer.mergers import MERGERS
 from grbz_infer.names import bare_name
-from train.labels import AGREEMENT, MERGERS, Label, read_labels
+from train.labels import AGREEMENT, Label, read_labels
 from train.sightings import (
     Sighting,
     bat_durations,
@@ -136,17 +137,25 @@ def read_sample(folder: Path, instruments: Iterable[str] = (GBM, KONUS_I, KONUS_
         bursts, sightings = READERS[instrument](files)
         label_of = _match(sample.labels, sightings)
         rows = np.array(sorted(label_of), dtype=np.intp)
+        for row in rows:  # the catalogue's own spelling, which may be a date without a letter
+            label, name = sample.labels[label_of[row]], str(bursts.names[row])
+            if bare_name(name) not in map(bare_name, label.names):
+                label.names.append(name)
         sample = sample.with_rows(bursts.take(rows), instrument, [label_of[row] for row in rows])
     # A user may know a burst by Fermi's name whichever instrument's row is trained on.
     fermi = gbm_sightings(files["gbm"])
     for row, index in _match(sample.labels, fermi).items():
-        sample.labels[index].names.append(fermi[row].name)
+        if fermi[row].name not in sample.labels[index].names:
+            sample.labels[index].names.append(fermi[row].name)
     sample.sources = sorted(files.used)
 
     rules = np.array([sample.labels[index].removed_by for index in sample.burst])
     for rule in sorted(set(rules.tolist()) - {""}):
         is_removed = [sample.labels[index].removed_by == rule for index in sample.burst]
         sample = sample.without(np.array(is_removed), rule)
+    from_uvot = [any(claim.from_uvot for claim in sample.labels[i].claims) for i in sample.burst]
+    is_circular = np.array(from_uvot, bool) & (sample.instrument == SWIFT)
+    sample = sample.without(is_circular, "the redshift was fitted to UVOT's own photometry")
     return sample.without(_saw_only_part(sample), "the instrument saw under a tenth of the burst")
 
 

@@ -58,7 +58,7 @@ class Scaled(NamedTuple):
     features: Any
     """For the networks: standardised values (0 if missing), 1 for each one given, any colours."""
     hints: Any
-    """For the forest: the share of the inputs that are given, and `base`."""
+    """For the forest: the number of inputs that are given, and `base`."""
     base: Any
     """The index of the burst's base distribution."""
     excess: Any
@@ -96,12 +96,18 @@ class Scaling:
         encoded = _encode(self.names, inputs)
         standard = (encoded - self.mean) * self.inverse_spread * is_given
         inside = tf.minimum(tf.maximum(standard, self.low), self.high)
-        # A steep beta is ordinary, however steep.
-        counted = np.array([[not name.endswith("beta")] for name in self.names], np.float32)
+        # A steep beta is ordinary, however steep, and a limit says no more for being extreme.
+        counted = np.array(
+            [[not name.endswith(("beta", "_limit"))] for name in self.names], np.float32
+        )
         excess = tf.matmul(tf.abs(standard - inside), counted)
-        share = tf.matmul(is_given, np.full((count, 1), 1 / count, np.float32))
-        base = count_caps(self.names, is_given)
+        # A count is exact. Equal shares could differ by rounding, and a tree would split on that.
+        number_given = tf.matmul(is_given, np.ones((count, 1), np.float32))
+        is_flag = np.equal(self.names, "uvot_detected").astype(np.float32)
+        base = count_caps(self.names, is_given * (1 - is_flag + encoded * is_flag))
         features = [inside, is_given]
         if "uvot_detected" in self.names:
             features.append(_colours(self.names, encoded, is_given))
-        return Scaled(tf.concat(features, axis=1), tf.concat([share, base], axis=1), base, excess)
+        return Scaled(
+            tf.concat(features, axis=1), tf.concat([number_given, base], axis=1), base, excess
+        )

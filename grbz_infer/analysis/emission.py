@@ -85,7 +85,8 @@ class Emission:
             per_photon = energy_flux(spectrum, *measured) / photon_flux(spectrum, *measured)
             brightness = brightness * np.where(self.in_photons, per_photon, 1.0)
         correction = k_correction(spectrum, z, measured, band) if band else np.ones_like(z)
-        return np.log10(brightness * correction)
+        with np.errstate(divide="ignore"):  # a band far above the cutoff holds nothing
+            return np.log10(brightness * correction)
 
     def log_isotropic(self, z: Floats, frame: RestFrame) -> Floats:
         """log10 of Liso at the peak, and otherwise of Eiso."""

@@ -38,7 +38,7 @@ KEYS = frozenset({*_BAT, *_UVOT, "grb", "batphotonindex", "uvotra", "redshift"})
 _NAME = re.compile(r"(?:GRB ?)?\d{5,6}[A-Z]?")
 _INDEX = re.compile(r"~?(-?\d+\.?\d*)[,. (]*(C?PL)?\)?")
 _MAGNITUDE = re.compile(
-    r"(?<![a-z])(white|[uivw]+[wm][12]|uv1w|[ubv])(?:[_-]fc)? ?([=~>]) ?"
+    r"(?<![a-z])(white|[uivw]+[wm][12]|uv1w|[ubv])(?:[_-]fc)? ?([=+~>]) ?"
     r"(\d\d(?:\.\d+)?)(?![\d/]|[.,]+\d)"
     r"(?: ?\((\d+\.?\d*) ?sigma)?"
 )
@@ -117,7 +117,9 @@ def _redshift(text: str) -> float:
     """The first value, if every entry is a plain value and they agree."""
     matches = [_REDSHIFT.fullmatch(entry.strip()) for entry in text.split("|")]
     found = [float(match[1]) for match in matches if match]
-    is_firm = len(found) == len(matches) and not re.search(r"limit|tentative|possib", text, re.I)
+    is_firm = len(found) == len(matches) and not re.search(
+        r"limit|tentative|possib|probab", text, re.I
+    )
     return found[0] if is_firm and 0 < max(found) <= (1 + _AGREEMENT) * min(found) else nan
 
 

@@ -40,7 +40,7 @@ def plot_burst(result: Result, prior: Distribution) -> Figure:
         )
     axes.set(xlabel="Redshift $z$", ylabel="Probability per unit $z$", xlim=(0, z[-1]))
     axes.set_ylim(bottom=0)
-    axes.set_title(f"{result.name} ({result.model} model)".strip(), parse_math=False)
+    axes.set_title(f"{result.name or 'Burst'} ({result.model} model)", parse_math=False)
     axes.legend(frameon=False)
     return figure
 

@@ -58,12 +58,12 @@ def draw_correlation(axes: Any, correlation: Correlation) -> None:
         )
     (x_name, _), (y_name, _) = correlation.axes
     axes.set(xscale="log", yscale="log", xlabel=_LABELS[x_name], ylabel=_LABELS[y_name])
-    axes.legend(fontsize=8, loc="lower right", framealpha=0.9, edgecolor="none")
+    axes.legend(fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.17), frameon=False)
 
 
 def plot_correlation(correlation: Correlation) -> Figure:
     """`draw_correlation` as a figure."""
-    figure, (axes,) = new_figure(panel=(5.4, 4.4))
+    figure, (axes,) = new_figure(panel=(5.4, 4.9))
     draw_correlation(axes, correlation)
     axes.set_title(
         f"{correlation.relation.title()} relation ({correlation.frame.metadata()['eband']})"

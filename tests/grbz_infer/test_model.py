@@ -71,6 +71,8 @@ def test_the_papers_models_need_their_own_inputs():
     for name in names:
         estimator = grbz.Estimator(name)
         assert estimator.predict(t90=30, **whole, **peak).status == "ok"
+        poor = estimator.predict(t90=30, **whole, **peak, epeak_err=999, peak_epeak_err=999)
+        assert (poor.status, "poor fit" in poor.reason) == ("missing_input", True)
         expected = "missing_input" if "flux" in name else "ok"
         assert estimator.predict(t90=30, **whole).status == expected
         assert estimator.manifest["validation"]["r2"] < 0.5  # more would mean a leak

@@ -121,3 +121,10 @@ def test_both_real_exports(estimator, data_file, name, rows, scored):
     row = many.name.tolist().index("180115A")
     read = [many.bursts.column(field)[row] for field in ("t90", "fluence", "uvot_v")]
     assert read == pytest.approx([40.9, 7.6e-7, 16.5], rel=1e-6, abs=0)
+
+
+def test_slips_and_weak_evidence(estimator):
+    assert "minus BAT's photon index" in estimator.predict(**BAT | {"alpha": 1.6}).reason
+    dark = BAT | {"uvot_white_limit": 21.5, "uvot_u_limit": 20.5}
+    assert estimator.predict(**dark, uvot_uvw2_limit=12).flags == ("dark",)
+    assert estimator.predict(**BAT, uvot_detected=1).sf(7) < 0.003

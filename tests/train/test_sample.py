@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from astropy.table import Table
 
-from grbz_infer import InputError
+from grbz_infer import Estimator, InputError
+from grbz_infer.flags import IN_TRAINING
 from grbz_infer.manifests import find_model, read_manifest
-from train.dataset import make_dataset
-from train.declarations import PROMPT
+from train.dataset import make_dataset, read_dataset
+from train.declarations import PROMPT, SWIFT_MODEL
 from train.labels import decide
 from train.redshift_lists import Claim, bat_claims, read_greiner
 from train.sample import add_own_table, empty_sample, read_sample
@@ -34,12 +35,13 @@ SPEC, PHOTO = "spectroscopic", "photometric"
         (claims(bat=(3.0, SPEC), konus=(2.0, SPEC)), "lists disagree by over 5%"),
         (claims(bat=(np.nan, "doubtful"), konus=(2.0, SPEC)), "doubtful redshift"),
         (claims(bat=(np.nan, "limit or range")), "redshift is a limit or a range"),
+        (claims(bat=(5.3, PHOTO), konus=(5.3, PHOTO), greiner=(5.77, SPEC)), (5.3, PHOTO)),
         ([], "redshift found only in GRBweb"),
     ],
 )
 def test_the_order_of_trust(given, verdict):
     decided = decide(given)
-    assert (decided if isinstance(decided, str) else decided[2:]) == verdict
+    assert (decided if isinstance(decided, str) else decided[2:4]) == verdict
 
 
 def test_the_lists_marks_are_read(tmp_path):
@@ -96,6 +98,13 @@ def test_the_real_sample(dataset):
     assert {burst["name"]: burst["redshift"] for burst in shipped} == {
         x.names[0]: x.z for x in labels
     }
+
+
+@pytest.mark.parametrize("declaration", [PROMPT, SWIFT_MODEL])
+def test_every_training_row_is_recognised_by_its_catalogues_name(data_file, declaration):
+    data = data_file("swift/grb_table_2018_all_columns.txt").parent.parent
+    bursts = read_dataset(declaration, data).sample.bursts
+    assert Estimator(declaration.name).predict_table(bursts).has_flag(IN_TRAINING).all()
 
 
 def test_two_instruments_agree_once_in_one_band(dataset):

@@ -79,7 +79,7 @@ def table_5(fits: Fits) -> str:
 
 def relation_figure(fits: Fits, relation: str) -> Figure:
     """Figure 5 or 6."""
-    figure, panels = new_figure(1, 2, panel=(5.4, 4.6))
+    figure, panels = new_figure(1, 2, panel=(5.4, 5.4))
     for axes, fit in zip(panels, ("comp", "band"), strict=True):
         for kind in ("pseudo", "measured"):
             draw_correlation(axes, fits[relation, fit, kind][0])
@@ -108,6 +108,7 @@ def figure_7(fits: Fits) -> Figure:
                     k + m * (pivot - fit.pivot),
                     color=color,
                     ls=style,
+                    lw=2.4 if color == BLUE else 1.0,
                     label=f"{label}, $H_0$ = {h0}",
                 )
         axes.set(xlabel="Slope $m$", ylabel=f"$k$ at {10**pivot:.0f} keV")

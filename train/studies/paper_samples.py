@@ -1,6 +1,5 @@
 """The paper's Tables 2 and 4, and Figure 4: its samples, and their redshift distributions."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +10,10 @@ from grbz_infer.analysis.comparison import Comparison, compare
 from grbz_infer.bursts import Bursts
 from grbz_infer.elementwise import Floats
 from grbz_infer.estimator import Estimator
-from grbz_infer.features import prepare_table
-from grbz_infer.flags import POOR_FIT
+from grbz_infer.features import NEEDS_GOOD_FIT, prepare_table
 from grbz_infer.plots.canvas import GREY, new_figure
 from grbz_infer.plots.redshifts import draw_comparison
-from train.dataset import Dataset, make_dataset
+from train.dataset import Dataset
 from train.declarations import DECLARATIONS
 from train.sample import Sample
 from train.sightings import read_table
@@ -29,8 +27,13 @@ _HISTOGRAM_BINS = 20
 
 def passing_cuts(bursts: Bursts, model: str) -> Bursts:
     """The long bursts that have the model's inputs, from a good fit."""
+    return bursts.take(prepare_table(bursts, DECLARATIONS[model].intake).ok)
+
+
+def _before_and_after_cuts(bursts: Bursts, model: str) -> str:
     prepared = prepare_table(bursts, DECLARATIONS[model].intake)
-    return bursts.take(prepared.ok & (prepared.flags & POOR_FIT == 0))
+    lacking = [rows for rows, fault in prepared.faults if fault not in NEEDS_GOOD_FIT.values()]
+    return f"{len(bursts) - np.sum(np.any(lacking, axis=0))} → {prepared.ok.sum()}"
 
 
 def table_2(sample: Sample, unlabelled: Bursts, konus_spectra: Path) -> str:
@@ -42,17 +45,15 @@ def table_2(sample: Sample, unlabelled: Bursts, konus_spectra: Path) -> str:
     for inputs in published.INPUT_SETS:
         row: list[object] = [inputs]
         for name in (f"gbm-{inputs}", f"kw-{inputs}"):
-            uncut = replace(DECLARATIONS[name], good_fits_only=False)
-            sizes = [len(make_dataset(each, sample).z) for each in (uncut, DECLARATIONS[name])]
-            row += [published.SAMPLE_SIZES[name], "{} → {}".format(*sizes)]
+            own = sample.bursts.take(np.isin(sample.instrument, DECLARATIONS[name].instruments))
+            row += [published.SAMPLE_SIZES[name], _before_and_after_cuts(own, name)]
         fit, *intervals = inputs.split("-")
         kinds = [
             ({"band": "BAND", "comp": "CPL"}[fit], {"fluence": "i", "flux": "p"}[i])
             for i in intervals
         ]
-        with_fit = prepare_table(early, DECLARATIONS[f"gbm-{inputs}"].intake).ok.sum()
         row += [sum(map(listed.count, kinds)), published.SAMPLE_SIZES[f"unlabelled-{inputs}"]]
-        rows.append([*row, f"{with_fit} → {len(passing_cuts(early, f'gbm-{inputs}'))}"])
+        rows.append([*row, _before_and_after_cuts(early, f"gbm-{inputs}")])
     headers = ["GBM with z: paper", "ours", "Konus-Wind: paper", "ours", "Part II's rows"]
     return markdown_table(["Inputs", *headers, "GBM without z: paper", "ours"], rows)
 

@@ -23,7 +23,14 @@ from train.studies.plain_stack import fit_plain_stack
 from train.validation import Plan
 
 _OURS, _PEER, _PRIOR = "`swift`", "Narendra et al. 2025", "The prior's median"
-_LINES = ((BLUE, "-"), (ORANGE, "--"), ("black", ":"), ("black", "-."), (GREY, "-"), (ORANGE, ":"))
+_LINES = {
+    "The paper's plain stack": (GREY, "--"),
+    "Atteia-style indicator": (ORANGE, "-"),
+    "Yonetoku inversion": ("black", "-."),
+    "Amati inversion": ("black", ":"),
+    _PEER: (ORANGE, "--"),
+    f"{_OURS} without UVOT": (BLUE, ":"),
+}
 
 
 class Guess(NamedTuple):
@@ -150,7 +157,8 @@ def _effort_figure(contests: Mapping[str, Contest]) -> Figure:
     efforts = np.linspace(0, 1, 101)
     for axes, (title, contest) in zip(panels, contests.items(), strict=True):
         names = [name for name in contest.answers if name != _PRIOR]
-        for name, (color, style) in zip(names, _LINES, strict=False):
+        for name in names:
+            color, style = _LINES.get(name, (BLUE, "-"))
             found = [contest.found(name, effort, slice(1))[0] for effort in efforts]
             axes.plot(efforts, found, color=color, ls=style, label=name.replace("`", ""))
         axes.plot([0, 1], [0, 1], color="0.8", lw=1, zorder=0, label="Chance")

@@ -87,12 +87,12 @@ def test_compare_is_scipys_test_on_the_samples(estimator, population):
     assert record["medians"]["p_value"] < 1e-6 < 0.01 < record["prior"]["p_value"]
 
 
-def test_validate_leaves_out_training_bursts(estimator, population):
-    names = ["GRB 080916C", *population["name"][1:]]
+def test_validate_leaves_out_training_bursts_and_mergers(estimator, population):
+    names = ["GRB 080916C", "GRB211211549", *population["name"][2:]]
     many = estimator.predict_table(population | {"name": names})
-    figures, z = grbz.validate(many), population["redshift"][1:200]
-    assert (figures["n"], figures["left_out"]["training burst"]) == (199, 1)
-    assert figures["mae"] == pytest.approx(np.mean(abs(many.z_est[1:200] - z)), abs=1e-3)
+    figures, z = grbz.validate(many), population["redshift"][2:200]
+    assert (figures["n"], figures["left_out"]["training burst"]) == (198, 1)
+    assert figures["mae"] == pytest.approx(np.mean(abs(many.z_est[2:200] - z)), abs=1e-3)
 
 
 def test_the_commands_print_json_and_text(capsys, catalog):
