@@ -13,11 +13,11 @@ from grbz_infer.fields import DEFAULT_BAND, FIELDS, SHORT_T90
 
 Fit: TypeAlias = Literal["best", "band", "comp"]
 Values: TypeAlias = Mapping[str, Each]
-"""Burst fields by name, with NaN or no entry for a missing one, and any `MARKS`."""
+"""Burst fields by name, with NaN or no entry for a missing one.
 
-MARKS = ("distrusted", "peak_distrusted", "converted")
-"""What a reader knows beyond the fields, as 1.0 for yes: the publisher rejects the time-integrated
-or the peak fit; a value was converted from another convention."""
+A reader may add marks, as 1.0 for yes: `distrusted` and `peak_distrusted` where the publisher
+rejects that fit, and `converted` where a value came from another convention.
+"""
 
 _BELIEVABLE_EPEAK = (1.0, 1e4)
 

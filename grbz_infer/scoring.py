@@ -79,7 +79,8 @@ def score_block(model: Model, bursts: Bursts, seed: int) -> tuple[Scores, list[t
     scores.base_index[scored] = base_index
     scores.flags[scored] = _all_flags(flags[scored], excess, trained_on[scored])
 
-    keys = [or_else(bursts.with_fit(model.intake.fit).column(f)[scored], 0.0) for f in KEY_FIELDS]
+    as_read = bursts.with_fit(model.intake.fit)
+    keys = [or_else(as_read.column(field)[scored], 0.0) for field in KEY_FIELDS]
     deviates = logistic_deviate(
         name_keys(bursts.names[scored]), [k.astype(np.float32).view(np.uint32) for k in keys], seed
     )

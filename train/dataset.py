@@ -25,7 +25,6 @@ class Dataset:
     sample: Sample
     inputs: NDArray[np.float32]
     """(rows, inputs), as the graph takes them."""
-    flags: NDArray[np.uint8]
     z: Floats
 
     @property
@@ -80,8 +79,8 @@ def make_dataset(declaration: Declaration, sample: Sample) -> Dataset:
         sample = sample.without(rows, fault.reason)
     if (count := len(np.unique(sample.burst))) < FEWEST_BURSTS:
         raise InputError(f"{declaration.name} has {count} usable bursts; it needs {FEWEST_BURSTS}")
-    prepared = prepare_table(sample.bursts, declaration.intake)
-    return Dataset(declaration, sample, prepared.matrix, prepared.flags, sample.z)
+    inputs = prepare_table(sample.bursts, declaration.intake).matrix
+    return Dataset(declaration, sample, inputs, sample.z)
 
 
 def read_dataset(declaration: Declaration, folder: Path) -> Dataset:

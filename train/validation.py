@@ -1,7 +1,6 @@
 """Repeated, nested cross-validation, grouped by burst."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
@@ -12,7 +11,7 @@ from sklearn.linear_model import RidgeCV
 from grbz_infer.distribution import Distribution
 from grbz_infer.elementwise import Mask
 from grbz_infer.metrics import Outcomes, judge, summarise
-from grbz_infer.parallel import default_threads
+from grbz_infer.parallel import map_blocks
 from train.base_distribution import fit_base
 from train.dataset import Dataset
 from train.networks import Recipe
@@ -80,13 +79,13 @@ def ridge_method(
     base = fit_base(burst_redshifts(dataset, training))
     scaling = Scaling.fit(dataset.declaration.intake.inputs, dataset.inputs[training])
     features, targets = (
-        scaling(dataset.inputs[training])[0].numpy(),
+        scaling(dataset.inputs[training]).features.numpy(),
         base.log_odds(dataset.z[training]),
     )
     ridge = RidgeCV(np.geomspace(0.1, 1000, 13)).fit(features, targets, dataset.weights[training])
     scale = np.mean(np.abs(targets - ridge.predict(features))) / MEAN_MISS_OF_LOGISTIC
     return lambda inputs: Distribution(
-        [base], ridge.predict(scaling(inputs)[0].numpy()), np.full(len(inputs), scale)
+        [base], ridge.predict(scaling(inputs).features.numpy()), np.full(len(inputs), scale)
     )
 
 
@@ -119,12 +118,8 @@ def cross_validate(
         splits = enumerate(plan.splits(dataset, repeat))
         jobs += [partial(run_fold, data, repeat, fold, held_out) for fold, held_out in splits]
     jobs[0]()  # compiles the graph once, before the threads need it
-    pool = ThreadPoolExecutor(default_threads())
-    try:
-        for job in [pool.submit(job) for job in jobs[1:]]:
-            job.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    rest = jobs[1:]
+    list(map_blocks(lambda block: rest[block.start](), len(rest), block_rows=1, threads=None))
     return {name: Outcomes(*values) for name, values in zip(cases, scored, strict=True)}
 
 

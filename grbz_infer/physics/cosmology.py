@@ -1,7 +1,6 @@
 """Distances in a flat universe of matter and a cosmological constant."""
 
 from dataclasses import dataclass
-from functools import cache
 from math import isfinite
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from grbz_infer.elementwise import Floats
 from grbz_infer.errors import InputError
+from grbz_infer.physics.quadrature import gauss_legendre
 
 # Exact by the SI and IAU 2015 definitions. Importing astropy's would double a command's run time.
 SPEED_OF_LIGHT_KM_S = 299_792.458
@@ -33,12 +33,6 @@ class FlatCosmology:
         return f"flat LCDM, H0={self.h0:g}, Omega_m={self.omega_m:g}"
 
 
-@cache
-def _quadrature() -> tuple[Floats, Floats]:
-    nodes, weights = np.polynomial.legendre.leggauss(32)
-    return (nodes + 1) / 2, weights / 2
-
-
 def luminosity_distance(z: ArrayLike, cosmology: Any = None) -> Floats:
     """Equation 5, in cm. `cosmology` is a `FlatCosmology` or any astropy cosmology."""
     z = np.asarray(z, dtype=np.float64)
@@ -46,7 +40,7 @@ def luminosity_distance(z: ArrayLike, cosmology: Any = None) -> Floats:
     if not isinstance(cosmology, FlatCosmology):
         return np.asarray(cosmology.luminosity_distance(z).to_value("cm"))
     # The integral of dz / E(z), by Gauss-Legendre quadrature in ln(1+z).
-    nodes, weights = _quadrature()
+    nodes, weights = gauss_legendre()
     span = np.log1p(z)
     stretch = np.exp(span[..., None] * nodes)
     expansion = np.sqrt(cosmology.omega_m * stretch**3 + 1 - cosmology.omega_m)

@@ -6,18 +6,17 @@ a plain power law. A spectrum that is not defined gives NaN: one with alpha <= -
 is no peak and the cutoff would grow, or with beta >= alpha, for which the break is not positive.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from grbz_infer.elementwise import Floats
+from grbz_infer.physics.quadrature import gauss_legendre
 
 PIVOT = 100.0
 ERG_PER_KEV = 1.602176634e-9  # exact, by the SI definition of the electronvolt
 
-_NODES = 32
 _NEGLIGIBLE_E_FOLDS = 30.0
 
 
@@ -88,12 +87,6 @@ def _power_law_moment(order: int, index: Floats, low: Floats, high: Floats) -> F
     return moment * np.where(exponent == 0, 1.0, np.expm1(exponent) / exponent)
 
 
-@cache
-def _quadrature() -> tuple[Floats, Floats]:
-    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
-    return (nodes + 1) / 2, weights / 2
-
-
 def _cutoff_moment(order: int, alpha: Floats, epeak: Floats, low: Floats, high: Floats) -> Floats:
     """The Comptonized integral, by Gauss-Legendre quadrature in ln E."""
     e_folding = np.where((alpha > -2) & (epeak > 0), epeak / (2 + alpha), np.nan)
@@ -103,7 +96,7 @@ def _cutoff_moment(order: int, alpha: Floats, epeak: Floats, low: Floats, high: 
     rise = (_NEGLIGIBLE_E_FOLDS + slope) / np.maximum(slope, 0.1)
     start = np.maximum(np.log(low / PIVOT), np.log(np.minimum(high, epeak) / PIVOT) - rise)
     span = np.log(high / PIVOT) - start
-    nodes, weights = _quadrature()
+    nodes, weights = gauss_legendre()
     log_energy = start[..., None] + span[..., None] * nodes
     exponent = slope[..., None] * log_energy - np.exp(log_energy) * (PIVOT / e_folding)[..., None]
     # einsum sums each row in one order, where BLAS would depend on the number of rows.
