@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from grbz_infer.catalogs.formats import read_file
 from grbz_infer.catalogs.konus import numbers
 from grbz_infer.catalogs.numbers import parse_cell
 from grbz_infer.catalogs.table import Interest, RawTable
+from grbz_infer.errors import InputError
 
 _SECONDS_A_DAY = 86_400
 _MJD_OF_1970 = 40_587
@@ -91,8 +93,14 @@ def konus_sightings(table: RawTable) -> list[Sighting]:
 
 
 def _bat_rows(path: Path) -> list[dict[str, str]]:
-    lines = [line for line in path.read_text("latin-1").splitlines() if line.startswith("GRB")]
-    header, *rows = ([cell.strip() for cell in line.split("|")] for line in lines)
+    """The table's header is the last of the `##` lines above its rows; the others are notes."""
+    lines = path.read_text("latin-1").splitlines()
+    above = takewhile(lambda line: not line.startswith("GRB"), lines)
+    notes = [line.removeprefix("##") for line in above if line.startswith("##")]
+    if not notes or "Trig_time_UTC" not in notes[-1]:
+        raise InputError(f"{path} lacks the `##` header line of the BAT catalogue's general table")
+    table = [notes[-1], *(line for line in lines if line.startswith("GRB"))]
+    header, *rows = ([cell.strip() for cell in line.split("|")] for line in table)
     return [dict(zip(header, row, strict=False)) for row in rows]
 
 
