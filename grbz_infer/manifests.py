@@ -10,7 +10,9 @@ from grbz_infer.errors import ModelError
 Manifest: TypeAlias = dict[str, Any]
 
 FORMAT_VERSION = 1
-SHIPPED = Path(__file__).with_name("models")
+# A wheel holds the models inside the package, and a checkout beside it.
+_PACKAGE = Path(__file__).parent
+SHIPPED = (_PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parent) / "models"
 DEFAULT_MODEL = "prompt"
 SWIFT_MODEL = "swift"
 
