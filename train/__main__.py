@@ -10,6 +10,7 @@ from grbz_infer.cli.display import console, figures_table
 from grbz_infer.errors import GrbzError, InputError, OutputError
 from train.dataset import Dataset, make_dataset
 from train.declarations import DECLARATIONS
+from train.redshift_table import write_redshift_table
 from train.sample import add_own_table, describe, empty_sample, read_sample
 from train.sources import SOURCES, DataFiles, data_folder
 
@@ -41,6 +42,12 @@ def _parser() -> argparse.ArgumentParser:
     model.add_argument("--repeats", type=int, default=3, choices=range(1, 21), metavar="1-20")
     model.set_defaults(run=_model)
 
+    redshifts = commands.add_parser("redshifts", help="rebuild the table of measured redshifts")
+    redshifts.add_argument(
+        "-o", "--output", type=Path, default=Path("models/redshifts.json"), help="(%(default)s)"
+    )
+    redshifts.set_defaults(run=_redshifts)
+
     for name, summary in (
         ("reproduce", "rebuild the paper's Tables 2-5 and Figures 2-7"),
         ("compare", "rebuild the comparison with other estimators"),
@@ -71,6 +78,11 @@ def _fetch(options: argparse.Namespace) -> None:
     from train.fetch import fetch
 
     fetch(SOURCES.values(), data_folder(), refresh=options.refresh, timeout=options.timeout)
+
+
+def _redshifts(options: argparse.Namespace) -> None:
+    count = write_redshift_table(data_folder(), options.output)
+    print(f"Wrote {count} bursts to {options.output}")
 
 
 def _names(options: argparse.Namespace) -> list[str]:

@@ -6,15 +6,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.conversion import convert_brightness
 from grbz_infer.elementwise import Floats, Indices, Mask
 from grbz_infer.errors import InputError
 from grbz_infer.features import prepare_table
+from grbz_infer.fields import DEFAULT_BAND
 from train.declarations import Declaration
 from train.sample import OWN, Sample, read_sample
 
 FEWEST_BURSTS = 30
 _RANDOM_VIEWS = 8
 _HIDDEN_AT_RANDOM = 0.25
+_PARTIAL_VIEW = 0.1  # of the fluence that another instrument saw
 
 
 @dataclass
@@ -67,9 +70,25 @@ class Dataset:
         return replace(self, z=rng.permutation(self.z[first_row])[burst])
 
 
+def _whole_long_bursts(sample: Sample) -> Sample:
+    """Two cuts beyond the paper's. A user's own rows are taken as they are given."""
+    is_short = np.array([sample.labels[index].is_short for index in sample.burst], bool)
+    sample = sample.without(is_short & (sample.instrument != OWN), "classed as short")
+    with np.errstate(all="ignore"):
+        converted = convert_brightness(sample.bursts.values, DEFAULT_BAND)[0]
+    fluence = converted.get("fluence", sample.bursts.column("fluence"))
+    fluence = np.where(sample.instrument == OWN, np.nan, fluence)
+    brightest = np.zeros(len(sample.labels))
+    np.fmax.at(brightest, sample.burst, fluence)
+    saw_part = fluence < _PARTIAL_VIEW * brightest[sample.burst]
+    return sample.without(saw_part, "the instrument saw under a tenth of the burst")
+
+
 def make_dataset(declaration: Declaration, sample: Sample) -> Dataset:
     """Apply a model's cuts, with the same code that prepares bursts for scoring."""
     sample = sample.take(np.isin(sample.instrument, [*declaration.instruments, OWN]))
+    if not declaration.only_papers_cuts:
+        sample = _whole_long_bursts(sample)
     # The label stands apart, so that no value in the bursts' own column can remove a row.
     sample.bursts.values.pop("redshift", None)
     while faults := [

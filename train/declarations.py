@@ -13,7 +13,7 @@ from grbz_infer.fields import (
     UVOT_LIMITS,
     UVOT_MAGNITUDES,
 )
-from train.sample import GBM, KONUS_I, KONUS_II, SWIFT
+from train.sample import BAT_CIRCULAR, GBM, GBM_CIRCULAR, KONUS_CIRCULAR, KONUS_I, KONUS_II, SWIFT
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Declaration:
     """The inputs that users are likely to have. The first case is all of them."""
     learns_width: bool = False
     """Whether the networks give a width too. That helps only where widths differ widely."""
+    only_papers_cuts: bool = False
+    """Whether to keep bursts classed as short, and rows that saw only part of a burst."""
 
 
 _PROMPT_INPUTS = ("t90", *SPECTRUM, "fluence", *PEAK_SPECTRUM, "peak_flux", "peak_photon_flux")
@@ -35,7 +37,7 @@ _PROMPT_INPUTS = ("t90", *SPECTRUM, "fluence", *PEAK_SPECTRUM, "peak_flux", "pea
 PROMPT = Declaration(
     name="prompt",
     description="GBM and Konus-Wind long bursts; uses whichever prompt-emission fields a burst has",
-    instruments=(GBM, KONUS_I, KONUS_II),
+    instruments=(GBM, KONUS_I, KONUS_II, GBM_CIRCULAR, KONUS_CIRCULAR),
     intake=Intake(_PROMPT_INPUTS, (("t90",), BRIGHTNESS), DEFAULT_BAND, "best"),
     cases={
         "all inputs": _PROMPT_INPUTS,
@@ -54,7 +56,7 @@ _UVOT = ("uvot_detected", *UVOT_MAGNITUDES, *UVOT_LIMITS)
 SWIFT_MODEL = Declaration(
     name="swift",
     description="Swift long bursts; uses whichever of the BAT and UVOT fields a burst has",
-    instruments=(SWIFT,),
+    instruments=(SWIFT, BAT_CIRCULAR),
     intake=Intake((*_BAT, *_UVOT), (("t90",), ("fluence", "peak_photon_flux")), BAT_BAND, "best"),
     cases={
         "all inputs": (*_BAT, *_UVOT),
@@ -83,6 +85,7 @@ def _paper_model(sample: str, fit: Fit, intervals: str) -> Declaration:
         instruments=PAPER_SAMPLES[sample],
         intake=Intake(inputs, tuple((field,) for field in inputs), DEFAULT_BAND, fit),
         cases={"all inputs": inputs},
+        only_papers_cuts=True,
     )
 
 

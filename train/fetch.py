@@ -55,7 +55,7 @@ def _download(source: Source, path: Path, timeout: float, progress: Progress) ->
     if promised and len(content) != promised:
         raise InputError(f"the connection closed after {len(content)} of {promised} bytes")
     if source.expects not in content[:_BLOCK_BYTES]:
-        raise InputError(f"{source.url} answered with something other than the table")
+        raise InputError(f"{source.url} answered with something other than the file")
     path.parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(path, overwrite=True) as file:
         file.write(content)

@@ -1,23 +1,31 @@
 """Deciding which bursts have a redshift to train on, and what it is."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grbz_infer.mergers import MERGERS
-from train.redshift_lists import Claim, bat_claims, konus_claims, read_greiner
+from grbz_infer.names import bare_name
+from train import objections
+from train.archive import Archive, Circular, read_circulars
+from train.detections import detections, is_short, locate
+from train.redshift_lists import AGREEMENT, Claim, bat_claims, konus_claims, read_greiner
 from train.sightings import (
     Sighting,
     bat_sightings,
     closest,
+    gbm_sightings,
     gcn_key,
     konus_sightings,
+    midnight,
     read_grbweb,
     read_table,
 )
 from train.sources import DataFiles
 
 TRUST = ("BAT", "Konus-Wind", "Greiner")
-AGREEMENT = 0.05
+# Copies of Greiner's table may have lost its marks from here on, so circulars must bear it out.
+_CHECKED_FROM = midnight("210101")
 
 
 @dataclass
@@ -29,9 +37,22 @@ class Label:
     claims: list[Claim] = field(default_factory=list)
     z: float = float("nan")
     is_photometric: bool = False
+    is_short: bool = False
+    """Whether it is classed as short, whatever its T90."""
     removed_by: str = ""
-    """The rule that keeps it out of training, if one does."""
+    """The rule that keeps it out of every model, if one does."""
     names: list[str] = field(default_factory=list)
+    circulars: list[Circular] = field(default_factory=list, repr=False)
+
+    @property
+    def is_merger(self) -> bool:
+        """Whether it is a known merger."""
+        return not MERGERS.keys().isdisjoint(self.keys)
+
+    def add_name(self, name: str) -> None:
+        """Know the burst by a catalogue's spelling too."""
+        if bare_name(name) not in map(bare_name, self.names):
+            self.names.append(f"GRB{bare_name(name)}")
 
 
 def _agree(first: Claim, second: Claim) -> bool:
@@ -64,8 +85,24 @@ def decide(claims: Sequence[Claim]) -> Claim | str:
     return "lists disagree by over 5%"
 
 
+def match(labels: Sequence[Label], sightings: list[Sighting]) -> dict[int, int]:
+    """The label of each matched sighting. A burst that triggered twice keeps its nearer trigger.
+
+    A sighting without a time is matched by its name, if that has its letter.
+    """
+    untimed = {bare_name(s.name): row for row, s in enumerate(sightings) if s.time != s.time}
+    found = {}
+    for index, label in enumerate(labels):
+        row = closest(label.sighting, sightings)
+        if row is None:
+            row = next((untimed[key] for key in label.keys if key in untimed), None)
+        if row is not None:
+            found[row] = index
+    return found
+
+
 def read_labels(files: DataFiles) -> list[Label]:
-    """Every burst that any list gives a redshift, matched by trigger time."""
+    """Every burst that any list gives a redshift, and every merger, matched by trigger time."""
     grbweb, with_grbweb_redshift = read_grbweb(files["grbweb"])
     greiner, short = read_greiner(files["greiner"])
     claims = bat_claims(files["bat_redshifts"]) + greiner
@@ -78,34 +115,104 @@ def read_labels(files: DataFiles) -> list[Label]:
             kinds = zip(table["GRB"].texts(), table["Type"].texts(), strict=True)
             short |= {gcn_key(burst) for burst, kind in kinds if kind == "I"}
     sighting_of = {gcn_key(seen.name): seen for seen in sightings if seen.time == seen.time}
+    archive = Archive(read_circulars(files["circulars"]))
 
     labels: list[Label] = []
-    for key in sorted(({claim.key for claim in claims} | with_grbweb_redshift) & set(sighting_of)):
-        same = closest(sighting_of[key], [label.sighting for label in labels])
+    for key in sorted({claim.key for claim in claims} | with_grbweb_redshift | MERGERS.keys()):
+        seen = sighting_of.get(key) or locate(key, list(detections([key], archive.about([key]))))
+        same = closest(seen, [label.sighting for label in labels])
         if same is None:
-            labels.append(Label(sighting_of[key], [key]))
+            labels.append(Label(seen, [key]))
         else:
             labels[same].keys.append(key)
+
+    shoals = objections.read_shoals(files["shoals"])
     for label in labels:
         label.claims = [claim for claim in claims if claim.key in label.keys]
-        label.names = [name for key in label.keys for name in _spellings(key, sighting_of)]
-        _settle(label, short)
+        transients = _transients(label, archive)
+        label.names = [*(f"GRB{key}" for key in label.keys), *transients]
+        label.circulars = archive.about([*label.keys, *transients])
+        label.is_short = not short.isdisjoint(label.keys) or (
+            _is_checked(label)
+            and is_short(label.circulars, list(detections(label.keys, label.circulars)))
+        )
+        _settle(label, claims, shoals)
+    keys = {*(gcn_key(seen.name) for seen in sightings), *archive.by_name}
+    _add_names(labels, sightings, gbm_sightings(files["gbm"]), keys)
     return labels
 
 
-def _spellings(key: str, sighting_of: dict[str, Sighting]) -> list[str]:
-    """A date alone names a burst only if it was the day's only one."""
-    is_alone = key.endswith("A") and key[:6] + "B" not in sighting_of
-    return [f"GRB{key}", f"GRB{key[:6]}"] if is_alone else [f"GRB{key}"]
+def _is_checked(label: Label) -> bool:
+    return midnight(label.keys[0]) >= _CHECKED_FROM
 
 
-def _settle(label: Label, short: set[str]) -> None:
+def _transients(label: Label, archive: Archive) -> list[str]:
+    """The burst's Einstein Probe names. A letter says nothing across missions.
+
+    Under a GRB name that no circular uses, Greiner lists that day's transient of that redshift.
+    """
+    if archive.about(label.keys):
+        return [name for key in label.keys for name in archive.aliases(key)]
+    return [
+        name
+        for name in archive.transients(label.keys[0][:6])
+        if any(objections.stating(claim.z, archive.about([name])) for claim in label.claims)
+    ]
+
+
+def _settle(
+    label: Label, claims: Sequence[Claim], shoals: dict[str, tuple[float, float] | None]
+) -> None:
     verdict = decide(label.claims)
     if isinstance(verdict, str):
         label.removed_by = verdict
-        return
-    label.z, label.is_photometric = verdict.z, verdict.quality == "photometric"
-    if MERGERS.keys() & set(label.keys):
+    elif objection := _objection(label, verdict, claims, shoals):
+        label.removed_by = objection
+    else:
+        label.z, label.is_photometric = verdict.z, verdict.quality == "photometric"
+    if label.is_merger:
         label.removed_by = "known merger"
-    elif short & set(label.keys):
-        label.removed_by = "classed as short by Konus-Wind or Greiner"
+
+
+def _objection(
+    label: Label,
+    accepted: Claim,
+    claims: Sequence[Claim],
+    shoals: dict[str, tuple[float, float] | None],
+) -> str | None:
+    """The rule, if any, by which another source overturns the redshift that the lists accept."""
+    z = accepted.z
+    if any(objections.shoals_objects(z, shoals[key]) for key in label.keys if key in shoals):
+        return "SHOALS gives only a limit, or another redshift"
+    if accepted.quality == "photometric" and objections.has_second_solution(label.circulars):
+        return "a circular gives the photometric redshift a second solution"
+    if any(claim.source != accepted.source and _agree(claim, accepted) for claim in label.claims):
+        return None
+    is_unchecked = accepted.source == "Greiner" and _is_checked(label)
+    # A list that draws on later papers may know better than the first report.
+    rests_on_circulars = is_unchecked or accepted.cites_only_circulars
+    if rests_on_circulars and objections.is_hedged(z, label.circulars):
+        return "one list's redshift, of which its circulars are unsure"
+    if objections.is_misfiled(accepted, claims):
+        return "one list's redshift, which another gives to a burst of the same week"
+    if is_unchecked and not objections.stating(z, label.circulars):
+        return "Greiner's redshift, which no circular gives"
+    return None
+
+
+def _add_names(
+    labels: Sequence[Label], sightings: list[Sighting], fermi: list[Sighting], keys: set[str]
+) -> None:
+    """The catalogues' spellings, Fermi's name, and the date if the burst was the day's only one."""
+    label_of = {key: label for label in labels for key in label.keys}
+    for seen in sightings:
+        if label := label_of.get(gcn_key(seen.name)):
+            label.add_name(seen.name)
+    matched = match(labels, fermi)
+    for row, index in matched.items():
+        labels[index].add_name(fermi[row].name)
+    bursts_on = Counter(key[:6] for key in keys | label_of.keys())
+    bursts_on.update(bare_name(s.name)[:6] for row, s in enumerate(fermi) if row not in matched)
+    for key, label in label_of.items():
+        if key.endswith("A") and bursts_on[key[:6]] == 1:
+            label.add_name(key[:6])

@@ -10,8 +10,13 @@ from train.sightings import gcn_key
 
 Quality = Literal["spectroscopic", "photometric", "doubtful", "limit or range"]
 
+AGREEMENT = 0.05
+"""Redshifts this close, as a fraction, are the same."""
+
 _PHOTOMETRIC_METHOD = re.compile(r"\b[bh]p\b|photometric|break|drop", re.IGNORECASE)
 _LOOSEST_PHOTOMETRY = 0.25  # the larger error, over 1 + z
+# After the value, `ph` is photometric, `h` is the host's, and `ul` is an upper limit.
+_GREINER_MARKS = re.compile(r"(?P<z>.*?)(?P<photometric>ph)?h?(?P<limit>ul)?")
 
 
 class Claim(NamedTuple):
@@ -22,13 +27,14 @@ class Claim(NamedTuple):
     z: float
     quality: Quality
     from_uvot: bool = False
+    cites_only_circulars: bool = False
 
 
 def _judge(text: str, is_photometric: bool) -> tuple[float, Quality]:
     text = text.strip()
     if re.fullmatch(r"\d+\.?\d*", text):
         return float(text), "photometric" if is_photometric else "spectroscopic"
-    is_limit = re.match(r"[<>]|[\d.]+ ?- ?[\d.]", text)
+    is_limit = re.match(r"[<>]|[\d.]+ ?(?:- ?[\d.]|< ?z)", text)
     return float("nan"), "limit or range" if is_limit else "doubtful"
 
 
@@ -43,9 +49,12 @@ def bat_claims(path: Path) -> list[Claim]:
         largest_error = max(map(float, re.findall(r"\d+\.?\d*", errors)), default=0.0)
         if largest_error > _LOOSEST_PHOTOMETRY * (1 + z):
             quality = "doubtful"
+        if reference.strip(' "').startswith("Preliminary") and ";" not in reference:
+            quality = "doubtful"
         # S. Oates's photometric redshifts are fits to UVOT's filters.
         from_uvot = quality == "photometric" and ("UVOT" in method or "Oates" in reference)
-        claims.append(Claim("BAT", gcn_key(name), z, quality, from_uvot))
+        only_circulars = all("GCN" in cited for cited in reference.split(";"))
+        claims.append(Claim("BAT", gcn_key(name), z, quality, from_uvot, only_circulars))
     return claims
 
 
@@ -65,6 +74,7 @@ def _greiner_rows(path: Path) -> list[list[str]]:
     text = path.read_text("latin-1")
     if path.suffix == ".csv":
         return [line.split(";") for line in text.splitlines()]
+    text = re.sub(r"(?s)<!--.*?-->", "", text)
     return [
         [
             re.sub(r"\s", "", html.unescape(re.sub(r"<[/a-zA-Z][^>]*>", "", cell)))
@@ -84,8 +94,8 @@ def read_greiner(path: Path) -> tuple[list[Claim], set[str]]:
             continue
         if name[2] == "S":
             short.add(gcn_key(name[1]))
-        if z := row[-1].strip():
-            claims.append(
-                Claim("Greiner", gcn_key(name[1]), *_judge(z.removesuffix("ph"), "ph" in z))
-            )
+        if marks := row[-1].strip() and _GREINER_MARKS.fullmatch(row[-1].strip()):
+            text = "<" * bool(marks["limit"]) + marks["z"]
+            verdict = _judge(text, bool(marks["photometric"]))
+            claims.append(Claim("Greiner", gcn_key(name[1]), *verdict))
     return claims, short

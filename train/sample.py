@@ -1,6 +1,6 @@
 """The labelled sample: each instrument's measurements of the bursts that have a redshift."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,21 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.afterglow import has_swift_fields
+from grbz_infer.alerts.circulars import teams
 from grbz_infer.bursts import Bursts
 from grbz_infer.catalogs import read_catalog
-from grbz_infer.catalogs.konus import numbers
-from grbz_infer.conversion import convert_brightness
 from grbz_infer.elementwise import Floats, Indices, Mask
 from grbz_infer.errors import InputError
-from grbz_infer.fields import DEFAULT_BAND
-from grbz_infer.mergers import MERGERS
+from grbz_infer.fields import BRIGHTNESS
 from grbz_infer.names import bare_name
-from train.labels import AGREEMENT, Label, read_labels
+from train.detections import detections, fullest
+from train.labels import Label, match, read_labels
+from train.redshift_lists import AGREEMENT
 from train.sightings import (
     Sighting,
-    bat_durations,
     bat_sightings,
-    closest,
     gbm_sightings,
     gcn_key,
     konus_sightings,
@@ -31,8 +30,15 @@ from train.sightings import (
 from train.sources import DataFiles
 
 GBM, KONUS_I, KONUS_II, SWIFT, OWN = "GBM", "Konus-Wind I", "Konus-Wind II", "Swift", "own table"
+GBM_CIRCULAR, KONUS_CIRCULAR, BAT_CIRCULAR = "GBM circular", "Konus-Wind circular", "BAT circular"
+WIDE_BAND = (GBM, KONUS_I, KONUS_II)
 
-_PARTIAL_VIEW = 0.1  # of the fluence that another instrument saw
+_CIRCULARS = {
+    GBM_CIRCULAR: (teams.GBM, WIDE_BAND),
+    KONUS_CIRCULAR: (teams.KONUS, WIDE_BAND),
+    BAT_CIRCULAR: (teams.BAT, (SWIFT,)),
+}
+"""Each team, and the catalogues whose gaps its circulars fill."""
 
 
 @dataclass
@@ -85,12 +91,6 @@ def empty_sample(labels: Iterable[Label] = ()) -> Sample:
     return Sample(Bursts(nothing, {}), nothing, np.array([], dtype=np.intp), list(labels))
 
 
-def _match(labels: list[Label], sightings: list[Sighting]) -> dict[int, int]:
-    """The label of each matched row. A burst that triggered twice keeps its nearer trigger."""
-    found = ((closest(label.sighting, sightings), index) for index, label in enumerate(labels))
-    return {row: index for row, index in found if row is not None}
-
-
 def _gbm(files: DataFiles) -> tuple[Bursts, list[Sighting]]:
     return read_catalog(files["gbm"]).bursts, gbm_sightings(files["gbm"])
 
@@ -102,23 +102,16 @@ def _konus_triggered(files: DataFiles) -> tuple[Bursts, list[Sighting]]:
 
 def _konus_waiting(files: DataFiles) -> tuple[Bursts, list[Sighting]]:
     bursts = read_catalog([files[f"konus2_{n}"] for n in ("bursts", "spectra", "fluxes")]).bursts
-    table = read_table(files["konus2_bursts"], "z", "t100")
-    # Part II lists only a total duration, but its bursts were all seen by BAT, which has a T90.
-    durations = bat_durations(files["bat_bursts"])
-    t90, error = np.array([durations.get(n, (np.nan, np.nan)) for n in numbers(table, "NumID")]).T
-    bursts.values["t90"] = np.where(np.isnan(t90), bursts.values["t90"], t90)
-    bursts.values["t90_err"] = error
-    return bursts, konus_sightings(table)
+    return bursts, konus_sightings(read_table(files["konus2_bursts"], "z", "t100"))
 
 
 def _swift(files: DataFiles) -> tuple[Bursts, list[Sighting]]:
-    """The export with all columns, and the default export for the bursts that came after it."""
-    full, brief = (read_catalog(files[name]).bursts for name in ("swift_all", "swift_default"))
-    bursts = Bursts.concatenate([full, brief.take(~np.isin(brief.names, full.names))])
-    # The table's own times are typed by hand; BAT's catalogue has the same bursts' exactly.
+    bursts = read_catalog(files["swift_all"]).bursts
+    # The table's own times are typed by hand; BAT's catalogue has most of its bursts' exactly.
     seen = {gcn_key(sighting.name): sighting for sighting in bat_sightings(files["bat_bursts"])}
-    bursts = bursts.take(np.isin([gcn_key(name) for name in bursts.names], list(seen)))
-    return bursts, [seen[gcn_key(name)] for name in bursts.names]
+    untimed = (np.nan, np.nan, np.nan)
+    names = bursts.names.tolist()
+    return bursts, [seen.get(gcn_key(name), Sighting(name, *untimed)) for name in names]
 
 
 READERS: dict[str, Callable[[DataFiles], tuple[Bursts, list[Sighting]]]] = {
@@ -129,24 +122,21 @@ READERS: dict[str, Callable[[DataFiles], tuple[Bursts, list[Sighting]]]] = {
 }
 
 
-def read_sample(folder: Path, instruments: Iterable[str] = (GBM, KONUS_I, KONUS_II)) -> Sample:
+def read_sample(
+    folder: Path, instruments: Collection[str] = (*WIDE_BAND, GBM_CIRCULAR, KONUS_CIRCULAR)
+) -> Sample:
     """The instruments' bursts that have a trustworthy redshift."""
     files = DataFiles(folder)
     sample = empty_sample(read_labels(files))
-    for instrument in instruments:
+    for instrument in (name for name in instruments if name not in _CIRCULARS):
         bursts, sightings = READERS[instrument](files)
-        label_of = _match(sample.labels, sightings)
+        label_of = match(sample.labels, sightings)
         rows = np.array(sorted(label_of), dtype=np.intp)
         for row in rows:  # the catalogue's own spelling, which may be a date without a letter
-            label, name = sample.labels[label_of[row]], str(bursts.names[row])
-            if bare_name(name) not in map(bare_name, label.names):
-                label.names.append(name)
+            sample.labels[label_of[row]].add_name(str(bursts.names[row]))
         sample = sample.with_rows(bursts.take(rows), instrument, [label_of[row] for row in rows])
-    # A user may know a burst by Fermi's name whichever instrument's row is trained on.
-    fermi = gbm_sightings(files["gbm"])
-    for row, index in _match(sample.labels, fermi).items():
-        if fermi[row].name not in sample.labels[index].names:
-            sample.labels[index].names.append(fermi[row].name)
+    for instrument in (name for name in instruments if name in _CIRCULARS):
+        sample = _with_circulars(sample, instrument)
     sample.sources = sorted(files.used)
 
     rules = np.array([sample.labels[index].removed_by for index in sample.burst])
@@ -155,16 +145,29 @@ def read_sample(folder: Path, instruments: Iterable[str] = (GBM, KONUS_I, KONUS_
         sample = sample.without(np.array(is_removed), rule)
     from_uvot = [any(claim.from_uvot for claim in sample.labels[i].claims) for i in sample.burst]
     is_circular = np.array(from_uvot, bool) & (sample.instrument == SWIFT)
-    sample = sample.without(is_circular, "the redshift was fitted to UVOT's own photometry")
-    return sample.without(_saw_only_part(sample), "the instrument saw under a tenth of the burst")
+    return sample.without(is_circular, "the redshift was fitted to UVOT's own photometry")
 
 
-def _saw_only_part(sample: Sample) -> Mask:
-    with np.errstate(all="ignore"):
-        fluence = convert_brightness(sample.bursts.values, DEFAULT_BAND)[0]["fluence"]
-    brightest = np.zeros(len(sample.labels))
-    np.fmax.at(brightest, sample.burst, fluence)
-    return np.less(fluence, _PARTIAL_VIEW * brightest[sample.burst])
+def _with_circulars(sample: Sample, instrument: str) -> Sample:
+    """A row from the team's circulars for each burst that no catalogue has measured."""
+    team, catalogues = _CIRCULARS[instrument]
+    has_brightness = np.any([sample.bursts.column(name) > 0 for name in BRIGHTNESS], axis=0)
+    is_measured = (sample.bursts.column("t90") > 0) & has_brightness
+    catalogued = set(sample.burst[is_measured & np.isin(sample.instrument, catalogues)].tolist())
+    rows = {}
+    for index, label in enumerate(sample.labels):
+        if index in catalogued or not label.z > 0:
+            continue
+        values = fullest(team, label.sighting, list(detections(label.keys, label.circulars)))
+        # Its energy band decides which model scores a circular.
+        if values and has_swift_fields(values) == (SWIFT in catalogues):
+            rows[index] = values
+    fields = sorted({name for values in rows.values() for name in values})
+    bursts = Bursts(
+        np.array([sample.labels[index].names[0] for index in rows], dtype=str),
+        {name: np.array([row.get(name, np.nan) for row in rows.values()]) for name in fields},
+    )
+    return sample.with_rows(bursts, instrument, list(rows))
 
 
 def add_own_table(sample: Sample, table: Any) -> Sample:
@@ -192,7 +195,7 @@ def add_own_table(sample: Sample, table: Any) -> Sample:
     earlier = np.zeros(len(sample.bursts), bool)
     sample = replace(sample, labels=labels, sources=sources).with_rows(bursts, OWN, indices)
     sample = sample.without(np.concatenate([earlier, ~labelled]), "no redshift")
-    is_merger = [not MERGERS.keys().isdisjoint(labels[index].keys) for index in sample.burst]
+    is_merger = [labels[index].is_merger for index in sample.burst]
     return sample.without(np.array(is_merger), "known merger")
 
 

@@ -60,7 +60,8 @@ def _moment(text: str) -> float:
     return (_number(text) - _MJD_OF_1970) * _SECONDS_A_DAY
 
 
-def _midnight(name: str) -> float:
+def midnight(name: str) -> float:
+    """The start of the day in a burst's name, in seconds since 1970."""
     return datetime.strptime(gcn_key(name)[:6], "%y%m%d").replace(tzinfo=UTC).timestamp()
 
 
@@ -89,7 +90,7 @@ def konus_sightings(table: RawTable) -> list[Sighting]:
         clocks = (map(float, clock.split(":")) for clock in table["Time"].texts())
         seconds = [3600 * hours + 60 * minutes + rest for hours, minutes, rest in clocks]
     rows = zip(names, seconds, numbers(table, "_RA"), numbers(table, "_DE"), strict=True)
-    return [Sighting(name, _midnight(name) + second, ra, dec) for name, second, ra, dec in rows]
+    return [Sighting(name, midnight(name) + second, ra, dec) for name, second, ra, dec in rows]
 
 
 def _bat_rows(path: Path) -> list[dict[str, str]]:
@@ -115,14 +116,6 @@ def bat_sightings(path: Path) -> list[Sighting]:
         )
         for row in _bat_rows(path)
     ]
-
-
-def bat_durations(path: Path) -> dict[float, tuple[float, float]]:
-    """BAT's T90 and its error, by trigger number."""
-    return {
-        _number(row["Trig_ID"]): (_number(row["T90"]), _number(row["T90_err"]))
-        for row in _bat_rows(path)
-    }
 
 
 def read_grbweb(path: Path) -> tuple[list[Sighting], set[str]]:

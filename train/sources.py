@@ -32,12 +32,13 @@ def _vizier(table: str) -> Source:
 
 _BAT = "https://swift.gsfc.nasa.gov/results/batgrbcat/summary_cflux/summary_general_info/"
 _SWIFT = "https://swift.gsfc.nasa.gov/archive/grb_table/"
+_GZIP = b"\x1f\x8b"
 
 SOURCES = {
     "gbm": Source(
         "gbm/heasarc_fermigbrst.tdat.gz",
         "https://heasarc.gsfc.nasa.gov/FTP/heasarc/dbase/dump/heasarc_fermigbrst.tdat.gz",
-        b"\x1f\x8b",
+        _GZIP,
         "gbm/fermigbrst.fits",
     ),
     "konus1_bursts": _vizier("J/ApJ/850/161/grbs"),
@@ -60,9 +61,18 @@ SOURCES = {
         b"GRB",
         "redshifts/greiner.csv",
     ),
-    "swift_all": Source("swift/grb_table_2018_all_columns.txt", _SWIFT, b"BAT T90", by_hand=True),
-    "swift_default": Source(
-        "swift/grb_table_2020_default_columns.txt", _SWIFT, b"BAT T90", by_hand=True
+    "swift_all": Source("swift/grb_table_2024_all_columns.txt", _SWIFT, b"BAT T90", by_hand=True),
+    "circulars": Source(
+        "circulars/archive.json.tar.gz",
+        "https://gcn.nasa.gov/circulars/archive.json.tar.gz",
+        _GZIP,
+        "circulars/archive.jsonl.gz",
+    ),
+    "shoals": Source(
+        "samples/shoals.txt",
+        "https://raw.githubusercontent.com/JPalmerio/GRB_population_model/"
+        "a98af1487e29f3572655bd6c7258c15d9f9a5eae/catalogs/SHOALS_cat/SHOALS_cat_OG.txt",
+        b"SHOALS GRB Sample",
     ),
     "narendra": Source(
         "peers/narendra2025_cross_validation.csv",
