@@ -203,7 +203,7 @@ def _objection(
 def _add_names(
     labels: Sequence[Label], sightings: list[Sighting], fermi: list[Sighting], keys: set[str]
 ) -> None:
-    """The catalogues' spellings, Fermi's name, and the date if the burst was the day's only one."""
+    """The catalogues' spellings, Fermi's name, and the date alone where that is not ambiguous."""
     label_of = {key: label for label in labels for key in label.keys}
     for seen in sightings:
         if label := label_of.get(gcn_key(seen.name)):
@@ -214,5 +214,7 @@ def _add_names(
     bursts_on = Counter(key[:6] for key in keys | label_of.keys())
     bursts_on.update(bare_name(s.name)[:6] for row, s in enumerate(fermi) if row not in matched)
     for key, label in label_of.items():
-        if key.endswith("A") and bursts_on[key[:6]] == 1:
+        subjects = " ".join(circular.subject for circular in label.circulars).upper()
+        is_gcns_name = key[:6] in subjects and key not in subjects
+        if key.endswith("A") and (bursts_on[key[:6]] == 1 or is_gcns_name):
             label.add_name(key[:6])

@@ -1,20 +1,45 @@
+import gzip
+import io
+import json
+import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from grbz_infer import InputError
+from train.archive import Circular, read_circulars
 from train.fetch import fetch
-from train.sources import Source
+from train.sources import SOURCES, DataFiles, Source
 
 TABLE = b"recno,z\n1,2.0\n"
+CIRCULARS = [Circular(1, "GRB 310102A", "z = 1.5 ± 0.1"), Circular(2.5, "GRB 310103A", "Dark.")]
+RECORDS = [
+    json.dumps({"circularId": number, "subject": subject, "body": body}).encode()
+    for number, subject, body in CIRCULARS
+]
+
+
+def nasas_archive():
+    with tarfile.open(fileobj=(content := io.BytesIO()), mode="w:gz") as tar:
+        folder = tarfile.TarInfo("archive.json")
+        folder.type = tarfile.DIRTYPE
+        tar.addfile(folder)
+        for circular, record in zip(CIRCULARS, RECORDS, strict=True):
+            member = tarfile.TarInfo(f"archive.json/{circular.number}.json")
+            member.size = len(record)
+            tar.addfile(member, io.BytesIO(record))
+    return content.getvalue()
+
+
+PAGES = {"/page": b"<html>Maintenance</html>", "/archive": nasas_archive()}
 
 
 class Publisher(BaseHTTPRequestHandler):
     released = threading.Event()
 
     def do_GET(self):
-        body = b"<html>Maintenance</html>" if self.path == "/page" else TABLE
+        body = PAGES.get(self.path, TABLE)
         self.send_response(404 if self.path == "/gone" else 200)
         self.send_header("Content-Length", str(len(body) + 50 * (self.path in ("/cut", "/stall"))))
         self.end_headers()
@@ -55,3 +80,23 @@ def test_a_file_that_is_there_is_kept_unless_refreshed(source, tmp_path):
     assert path.read_text() == "mine"
     fetch([source("good")], tmp_path, refresh=True)
     assert path.read_bytes() == TABLE
+
+
+def test_nasas_archive_is_fetched_and_read(source, tmp_path):
+    with pytest.raises(InputError, match="something other"):
+        fetch([SOURCES["circulars"]._replace(url=source("page").url)], tmp_path)
+    fetch([SOURCES["circulars"]._replace(url=source("archive").url)], tmp_path)
+    assert read_circulars(DataFiles(tmp_path)["circulars"]) == CIRCULARS
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("archive.jsonl.gz", gzip.compress(b"\n".join(RECORDS))), ("a.tar.gz", PAGES["/archive"])],
+    ids=["lines", "tar"],
+)
+def test_either_form_of_the_archive_is_read_whole_or_refused(tmp_path, name, content):
+    (path := tmp_path / name).write_bytes(content)
+    assert read_circulars(path) == CIRCULARS
+    path.write_bytes(content[: len(content) // 2])
+    with pytest.raises(InputError, match="not a whole archive"):
+        read_circulars(path)

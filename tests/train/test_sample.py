@@ -6,14 +6,16 @@ import pytest
 from astropy.table import Table
 
 from grbz_infer import Estimator, InputError
+from grbz_infer.alerts.messages import read_alert
+from grbz_infer.catalogs import read_catalog
 from grbz_infer.flags import IN_TRAINING
 from grbz_infer.manifests import find_model, read_manifest
 from train.dataset import make_dataset, read_dataset
-from train.declarations import PROMPT, SWIFT_MODEL
+from train.declarations import DECLARATIONS, PROMPT, SWIFT_MODEL
 from train.labels import decide
 from train.redshift_lists import Claim, bat_claims, read_greiner
-from train.sample import add_own_table, empty_sample, read_sample
-from train.sightings import Sighting, closest
+from train.sample import BAT_CIRCULAR, KONUS_II, add_own_table, empty_sample, read_sample
+from train.sightings import Sighting, bat_sightings, closest
 
 
 def claims(**by_source):
@@ -60,6 +62,47 @@ def test_the_lists_marks_are_read(tmp_path):
     assert ([(claim.key, claim.quality) for claim in found], short) == (expected, {"990101A"})
 
 
+@pytest.mark.parametrize("form", ["html", "csv"])
+@pytest.mark.parametrize(
+    ("cell", "quality"),
+    [
+        ("1.2h", SPEC),
+        ("1.2ph", PHOTO),
+        ("1.2phh", PHOTO),
+        ("1.2ul", "limit or range"),
+        ("<1.2ph", "limit or range"),
+        ("1.2-2", "limit or range"),
+        ("1.2h?", "doubtful"),
+    ],
+)
+def test_greiners_marks(tmp_path, form, cell, quality):
+    page = f"<table><!--\n<tr><td>990101<td>3.0\n--><tr><td>990102X<td>{cell}</td></table>"
+    (path := tmp_path / f"greiner.{form}").write_text(page if form == "html" else f"990102X;{cell}")
+    [claim], _ = read_greiner(path)
+    assert (claim.key, claim.quality) == ("990102A", quality)
+    assert (claim.z == 1.2) == (quality in (SPEC, PHOTO))
+
+
+def test_bats_list_says_what_a_value_rests_on(tmp_path):
+    (path := tmp_path / "bat.txt").write_text(
+        'GRB990101 | 1.5 | he | N/A | "Preliminary host survey"\n'
+        "GRB990102 | 1<z<2 | ba | N/A | GCN Circ. 1; GCN Circ. 2\n"
+        "GRB990103 | 1.5 | ba | N/A | GCN Circ. 3; ApJ 1 1\n"
+    )
+    found = [(claim.quality, claim.cites_only_circulars) for claim in bat_claims(path)]
+    assert found == [("doubtful", False), ("limit or range", True), (SPEC, False)]
+
+
+def test_bats_header_is_the_last_of_its_notes(tmp_path):
+    row = "GRB700102A | 1970-01-02T00:00:01.5 | 10.0 | -5.0\n"
+    header = "## GRBname | Trig_time_UTC | RA_ground | DEC_ground\n"
+    (path := tmp_path / "general.txt").write_text(f"## GRBname: the name\n##\n{header}\n{row}")
+    assert bat_sightings(path) == [Sighting("GRB700102A", 86_401.5, 10, -5)]
+    path.write_text(row)
+    with pytest.raises(InputError, match="header"):
+        bat_sightings(path)
+
+
 def test_bursts_match_by_time_and_place():
     others = [
         Sighting("elsewhere", 1020, 200, 0),
@@ -90,7 +133,7 @@ def dataset(data):
 def test_the_real_sample(dataset):
     labels = [dataset.sample.labels[index] for index in np.unique(dataset.burst)]
     z = {name: label.z for label in labels for name in label.names}
-    assert 300 < len(labels) < 380
+    assert len(labels) >= 375
     assert (z["GRB080916009"], z["GRB080916406"]) == pytest.approx((4.35, 0.689), abs=1e-3)
     assert not z.keys() & {"GRB170817A", "GRB060614A", "GRB050724A", "GRB120707A", "GRB090510A"}
     assert np.sum(np.bincount(dataset.burst) == 2) > 80
@@ -100,9 +143,40 @@ def test_the_real_sample(dataset):
     }
 
 
+def test_the_real_swift_sample(data):
+    sample = read_dataset(SWIFT_MODEL, data).sample
+    names = [sample.labels[index].names[0] for index in sample.burst]
+    assert len(set(names)) == len(names) >= 420
+    assert not {"GRB050726A", "GRB060116A", "GRB250221A"} & set(names)
+    assert sample.instrument[names.index("GRB240912A")] == "Swift"
+
+    row = names.index("GRB250617B")
+    [circular] = [c for c in sample.labels[sample.burst[row]].circulars if "BAT ref" in c.subject]
+    scored = read_alert({"subject": circular.subject, "body": circular.body}).values
+    trained = {name: v[row] for name, v in sample.bursts.values.items() if not np.isnan(v[row])}
+    assert (sample.instrument[row], trained) == (BAT_CIRCULAR, scored)
+
+
+def test_part_ii_is_trained_on_the_t90_that_scoring_sees(data, dataset):
+    scored = read_catalog(sorted((data / "konus").glob("J_ApJ_908_83_*"))).bursts
+    t90 = dict(zip(scored.names, scored.column("t90"), strict=True))
+    trained = dataset.sample.take(dataset.sample.instrument == KONUS_II).bursts
+    assert len(trained) > 100
+    assert trained.column("t90").tolist() == [t90[name] for name in trained.names]
+
+
+def test_only_prompt_takes_cuts_beyond_the_papers(data, dataset):
+    papers = read_dataset(DECLARATIONS["kw-gbm-comp-fluence"], data).sample
+    extra = {"classed as short", "the instrument saw under a tenth of the burst"}
+    assert extra <= dataset.sample.removed.keys()
+    assert not extra & papers.removed.keys()
+    kept = [papers.labels[index] for index in papers.burst]
+    assert any(label.is_short for label in kept)
+    assert not any(label.is_merger for label in kept)
+
+
 @pytest.mark.parametrize("declaration", [PROMPT, SWIFT_MODEL])
-def test_every_training_row_is_recognised_by_its_catalogues_name(data_file, declaration):
-    data = data_file("swift/grb_table_2018_all_columns.txt").parent.parent
+def test_every_training_row_is_recognised_by_its_catalogues_name(data, declaration):
     bursts = read_dataset(declaration, data).sample.bursts
     assert Estimator(declaration.name).predict_table(bursts).has_flag(IN_TRAINING).all()
 
@@ -119,7 +193,7 @@ def test_two_instruments_agree_once_in_one_band(dataset):
 
 @pytest.mark.filterwarnings("ignore")
 def test_the_publishers_tdat_gives_the_same_sample(data, gbm_file, dataset, tmp_path):
-    for folder in ("konus", "redshifts", "swift"):
+    for folder in ("circulars", "konus", "redshifts", "samples", "swift"):
         shutil.copytree(data / folder, tmp_path / folder, copy_function=shutil.copyfile)
     table = Table.read(gbm_file, character_as_bytes=False)
     rows = ("".join("|" if cell is np.ma.masked else f"{cell}|" for cell in row) for row in table)
