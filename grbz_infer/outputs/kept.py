@@ -1,5 +1,6 @@
 """The input's own columns, carried into the output."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.catalogs.headers import field_of
-from grbz_infer.catalogs.table import RawColumn, RawTable
+from grbz_infer.catalogs.table import RawColumn, RawTable, cell_list, cell_text
 from grbz_infer.columns import Column
 
 # Leading zeros, or more digits than a float holds, mark an identifier.
 _QUANTITIES = re.compile(
     r"(?:(?:[-+]?(?:(?:0|[1-9]\d{0,14})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?)?\0)*+"
 )
+_EXACT_IN_FLOAT = 1 << 53
 
 
 def kept_columns(tables: Sequence[RawTable], taken: Iterable[str]) -> list[Column]:
@@ -42,12 +44,34 @@ def _stack(by_table: dict[int, RawColumn], tables: Sequence[RawTable]) -> NDArra
     arrays = {index: _typed(column) for index, column in by_table.items()}
     if len(tables) == 1:
         return arrays[0]
-    if all(array.dtype.kind in "fiub" and array.ndim == 1 for array in arrays.values()):
+    if _share_a_type(list(arrays.values())):
         dtype = np.result_type(*arrays.values())
         filled = [arrays.get(i, np.ma.masked_all(t.rows, dtype)) for i, t in enumerate(tables)]
         return np.ma.asarray(np.ma.concatenate(filled))
-    texts = [by_table[i].texts() if i in by_table else [""] * t.rows for i, t in enumerate(tables)]
+    texts = [_texts(by_table[i]) if i in by_table else [""] * t.rows for i, t in enumerate(tables)]
     return np.array([text for part in texts for text in part], dtype=object)
+
+
+def _share_a_type(arrays: Sequence[NDArray[Any]]) -> bool:
+    """Whether one numeric type holds every cell. numpy makes floats of int64 with uint64."""
+    if not all(array.dtype.kind in "fiub" and array.ndim == 1 for array in arrays):
+        return False
+    integers = (np.ma.filled(array, 0) for array in arrays if array.dtype.kind in "iu")
+    return np.result_type(*arrays).kind != "f" or all(
+        max(int(array.max(initial=0)), -int(array.min(initial=0))) <= _EXACT_IN_FLOAT
+        for array in integers
+    )
+
+
+def _texts(column: RawColumn) -> list[str]:
+    return [_text(cell) for cell in cell_list(column.fetch())]
+
+
+def _text(cell: Any) -> str:
+    """A cell as text: a vector as its JSON, and bytes that are not UTF-8 as their codes."""
+    if isinstance(cell, np.ndarray | list):
+        return json.dumps(cell_list(cell), default=_text)
+    return cell_text(cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else cell)
 
 
 def _typed(column: RawColumn) -> NDArray[Any]:
@@ -55,7 +79,7 @@ def _typed(column: RawColumn) -> NDArray[Any]:
     cells = column.fetch()
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":
         return cells
-    texts = column.texts()
+    texts = _texts(column)
     is_text = isinstance(cells, np.ndarray) or field_of(column.header) == "name"
     joined = "" if is_text else "\0".join(texts) + "\0"
     if is_text or not any(texts) or not _QUANTITIES.fullmatch(joined):

@@ -72,14 +72,15 @@ def _write_delimited(
 ) -> None:
     for rows in blocks(len(columns[0].data), BLOCK_ROWS, progress):
         lines = map(",".join, zip(*(format_cells(c, rows, text, "") for c in columns), strict=True))
-        file.write(("\n".join(lines) + "\n").encode(errors="replace"))
+        file.write(("\n".join(lines) + "\n").encode(errors="backslashreplace"))
 
 
 def write_csv(
     file: IO[bytes], columns: Sequence[Column], metadata: dict[str, Any], progress: Progress
 ) -> None:
     """Plain CSV, which has no place for the metadata."""
-    file.write((",".join(_guarded(column.name) for column in columns) + "\n").encode())
+    header = ",".join(_guarded(column.name) for column in columns) + "\n"
+    file.write(header.encode(errors="backslashreplace"))
     _write_delimited(file, columns, _guarded, progress)
 
 

@@ -1,55 +1,108 @@
-"""VOTable. astropy writes the description; the rows are written here, ten times faster."""
+"""VOTable 1.4, a block of rows at a time, which is ten times faster than astropy's writer."""
 
-import io
 import re
-import warnings
 from collections.abc import Sequence
-from html import escape
 from typing import IO, Any
+from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
-from astropy.io.votable import from_table
-from astropy.io.votable.tree import Info
 
-from grbz_infer.columns import Column, Labels, to_astropy
+from grbz_infer.columns import Column, Labels
+from grbz_infer.outputs.integers import as_digits, exceeds_int64
+from grbz_infer.outputs.spelling import escaped, unit_in, unused_name
 from grbz_infer.outputs.text import BLOCK_ROWS, Progress, blocks, format_cells
 
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def _text(text: str) -> str:
-    return text if text.isalnum() else escape(_NOT_IN_XML.sub(" ", text), quote=False)
-
-
-def _stored(column: Column) -> Column:
-    """VOTable has no unsigned integers."""
-    data = column.data
-    if isinstance(data, Labels) or data.ndim > 1 or data.dtype.kind != "u":
-        return column
-    return column._replace(data=data.astype(np.int64))
+_START = (
+    '<?xml version="1.0" encoding="utf-8"?>\n'
+    '<VOTABLE version="1.4" xmlns="http://www.ivoa.net/xml/VOTable/v1.3">\n'
+    '<RESOURCE type="results">\n'
+)
+_END = "</TABLEDATA></DATA>\n</TABLE>\n</RESOURCE>\n</VOTABLE>\n"
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_IN_ID = re.compile(r"^(?![A-Za-z_])|[^A-Za-z0-9_.-]")
+_DATATYPES = {"b1": "boolean", "i1": "short", "i2": "short", "i4": "int", "f4": "float"}
+_WIDEST = {"i": "long", "u": "long", "f": "double"}
+_INFINITIES = {"inf": "+Inf", "-inf": "-Inf"}
 
 
 def write_votable(
     file: IO[bytes], columns: Sequence[Column], metadata: dict[str, Any], progress: Progress
 ) -> None:
-    """One table, with the metadata as INFO elements."""
-    columns = [_stored(column) for column in columns]
-    header = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about names that are not XML identifiers, and erg
-        votable = from_table(to_astropy([column.without_rows() for column in columns], {}))
-        for field in votable.get_first_table().fields:
-            if field.datatype in ("char", "unicodeChar"):
-                field.arraysize = "*"
-            elif field.datatype == "bit":
-                field.datatype = "boolean"
-        infos = (Info(name=key, value=str(value)) for key, value in metadata.items())
-        votable.resources[0].infos.extend(infos)
-        votable.to_xml(header)
-    head, end, tail = header.getvalue().rpartition(b"</TABLE>")
-    file.write(head + b"<DATA><TABLEDATA>\n")
-    template = "<TR>" + "<TD>%s</TD>" * len(columns) + "</TR>\n"
-    for rows in blocks(len(columns[0].data), BLOCK_ROWS, progress):
-        cells = zip(*(format_cells(column, rows, _text, "") for column in columns), strict=True)
-        file.write("".join(map(template.__mod__, cells)).encode(errors="replace"))
-    file.write(b"</TABLEDATA></DATA>" + end + tail)
+    """One table. INFO elements hold the metadata, and say which text had to be escaped."""
+    infos = [_info(key, _legal(str(value))) for key, value in metadata.items()]
+    stored, fields = [], []
+    for column, identifier in zip(columns, _identifiers(columns), strict=True):
+        legal, escaped_parts = _storable(column)
+        stored.append(legal)
+        fields.append(_field(legal, identifier))
+        infos += [_info(f"escaped_{part}", legal.name) for part in escaped_parts]
+    file.write("".join([_START, *infos, "<TABLE>\n", *fields, "<DATA><TABLEDATA>\n"]).encode())
+    template = "<TR>" + "<TD>%s</TD>" * len(stored) + "</TR>\n"
+    for rows in blocks(len(stored[0].data), BLOCK_ROWS, progress):
+        cells = zip(*(_cells(column, rows) for column in stored), strict=True)
+        file.write("".join(map(template.__mod__, cells)).encode())
+    file.write(_END.encode())
+
+
+def _identifiers(columns: Sequence[Column]) -> list[str]:
+    """An XML ID for each column: its name, wherever that is a valid one."""
+    taken = {column.name.lower() for column in columns}
+    stems = [_NOT_IN_ID.sub("_", column.name) for column in columns]
+    return [
+        stem if stem == column.name else unused_name(stem, taken)
+        for column, stem in zip(columns, stems, strict=True)
+    ]
+
+
+def _storable(column: Column) -> tuple[Column, list[str]]:
+    """The column as VOTable can hold it, and which of its parts were escaped for that."""
+    texts = {part: getattr(column, part) for part in ("name", "unit", "description")}
+    changes: dict[str, Any] = {p: escaped(t) for p, t in texts.items() if _NOT_IN_XML.search(t)}
+    data = column.data
+    if isinstance(data, Labels):
+        if _NOT_IN_XML.search("".join(data.labels)):
+            changes["data"] = Labels(list(map(escaped, data.labels)), data.codes)
+    elif data.dtype.kind in "UO":
+        parts = blocks(len(data), BLOCK_ROWS, lambda rows: None)
+        if any(_NOT_IN_XML.search("".join(data[rows].tolist())) for rows in parts):
+            changes["data"] = np.array(list(map(escaped, data.tolist())), dtype=object)
+    elif exceeds_int64(data):
+        column = as_digits(column)
+    elif data.dtype == np.float16:
+        column = column._replace(data=data.astype(np.float32))
+    return column._replace(**changes), list(changes)
+
+
+def _legal(text: str) -> str:
+    return escaped(text) if _NOT_IN_XML.search(text) else text
+
+
+def _info(name: str, value: str) -> str:
+    # No ID: `model` is a column's already.
+    return f"<INFO name={quoteattr(name)} value={quoteattr(value)}/>\n"
+
+
+def _field(column: Column, identifier: str) -> str:
+    attributes = {"ID": identifier, "name": column.name}
+    dtype = column.without_rows().array().dtype
+    if datatype := _DATATYPES.get(dtype.str[1:], _WIDEST.get(dtype.kind)):
+        attributes["datatype"] = datatype
+    else:
+        attributes |= {"datatype": "unicodeChar", "arraysize": "*"}
+    if column.unit:
+        attributes["unit"] = unit_in("vounit", column.unit)
+    opening = " ".join(f"{key}={quoteattr(value)}" for key, value in attributes.items())
+    description = column.description and f"<DESCRIPTION>{_text(column.description)}</DESCRIPTION>"
+    return f"<FIELD {opening}>{description}</FIELD>\n"
+
+
+def _text(text: str) -> str:
+    """A parser would turn a bare carriage return into a line feed."""
+    return text if text.isalnum() else escape(text, {"\r": "&#13;"})
+
+
+def _cells(column: Column, rows: slice) -> list[str]:
+    cells, data = format_cells(column, rows, _text, ""), column.data
+    if isinstance(data, Labels) or data.dtype.kind != "f" or not np.isinf(data[rows]).any():
+        return cells
+    return [_INFINITIES.get(cell, cell) for cell in cells]

@@ -46,7 +46,8 @@ def test_astropy_reads_back_what_was_written(estimator, catalog, suffix, name):
         "count",
         "seen",
     ]
-    assert [str(cell) for cell in table["name"]] == NAMES
+    omega = "\\u03a9mega" if suffix == "fits" else "Ωmega"
+    assert [str(cell) for cell in table["name"]] == [*NAMES[:-1], omega]
     for column in NUMBERS:
         np.testing.assert_allclose(np.ma.filled(table[column], np.nan), expected[column], rtol=1e-6)
     assert table["t90"].unit == "s"
