@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -35,3 +36,13 @@ def test_the_wheel_is_small_and_runs_outside_the_checkout(tmp_path, example):
         check=True,
     )
     assert done.stdout.split() == [str(site / "grbz_infer" / "models" / "prompt"), "11"]
+
+
+def test_a_checkout_needs_no_symbolic_link(tmp_path):
+    """Git on Windows checks a link out as a text file. An editable install runs the checkout."""
+    for folder in ("grbz_infer", "models"):
+        assert not [path for path in (ROOT / folder).rglob("*") if path.is_symlink()]
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    script = "import grbz_infer; print(grbz_infer.Estimator().model.folder)"
+    found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert found.strip() == str(tmp_path / "models" / "prompt")

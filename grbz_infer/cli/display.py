@@ -18,9 +18,15 @@ _FIGURES = {
 }
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Leave the exit code to the caller. rich's own is 1."""
+        raise BrokenPipeError
+
+
 def console() -> Console:
     """A console that takes users' text as text."""
-    return Console(markup=False, highlight=False, emoji=False)
+    return _Console(markup=False, highlight=False, emoji=False)
 
 
 def figures_table(rows: Mapping[str, Mapping[str, Any]]) -> Table:

@@ -5,33 +5,36 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 
 from grbz_infer.cli.arguments import parse
+from grbz_infer.cli.encoding import prepare_streams
+from grbz_infer.cli.signals import KILLED_BY, exit_on_signals
 from grbz_infer.errors import GrbzError
+from grbz_infer.outputs.atomic import remove_unfinished
 
 _BAD_INPUT = 2
-_KILLED_BY = 128  # plus the signal's number, as shells report it
 _SIGPIPE = 13
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command, and return its exit code."""
     try:
-        options = parse(arguments)
-        import_module(f"grbz_infer.cli.{options.command}").run(options)
-        sys.stdout.flush()
+        try:
+            options = parse(arguments)
+            import_module(f"grbz_infer.cli.{options.command}").run(options)
+        finally:  # --help leaves by SystemExit
+            sys.stdout.flush()
     except GrbzError as error:
         return _fail(str(error))
     except KeyboardInterrupt:
-        return _KILLED_BY + signal.SIGINT
+        return KILLED_BY + signal.SIGINT
     except MemoryError:
         return _fail("there is not enough memory; split the input")
     except OSError as error:
         # Python flushes standard output again as it exits, and would report that with a traceback.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         if isinstance(error, BrokenPipeError):
-            return _KILLED_BY + _SIGPIPE
+            return KILLED_BY + _SIGPIPE
         return _fail(f"{error.filename or 'standard output'}: {(error.strerror or '').lower()}")
     return 0
 
@@ -50,8 +53,6 @@ def main() -> int:
     """The console script."""
     # Nothing here uses threaded BLAS, and starting its threads costs time and address space.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if sys.stdout is None:  # closed by the caller, as daemons do
-        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
-    # Unwind on SIGTERM too, so that no partial file is left.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(_KILLED_BY + number))
+    exit_on_signals(remove_unfinished)
+    prepare_streams()
     return run(sys.argv[1:])

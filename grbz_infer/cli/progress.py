@@ -17,5 +17,6 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], object]]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        bar.console.show_cursor()  # a signal ends the process with no chance to restore it
         task = bar.add_task(label, total=total)
         yield lambda rows: bar.advance(task, rows)

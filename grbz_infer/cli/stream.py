@@ -8,6 +8,8 @@ from typing import IO
 from grbz_infer.alerts.alert import MAX_MESSAGE_BYTES
 from grbz_infer.alerts.lines import json_line, score_alert
 from grbz_infer.alerts.messages import read_alert
+from grbz_infer.catalogs.formats.detect import standard_input
+from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
 
 
@@ -15,14 +17,17 @@ def run(options: Namespace) -> None:
     """Answer each line of standard input with a line of JSON."""
     estimator = Estimator(options.model, seed=options.seed)
     output = sys.stdout.buffer
-    for line in _bounded_lines(sys.stdin.buffer):
+    for line in _bounded_lines(standard_input()):
         output.write(json_line(score_alert(estimator, read_alert(line))))
         output.flush()
 
 
 def _bounded_lines(source: IO[bytes]) -> Iterator[bytes]:
     """The lines; of an oversized one, only enough for its reader to refuse it."""
-    while line := source.readline(MAX_MESSAGE_BYTES + 1):
-        yield line
-        while len(line) > MAX_MESSAGE_BYTES and not line.endswith(b"\n"):
-            line = source.readline(MAX_MESSAGE_BYTES + 1)
+    try:
+        while line := source.readline(MAX_MESSAGE_BYTES + 1):
+            yield line
+            while len(line) > MAX_MESSAGE_BYTES and not line.endswith(b"\n"):
+                line = source.readline(MAX_MESSAGE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read standard input: {(error.strerror or '').lower()}") from error

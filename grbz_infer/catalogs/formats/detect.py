@@ -26,7 +26,7 @@ def read_file(path: str | os.PathLike[str], interest: Interest) -> list[RawTable
     """The tables in a file, or on standard input for `-`."""
     try:
         if path == "-":
-            return _read_bytes(_read_all(sys.stdin.buffer), interest)
+            return _read_bytes(_read_all(standard_input()), interest)
         with Path(path).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             if size and file.peek(len(_FITS)).startswith(_FITS):
@@ -45,6 +45,13 @@ def read_file(path: str | os.PathLike[str], interest: Interest) -> list[RawTable
             raise InputError(error.strerror.lower()) from error
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise InputError(f"it is truncated or damaged ({cause})") from error
+
+
+def standard_input() -> IO[bytes]:
+    """Standard input, which daemons and some schedulers close."""
+    if sys.stdin is None or sys.stdin.closed:
+        raise InputError("standard input is closed; redirect a file or a pipe into it")
+    return sys.stdin.buffer
 
 
 def _read_all(stream: IO[bytes] | gzip.GzipFile) -> bytes:
