@@ -6,6 +6,7 @@ from threading import Thread
 from typing import Any
 
 from grbz_infer.alerts.connection import report_or_raise
+from grbz_infer.alerts.gaps import GapWatch
 from grbz_infer.alerts.lines import json_line, score_alert
 from grbz_infer.alerts.messages import read_alert
 from grbz_infer.alerts.state import State
@@ -23,6 +24,7 @@ class Listener:
     consumer: Any
     estimator: Estimator
     state: State
+    gaps: GapWatch
     write: Callable[[bytes], None]
     report: Callable[[str], None]
 
@@ -50,15 +52,18 @@ class Listener:
             raise InputError(f"cannot subscribe to {topics}: {error.args[0].str()}") from error
 
     def _on_assign(self, _: object, partitions: list[Any]) -> None:
+        self.gaps.check([(partition.topic, partition.partition) for partition in partitions])
         topics = ", ".join(sorted({partition.topic for partition in partitions}))
         self.report(f"listening to {topics or 'nothing: another member of the group has it all'}")
 
     def _handle(self, message: Any) -> None:
+        self.gaps.before(message)
         # In this order, a crash at any point may repeat one line but cannot lose it.
         alert = read_alert(message)
         if not self.state.is_repeat(alert):
             self.write(json_line(score_alert(self.estimator, alert)))
             self.state.remember(alert)
+        self.gaps.after(message)
         # Waiting for the answer would block for as long as an outage lasts.
         self.consumer.commit(message, asynchronous=True)
 

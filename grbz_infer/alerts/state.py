@@ -1,4 +1,4 @@
-"""What a listener remembers between runs: its consumer group, and the circulars it has reported."""
+"""What a listener remembers between runs: its group, its place, and the circulars reported."""
 
 import hashlib
 import os
@@ -14,13 +14,16 @@ from grbz_infer.errors import OutputError
 FORMAT_VERSION = 1
 _LOCK_WAIT = 2.0  # seconds, for a listener that is just ending
 
+Place = tuple[str, str, int]
+"""A broker, a topic and a partition."""
+
 
 class State:
     """An open state file."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, group: str) -> None:
         self._database = database
-        self.group = str(database.execute("SELECT name FROM consumer_group").fetchone()[0])
+        self.group = group
 
     def is_repeat(self, alert: Alert) -> bool:
         """Whether this circular was last reported in the same words."""
@@ -31,6 +34,16 @@ class State:
         """Record that a circular was reported. Other messages have no number to be known by."""
         if alert.circular_id is not None:
             self._database.execute("REPLACE INTO reported VALUES (?, ?)", _row(alert))
+
+    def next_offset(self, place: Place) -> int:
+        """The offset that should come next, or -1 if the partition is new to us."""
+        query = "SELECT next FROM offsets WHERE broker = ? AND topic = ? AND part = ?"
+        row = self._database.execute(query, place).fetchone()
+        return int(row[0]) if row else -1
+
+    def set_next_offset(self, place: Place, offset: int) -> None:
+        """Record that everything before an offset is accounted for."""
+        self._database.execute("REPLACE INTO offsets VALUES (?, ?, ?, ?)", (*place, offset))
 
 
 def _row(alert: Alert) -> tuple[str, bytes]:
@@ -59,10 +72,19 @@ def open_state(path: Path) -> Iterator[State]:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version != FORMAT_VERSION:
                 raise _unusable(path, f"it has format version {version}, not {FORMAT_VERSION}")
+            (group,) = database.execute("SELECT min(name) FROM consumer_group").fetchone()
+            if not (isinstance(group, str) and group):
+                raise _unusable(path, "it names no consumer group")
+            # 0.1.0 neither wrote this table nor minds it, so the format's version is the same.
+            database.execute(
+                "CREATE TABLE IF NOT EXISTS offsets (broker TEXT, topic TEXT, part INTEGER, "
+                "next INTEGER NOT NULL, PRIMARY KEY (broker, topic, part))"
+            )
             database.execute("COMMIT")
-            yield State(database)
+            yield State(database, group)
     except sqlite3.Error as error:
-        is_locked = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        # Only SQLite's own errors have a code, and not Python's about undecodable text.
+        is_locked = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
         raise _unusable(path, "another listener is using it" if is_locked else error) from error
 
 

@@ -7,6 +7,7 @@ from argparse import Namespace
 from functools import partial
 
 from grbz_infer.alerts.connection import open_consumer, without_credentials
+from grbz_infer.alerts.gaps import GapWatch
 from grbz_infer.alerts.lines import append_line, write_durably
 from grbz_infer.alerts.listener import Listener
 from grbz_infer.alerts.state import default_path, open_state
@@ -30,7 +31,8 @@ def run(options: Namespace) -> None:
     with open_state(options.state or default_path()) as state:
         group = options.group or state.group
         consumer = open_consumer(group, options.broker, options.plaintext, _report)
-        listener = Listener(consumer, estimator, state, write, _report)
+        gaps = GapWatch(consumer, state, options.broker or "GCN", _report)
+        listener = Listener(consumer, estimator, state, gaps, write, _report)
         listener.run(options.topic or [DEFAULT_TOPIC], lambda: bool(signals))
 
 

@@ -38,6 +38,16 @@ class Broker:
             self._producer.produce(topic, message, partition=0)
         assert self._producer.flush(PATIENCE) == 0
 
+    def expire(self):
+        """Push out all that was sent, as the mock keeps 5 MB. Returns the oldest offset left."""
+        for _ in range(7):
+            self.send(b" " * 900_000)
+        consumer = self._kafka.Consumer(self._settings | {"group.id": "watermarks"})
+        partition = self._kafka.TopicPartition("gcn.circulars", 0)
+        oldest, _ = consumer.get_watermark_offsets(partition, PATIENCE)
+        consumer.close()
+        return oldest
+
     def committed(self, group):
         consumer = self._kafka.Consumer(self._settings | {"group.id": group})
         (partition,) = consumer.committed(

@@ -18,16 +18,12 @@ from tests.alerts import samples
 PAGE = Path(__file__).parents[2] / "docs" / "alerts.md"
 SCRIPTS = Path(sys.executable).parent
 
-_TOM = """
-import runpy, sys
-from django.conf import settings
-from tom_alertstreams.alertstreams.alertstream import get_default_alert_streams
+_MANAGE = """
+import os, sys
+from django.core.management import execute_from_command_line
 
-documented = runpy.run_path("settings.py")
-options = documented["ALERT_STREAMS"][0]["OPTIONS"]
-options["CONFIG"] |= {"bootstrap.servers": sys.argv[1], "security.protocol": "plaintext"}
-settings.configure(**{name: value for name, value in documented.items() if name.isupper()})
-get_default_alert_streams()[0].listen()
+os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
+execute_from_command_line(sys.argv)
 """
 _CALLBACK = """
 import json
@@ -38,9 +34,9 @@ def on_redshift(result):
 """
 
 
-def example(heading):
+def example(heading, index=0):
     section = PAGE.read_text(encoding="utf-8").split(f"\n## {heading}\n")[1]
-    return re.search(r"```\w+\n(.*?)```", section, re.DOTALL)[1]
+    return re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)[index]
 
 
 @pytest.fixture
@@ -77,6 +73,12 @@ def test_bare_onnxruntime(estimator):
     assert names["result"] == pytest.approx({key: expected[key] for key in names["result"]}, 1e-5)
 
 
+def test_bare_onnxruntime_leaves_the_home_folder_empty(tmp_path):
+    env = {"HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", example("Bare onnxruntime")], env=env, check=True)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_the_systemd_units_command(start, broker, tmp_path, wait_until):
     unit = configparser.ConfigParser(interpolation=None)
     unit.read_string(example("As a systemd service"))
@@ -102,11 +104,14 @@ def test_the_systemd_unit_is_valid(tmp_path):
 
 def test_tom_in_its_own_loop(start, broker, tmp_path):
     pytest.importorskip("tom_alertstreams")
-    (tmp_path / "settings.py").write_text(example("TOM Toolkit"))
+    access = {"bootstrap.servers": broker.address, "security.protocol": "plaintext"}
+    to_mock = f"ALERT_STREAMS[0]['OPTIONS']['CONFIG'] |= {access}"
+    (tmp_path / "settings.py").write_text(f"INSTALLED_APPS = []\n{example('TOM Toolkit')}{to_mock}")
+    (tmp_path / "manage.py").write_text(_MANAGE)
     (tmp_path / "my_tom.py").write_text(_CALLBACK)
     broker.send(samples.line(7), b"\xff{", None, samples.line(8))
     no_login = {"GCN_CLIENT_ID": "", "GCN_CLIENT_SECRET": ""}
-    tom = start(sys.executable, "-c", _TOM, broker.address, env=no_login)
+    tom = start(sys.executable, *shlex.split(example("TOM Toolkit", 1))[1:], env=no_login)
     received = tom.read(4)
     assert [record["status"] for record in received] == ["ok", "invalid_input", "skipped", "ok"]
     assert list(map(json.loads, (tmp_path / "results.jsonl").read_text().splitlines())) == received

@@ -48,6 +48,51 @@ def test_repeats_are_dropped_and_edits_rescored_across_a_restart(listen, broker)
     assert numbers(second.read(1)) == [2]
     assert second.end(signal.SIGINT) == 0
     assert second.unread() == []
+    assert "gap" not in first.log + second.log
+
+
+@pytest.mark.parametrize("forgetful", ["broker", "state"])
+def test_messages_that_expired_meanwhile_are_reported(
+    listen, broker, tmp_path, wait_until, forgetful
+):
+    broker.send(samples.line(1))
+    first = listen("--state", "mine", "--group", "first")
+    wait_until(lambda: broker.committed("first") == 1)
+    assert first.end(signal.SIGTERM) == 0
+    broker.send(samples.line(2), samples.line(3))
+    oldest = broker.expire()
+    assert oldest >= 3
+    if forgetful == "state":  # as 0.1.0 left it
+        with closing(sqlite3.connect(tmp_path / "mine")) as database:
+            database.execute("DROP TABLE offsets")
+
+    # A group whose offsets the broker has forgotten is as a new one.
+    second = listen("--state", "mine", "--group", "second" if forgetful == "broker" else "first")
+    second.read(1)
+    assert second.end(signal.SIGTERM) == 0
+    assert second.log.count("gap") == 1
+    assert f"gap in gcn.circulars: {oldest - 1} of its messages expired unread" in second.log
+    assert f"offsets 1 to {oldest - 1}" in second.log
+
+
+def test_what_expired_before_the_first_run_is_no_gap(listen, broker):
+    assert broker.expire() > 0
+    listener = listen()
+    listener.read(1)
+    assert listener.end(signal.SIGTERM) == 0
+    assert "gap" not in listener.log
+
+
+def test_a_gap_that_opens_while_connected_is_reported(listen, broker, wait_until):
+    broker.send(samples.line(1))
+    listener = listen(env={"GCN_KAFKA_SESSION_TIMEOUT_MS": "60000"})
+    listener.read(1)
+    listener.process.send_signal(signal.SIGSTOP)
+    for _ in range(2):  # a fetch that was under way may still bring the first of these
+        broker.expire()
+    listener.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: "gap in gcn.circulars" in listener.log)
+    assert listener.log.count("listening to") == 1
 
 
 def test_a_kill_loses_no_alert(listen, broker, tmp_path, wait_until):
@@ -165,3 +210,29 @@ def test_a_foreign_state_file_is_refused_and_left_alone(tmp_path):
         with pytest.raises(OutputError, match=cause), open_state(tmp_path / name):
             pass
         assert (tmp_path / name).read_bytes() == before
+
+
+def released_state(path, group):
+    """A state file as 0.1.0 made it, with `group` as SQL."""
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(
+            "CREATE TABLE reported (circular TEXT PRIMARY KEY, digest BLOB NOT NULL);"
+            "CREATE TABLE consumer_group (name TEXT NOT NULL); PRAGMA user_version = 1;"
+            + (f"INSERT INTO consumer_group VALUES ({group})" if group else "")
+        )
+    return path
+
+
+def test_a_released_state_file_opens_and_keeps_its_version(tmp_path):
+    with open_state(path := released_state(tmp_path / "old", "'mine'")) as state:
+        assert (state.group, state.next_offset(("GCN", "gcn.circulars", 0))) == ("mine", -1)
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+
+
+@pytest.mark.parametrize("group", [None, "''", "x'00'", "CAST(x'ff' AS TEXT)"])
+def test_a_state_file_with_no_group_is_refused_and_left_alone(tmp_path, group):
+    before = (path := released_state(tmp_path / "old", group)).read_bytes()
+    with pytest.raises(OutputError, match="choose another with --state"), open_state(path):
+        pass
+    assert path.read_bytes() == before
