@@ -9,9 +9,16 @@ from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
 from grbz_infer.analysis.samples import pseudo_sample
 from grbz_infer.bursts import Bursts
 from grbz_infer.distribution import Distribution
-from grbz_infer.elementwise import Floats, Mask, given
+from grbz_infer.elementwise import Floats, Indices, Mask, given
 from grbz_infer.errors import InputError
-from grbz_infer.physics.correlations import FEWEST_POINTS, LineFit, combine, fit_line
+from grbz_infer.physics.correlations import (
+    FEWEST_POINTS,
+    THRESHOLD,
+    Gap,
+    LineFit,
+    fit_line,
+    fit_with_null,
+)
 from grbz_infer.physics.energetics import BOLOMETRIC, rest_frame_epeak
 from grbz_infer.results import Results
 
@@ -47,6 +54,8 @@ class Correlation:
     null: LineFit | None = None
     """For pseudo-redshifts: the same fit with p(z) shuffled among the bursts."""
     draws: int = 0
+    gap: Gap | None = None
+    """For pseudo-redshifts: the fit minus the null, with paired errors."""
 
     @property
     def axes(self) -> tuple[tuple[str, str], tuple[str, str]]:
@@ -56,17 +65,21 @@ class Correlation:
 
     @property
     def null_distance(self) -> float:
-        """The largest gap to the null in m or sigma_ext, in units of their combined error."""
-        assert self.null is not None
-        gaps = np.array([self.fit.m - self.null.m, self.fit.sigma_ext - self.null.sigma_ext])
-        return float(np.max(abs(gaps) / np.hypot(self.fit.errors, self.null.errors)[[0, 2]]))
+        """The largest gap to the null in m or sigma_ext, in sigma."""
+        assert self.gap is not None
+        return self.gap.significance
+
+    @property
+    def differs_from_null(self) -> bool:
+        """Whether the gap is one that chance gives in under 5% of catalogues."""
+        return self.null_distance >= THRESHOLD
 
     @property
     def verdict(self) -> str:
         """For pseudo-redshifts, a sentence on whether the fit differs from its null."""
         if self.null is None:
             return ""
-        if self.null_distance < 2:
+        if not self.differs_from_null:
             return (
                 f"The fit does not differ from the shuffled null ({self.null_distance:.1f} sigma): "
                 "random redshifts give the same relation, so it is no evidence for one."
@@ -92,11 +105,19 @@ class Correlation:
                 **self.frame.metadata(),
             }
         )
-        if self.null:
+        if self.null and self.gap:
+            (m, sigma_ext), (m_err, sigma_ext_err) = self.gap.values, self.gap.errors
             described |= {
                 "draws": self.draws,
                 "null": self._parameters(self.null),
-                "differs_from_null": self.null_distance >= 2,
+                "gap": {
+                    "m": float(m),
+                    "m_err": float(m_err),
+                    "sigma_ext": float(sigma_ext),
+                    "sigma_ext_err": float(sigma_ext_err),
+                    "significance": self.null_distance,
+                },
+                "differs_from_null": self.differs_from_null,
                 "verdict": self.verdict,
             }
         return described
@@ -171,6 +192,14 @@ def fit_measured(
     return Correlation(relation, invert, fit_line(*points), points, left_out, frame)
 
 
+def _fixed_order(emission: Emission, distribution: Distribution) -> Indices:
+    """An order that the bursts alone decide, so that their draws do not depend on the file's."""
+    # Rounded catalogues repeat a brightness and an Epeak, so all else that is fitted breaks ties.
+    others = [column[:, 0] for column in vars(emission).values() if np.ndim(column)]
+    first = (emission.epeak[:, 0], emission.brightness[:, 0])
+    return np.lexsort((*distribution.interval(0.5), *others, *first))
+
+
 def fit_pseudo(
     bursts: Bursts,
     distribution: Distribution,
@@ -182,9 +211,9 @@ def fit_pseudo(
 ) -> Correlation:
     """The relation over many draws from p(z), and its shuffled null."""
     emission, kept, left_out = _usable(bursts, relation, cuts or {})
-    # A fixed order of the bursts, so that their draws do not depend on the file's.
-    order = np.lexsort((emission.epeak[:, 0], emission.brightness[:, 0]))
-    emission, distribution = emission.take(order), distribution.take(np.flatnonzero(kept)[order])
+    distribution = distribution.take(np.flatnonzero(kept))
+    order = _fixed_order(emission, distribution)
+    emission, distribution = emission.take(order), distribution.take(order)
     rows = np.arange(len(order))
     corrected = np.vstack(
         [
@@ -204,9 +233,8 @@ def fit_pseudo(
     rng = np.random.default_rng(seed)
     draws = int(np.clip(_POINTS_IN_ALL_DRAWS // len(rows), _FEWEST_DRAWS, _MOST_DRAWS))
     redshifts = distribution.rvs(draws, rng).T
-    fit = combine([fit_line(*at(z)) for z in redshifts])
-    null = combine([fit_line(*at(rng.permutation(z))) for z in redshifts])
-    return Correlation(relation, invert, fit, at(redshifts[0]), left_out, frame, null, draws)
+    fit, null, gap = fit_with_null(at, redshifts, rng)
+    return Correlation(relation, invert, fit, at(redshifts[0]), left_out, frame, null, draws, gap)
 
 
 def correlate(

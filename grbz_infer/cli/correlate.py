@@ -31,19 +31,27 @@ def run(options: Namespace) -> None:
     )
 
 
+def _with_error(column: dict[str, float], name: str) -> str:
+    error = column[f"{name}_err"]
+    # A large catalogue's error would round to zero at three decimals.
+    decimals = 3 + sum(0 < error < limit for limit in (1e-3, 1e-4))
+    return f"{column[name]:.{decimals}f} +/- {error:.{decimals}f}"
+
+
 def _describe(correlation: Correlation) -> str:
     record = correlation.to_dict()
     (x_name, x_unit), (y_name, y_unit) = correlation.axes
     fits = {"fit": record} | ({"shuffled null": record["null"]} if correlation.null else {})
+    columns = fits | ({"gap (paired)": record["gap"]} if correlation.gap else {})
     kind = f"{record['draws']} draws from p(z)" if correlation.null else "measured redshifts"
     lines = [
         f"{correlation.relation.title()} relation: {record['n']:,} bursts, {kind}",
         f"log10({y_name} / {y_unit}) = m log10({x_name} / pivot) + k",
         "",
-        " " * 14 + "".join(f"{label:>20}" for label in fits),
+        " " * 14 + "".join(f"{label:>20}" for label in columns),
     ]
     for name in ("m", "k", "sigma_ext"):
-        cells = (f"{fit[name]:.3f} +/- {fit[f'{name}_err']:.3f}" for fit in fits.values())
+        cells = (_with_error(column, name) for column in columns.values() if name in column)
         lines.append(f"{name:<14}" + "".join(f"{cell:>20}" for cell in cells))
     lines.append(
         f"{f'pivot ({x_unit})':<14}" + "".join(f"{f['pivot']:>20.4g}" for f in fits.values())
