@@ -1,0 +1,12 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """A copy of the files that 0.1.0 wrote, since opening one may change it."""
+    return shutil.copytree(
+        Path(__file__).with_name("0.1.0"), tmp_path_factory.mktemp("old") / "files"
+    )
