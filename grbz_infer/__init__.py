@@ -1,5 +1,6 @@
 """Calibrated redshift distributions for gamma-ray bursts."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from grbz_infer.distribution import Distribution
     from grbz_infer.estimator import Estimator
     from grbz_infer.results import Result, Results
+
+# As it is imported, onnxruntime writes a device id and starts reporting to Microsoft, unless this
+# is set (Privacy.md in its wheel). Every entry point passes through here first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __version__ = "0.1.0"
 __all__ = [
