@@ -22,6 +22,7 @@ import tensorflow as tf
 
 from grbz_infer.estimator import Estimator
 from grbz_infer.outputs.fits import write_fits
+from train.stack import CONTEXT_ROWS, run_forests
 
 _BURST = {"t90": 24.7, "alpha": -0.68, "epeak": 310.0, "fluence": 1.1e-5, "peak_photon_flux": 8.0}
 
@@ -42,24 +43,24 @@ def fit(folder: Path) -> None:
         folder, stack, dataset, dataset.inputs, Recipe(), shipped["seed"], shipped["validation"]
     )
 
-    def compiled(function: Callable[..., Any], *widths: int) -> Any:
-        return tf.function(function, input_signature=[tf.TensorSpec([None, n]) for n in widths])
+    def compiled(function: Callable[..., Any], *shapes: list[int | None]) -> Any:
+        return tf.function(function, input_signature=list(map(tf.TensorSpec, shapes)))
 
     module = tf.Module()
-    module.front = compiled(stack.front, len(PROMPT.intake.inputs))
-    module.head = compiled(stack.head, 2, 3)
+    module.front = compiled(stack.front, [None, len(PROMPT.intake.inputs)])
+    module.head = compiled(stack.head, [None, 1], [None, 1], [CONTEXT_ROWS, None])
     tf.saved_model.save(module, str(folder / "tensorflow"))
-    joblib.dump(stack.forest, folder / "forest.joblib")
+    joblib.dump(stack.forests, folder / "forest.joblib")
 
 
 def heavy_estimator(folder: Path) -> Estimator:
     """An estimator whose model runs in TensorFlow and scikit-learn. The folder is `fit`'s own."""
     module = tf.saved_model.load(str(folder / "tensorflow"))
-    forest = joblib.load(folder / "forest.joblib")
+    forests = joblib.load(folder / "forest.joblib")
 
     def run(matrix: Any) -> list[Any]:
         features, context = module.front(matrix)
-        outputs = module.head(forest.predict(features.numpy()).astype(np.float32), context)
+        outputs = module.head(*run_forests(forests, features.numpy()), context)
         return [output.numpy() for output in outputs]
 
     estimator = Estimator(folder)

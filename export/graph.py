@@ -11,7 +11,7 @@ from skl2onnx import convert_sklearn
 from skl2onnx.common.data_types import FloatTensorType
 
 from grbz_infer.model import BASES_KEY, ESTIMATES, INPUT, OUTPUTS, PARAMETERS
-from train.stack import Stack
+from train.stack import CONTEXT_ROWS, Stack
 
 _OPSETS = {"": 17, "ai.onnx.ml": 3}
 _IR_VERSION = 8
@@ -19,12 +19,22 @@ _IR_VERSION = 8
 Part = tuple[list[onnx.NodeProto], list[onnx.TensorProto]]
 
 
-def _from_tensorflow(function: Callable[..., Any], widths: dict[str, int]) -> onnx.GraphProto:
-    signature = [tf.TensorSpec([None, width], tf.float32, name) for name, width in widths.items()]
+def _from_tensorflow(
+    function: Callable[..., Any], shapes: dict[str, list[int | None]]
+) -> onnx.GraphProto:
+    signature = [tf.TensorSpec(shape, tf.float32, name) for name, shape in shapes.items()]
     model, _ = tf2onnx.convert.from_function(
         tf.function(function, autograph=False), input_signature=signature, opset=_OPSETS[""]
     )
     graph: onnx.GraphProto = model.graph
+    return graph
+
+
+def _from_sklearn(forest: Any) -> onnx.GraphProto:
+    features = [("features", FloatTensorType([None, forest.n_features_in_]))]
+    graph: onnx.GraphProto = convert_sklearn(
+        forest, initial_types=features, target_opset=_OPSETS
+    ).graph
     return graph
 
 
@@ -57,43 +67,21 @@ def _splice(graph: onnx.GraphProto, part: str, inputs: list[str], outputs: list[
     return nodes, sorted(constants, key=lambda constant: constant.name)
 
 
-def _in_order_of_trend(forest: Part) -> Part:
-    """The forest, fed its rows sorted by the networks' trend, and its answers put back in order.
-
-    Neighbouring rows then take the same branches, which the processor predicts: a third faster.
-    """
-    node = onnx.helper.make_node
-    before = [
-        node("Gather", ["context", "zero"], ["trend"], axis=1),
-        node("Shape", ["trend"], ["rows"]),
-        node("TopK", ["trend", "rows"], ["sorted_trend", "order"]),
-        node("Gather", ["features", "order"], ["sorted_features"]),
-    ]
-    after = [
-        node("Unsqueeze", ["order", "last_axis"], ["places"]),
-        node("ScatterND", ["sorted_forest", "places", "sorted_forest"], ["forest"]),
-    ]
-    constants = [
-        onnx.helper.make_tensor("zero", onnx.TensorProto.INT64, [], [0]),
-        onnx.helper.make_tensor("last_axis", onnx.TensorProto.INT64, [1], [1]),
-    ]
-    return before + forest[0] + after, forest[1] + constants
-
-
 def build_graph(stack: Stack, name: str) -> bytes:
     """The serialised model: burst fields in; quantiles, tail probabilities and p(z) out."""
-    fields, width = stack.scaling.names, stack.forest.n_features_in_
-    front = _from_tensorflow(stack.front, {INPUT: len(fields)})
-    forest = convert_sklearn(
-        stack.forest,
-        initial_types=[("features", FloatTensorType([None, width]))],
-        target_opset=_OPSETS,
-    ).graph
-    head = _from_tensorflow(stack.head, {"forest": 2, "context": 3})
+    fields = stack.scaling.names
+    answers = ["correction", "mean_miss"]
+    front = _from_tensorflow(stack.front, {INPUT: [None, len(fields)]})
+    head = _from_tensorflow(
+        stack.head, {**{answer: [None, 1] for answer in answers}, "context": [CONTEXT_ROWS, None]}
+    )
     parts = (
         _splice(front, "networks", [INPUT], ["features", "context"]),
-        _in_order_of_trend(_splice(forest, "forest", ["sorted_features"], ["sorted_forest"])),
-        _splice(head, "distribution", ["forest", "context"], OUTPUTS),
+        *(
+            _splice(_from_sklearn(forest), f"{answer}_forest", ["features"], [answer])
+            for forest, answer in zip(stack.forests, answers, strict=True)
+        ),
+        _splice(head, "distribution", [*answers, "context"], OUTPUTS),
     )
 
     def tensor(name: str, columns: tuple[str, ...]) -> onnx.ValueInfoProto:

@@ -8,18 +8,21 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.elementwise import Each, Indices, Mask, any_of, given, missing, or_else
-from grbz_infer.fields import DEFAULT_BAND, FIELDS, SHORT_T90
+from grbz_infer.elementwise import Each, Indices, Mask, any_of, given, missing, or_else, where
+from grbz_infer.fields import DEFAULT_BAND, FIELDS, SHORT_T90, SPECTRUM
 
 Fit: TypeAlias = Literal["best", "band", "comp"]
 Values: TypeAlias = Mapping[str, Each]
 """Burst fields by name, with NaN or no entry for a missing one.
 
-A reader may add marks, as 1.0 for yes: `distrusted` and `peak_distrusted` where the publisher
-rejects that fit, and `converted` where a value came from another convention.
+A reader may add marks, as 1.0 for yes: `distrusted` and `peak_distrusted` where that fit's Epeak
+was held fixed, `converted` where a value came from another convention, and `quoted_redshift` where
+the redshift is a first report, which may have been superseded.
 """
 
 _BELIEVABLE_EPEAK = (1.0, 1e4)
+# An index near zero is no worse measured for that, so these errors are absolute.
+_LOOSEST_ALPHA, _LOOSEST_BETA = 0.5, 1.0
 
 
 class Fault(NamedTuple):
@@ -122,11 +125,8 @@ def energy_band(values: Values) -> tuple[Each, Each]:
     )
 
 
-def value_faults(values: Values) -> Iterator[tuple[Each, Fault]]:
-    """The faults that hold whichever model is asked."""
-    t90 = values.get("t90", nan)
-    if any_of(short := (t90 > 0) & (t90 <= SHORT_T90)):
-        yield short, SHORT
+def invalid_values(values: Values) -> Iterator[tuple[Each, Fault]]:
+    """The faults of values that no burst can have."""
     for name in sorted(values.keys() & _RANGE_CHECKS.keys()):
         low, high, fault = _RANGE_CHECKS[name]
         if any_of(outside := (values[name] <= low) | (values[name] >= high)):
@@ -136,16 +136,34 @@ def value_faults(values: Values) -> Iterator[tuple[Each, Fault]]:
         yield reversed_band, Fault("invalid_input", "emin must be below emax")
 
 
+def value_faults(values: Values) -> Iterator[tuple[Each, Fault]]:
+    """The faults that hold whichever model is asked."""
+    t90 = values.get("t90", nan)
+    if any_of(short := (t90 > 0) & (t90 <= SHORT_T90)):
+        yield short, SHORT
+    yield from invalid_values(values)
+
+
+def has_loose_tail(values: Values, prefix: str = "") -> Each:
+    """Whether a Band fit leaves beta unmeasured."""
+    return values.get(prefix + "beta_err", nan) > _LOOSEST_BETA
+
+
+def measured_shape(values: Values, prefix: str = "") -> tuple[Each, Each, Each]:
+    """alpha, beta and Epeak. Without a measured beta, a Band fit is read as a Comptonized one."""
+    return (
+        values.get(prefix + "alpha", nan),
+        where(has_loose_tail(values, prefix), nan, values.get(prefix + "beta", nan)),
+        values.get(prefix + "epeak", nan),
+    )
+
+
 def is_poor_fit(values: Values, prefix: str = "") -> Each:
     """Whether the time-integrated fit (or, with `peak_`, the peak fit) gives no believable Epeak.
 
-    It does not if it is a plain power law, if an error exceeds 100% or if it has no peak.
+    It does not if it is a plain power law, if it has no peak, or if alpha or Epeak is loose.
     """
-    alpha, beta, epeak = (
-        values.get(prefix + "alpha", nan),
-        values.get(prefix + "beta", nan),
-        values.get(prefix + "epeak", nan),
-    )
+    alpha, beta, epeak = measured_shape(values, prefix)
     return (
         (given(alpha) & missing(epeak))
         | (values.get(prefix + "distrusted", nan) > 0)
@@ -153,7 +171,15 @@ def is_poor_fit(values: Values, prefix: str = "") -> Each:
         | (beta >= -2)
         | (epeak < _BELIEVABLE_EPEAK[0])
         | (epeak > _BELIEVABLE_EPEAK[1])
-        | (values.get(prefix + "alpha_err", nan) > abs(alpha))
-        | (values.get(prefix + "beta_err", nan) > abs(beta))
+        | (values.get(prefix + "alpha_err", nan) > _LOOSEST_ALPHA)
         | (values.get(prefix + "epeak_err", nan) > epeak)
     )
+
+
+def fails_papers_cuts(values: Values, prefix: str = "") -> Each:
+    """Section 2 of Aldowma & Razzaque 2024: an error above 100%, or beta at or above -2."""
+    fails = values.get(prefix + "beta", nan) >= -2
+    for name in SPECTRUM:
+        error = values.get(f"{prefix}{name}_err", nan)
+        fails = fails | (error > abs(values.get(prefix + name, nan)))
+    return fails

@@ -4,7 +4,7 @@ from math import log, nan
 
 import numpy as np
 
-from grbz_infer.bursts import Values, energy_band, is_poor_fit
+from grbz_infer.bursts import Values, energy_band, is_poor_fit, measured_shape
 from grbz_infer.elementwise import Each, Floats, any_of, given, or_else
 from grbz_infer.fields import BRIGHTNESS, DEFAULT_WINDOW
 from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
@@ -36,9 +36,7 @@ def conversion_spectrum(values: Values, prefix: str, reach: float) -> Spectrum:
     covers = energy_band(values)[1] >= reach
     chosen = TYPICAL_SPECTRUM
     for candidate in ("" if prefix else "peak_", prefix):
-        alpha, beta, epeak = (
-            np.asarray(values.get(candidate + name, nan)) for name in Spectrum._fields
-        )
+        alpha, beta, epeak = map(np.asarray, measured_shape(values, candidate))
         alpha = np.where(given(epeak), or_else(alpha, TYPICAL_SPECTRUM.alpha), alpha)
         is_defined = (alpha < 10) & ~(given(epeak) & ((alpha <= -2) | (beta >= alpha)))
         trusted = np.logical_not(is_poor_fit(values, candidate))

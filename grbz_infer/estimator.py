@@ -63,7 +63,7 @@ class Estimator:
 
     @property
     def prior(self) -> Distribution:
-        """The training redshift distribution, to divide out of p(z)."""
+        """The training redshift distribution: p(z) before anything is known of a burst."""
         return self.model.prior
 
     def predict(self, name: str = "", **fields: Any) -> Result:
@@ -115,10 +115,6 @@ class Estimator:
         from grbz_infer.catalogs import read_catalog
 
         return self._score(read_catalog(table, columns).bursts, progress)
-
-    def model_named(self, name: str) -> Model:
-        """The model behind a result's `model`."""
-        return self.model if name == self.model.name else self._swift
 
     @cached_property
     def _swift(self) -> Model:

@@ -9,7 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.afterglow import bat_power_law_index, uvot_detected
-from grbz_infer.bursts import Bursts, Fault, Faults, Fit, Values, is_poor_fit, value_faults
+from grbz_infer.bursts import (
+    Bursts,
+    Fault,
+    Faults,
+    Fit,
+    Values,
+    fails_papers_cuts,
+    is_poor_fit,
+    measured_shape,
+    value_faults,
+)
 from grbz_infer.conversion import convert_brightness
 from grbz_infer.elementwise import Each, Mask, any_of, given, missing, or_else, where
 from grbz_infer.fields import PEAK_SPECTRUM, SHORT_T90, SPECTRUM, UVOT_LIMITS, UVOT_MAGNITUDES
@@ -17,13 +27,14 @@ from grbz_infer.flags import AMBIGUOUS_CLASS, CONVERTED, DARK, NO_SPECTRUM, POOR
 
 _ASSUMED_T90_ERROR = 0.25  # relative; usual for GBM bursts that last a few seconds
 
-NEEDS_GOOD_FIT = {
+FAILS_PAPERS_CUTS = {
     prefix: Fault(
-        "missing_input", f"{prefix}epeak is from a poor fit, which this model's sample leaves out"
+        "missing_input",
+        f"{prefix}epeak is from a poor fit by the paper's cuts: an error above 100%, or beta >= -2",
     )
     for prefix in ("", "peak_")
 }
-"""The paper's cut. Bursts with poor fits are fainter, so its models are not calibrated for them."""
+"""Such bursts are fainter, so the paper's models are not calibrated for them."""
 _WRONG_SIGN = Fault("invalid_input", "alpha must be negative: it is minus BAT's photon index")
 
 
@@ -77,18 +88,20 @@ def prepare(values: Values, intake: Intake) -> Prepared:
     converted = converted | (values.get("converted", nan) > 0)
     any_poor, no_spectrum = False, True
     for prefix, names in intake.spectra:
-        alpha, beta, epeak = (values.get(name, nan) for name in names)
+        alpha, beta, epeak = shape = measured_shape(values, prefix)
         no_spectrum = no_spectrum & missing(alpha) & missing(epeak)
-        if intake.fit == "comp":  # the cutoff part of a Band fit stands in for a Comptonized one
-            converted = converted | given(beta)
         poor = is_poor_fit(values, prefix)
         any_poor = any_poor | poor
-        if names[-1:] in intake.requires and any_of(poor):
-            faults.append((poor, NEEDS_GOOD_FIT[prefix]))
+        has_beta = given(values.get(names[1], nan))
+        if intake.fit == "comp":  # the cutoff part of a Band fit stands in for a Comptonized one
+            converted = converted | has_beta
+        if names[-1:] in intake.requires:  # the paper's models take every fit that it took
+            if any_of(cut := fails_papers_cuts(values, prefix)):
+                faults.append((cut, FAILS_PAPERS_CUTS[prefix]))
+            continue
+        converted = converted | where(poor, False, has_beta & missing(beta))
         hidden = poor | missing(epeak)
-        changed.update(
-            zip(names, (where(hidden, nan, v) for v in (alpha, beta, epeak)), strict=True)
-        )
+        changed.update(zip(names, (where(hidden, nan, v) for v in shape), strict=True))
 
     is_dark = False
     if "uvot_detected" in intake.inputs:

@@ -70,20 +70,3 @@ def has_skill(manifest: Manifest) -> bool:
     """
     held_out = manifest["validation"]
     return all(held_out[name] > 2 * held_out[f"{name}_err"] for name in ("r", "crps_skill"))
-
-
-def trust_line(manifest: Manifest) -> str:
-    """One line on how much to trust a model's estimates."""
-    held_out = manifest["validation"]
-    advice = (
-        "Quote the interval, not z_est alone."
-        if has_skill(manifest)
-        else "It has no demonstrated skill over its prior."
-    )
-    worst = min((case["r"] for case in held_out.get("cases", {}).values()), default=held_out["r"])
-    fewer = f" ({worst:.2f} with the fewest inputs)" if worst < held_out["r"] - 0.05 else ""
-    return (
-        f"On {held_out['n']} held-out bursts, {manifest['name']} had r = {held_out['r']:.2f}"
-        f"{fewer} and missed by {held_out['mae']:.2f} in z on average; its 90% intervals "
-        f"held {held_out['coverage90']:.0%}. {advice}"
-    )

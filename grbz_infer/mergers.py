@@ -1,4 +1,4 @@
-"""Known mergers among the long bursts. They stay out of training and of `validate`."""
+"""Known mergers among the long bursts. They stay out of training, and get no p(z)."""
 
 MERGERS = {
     "050724A": "a short spike with extended emission, in an elliptical galaxy (Berger et al. 2005)",
@@ -8,8 +8,3 @@ MERGERS = {
     "230307A": "a kilonova (Levan et al. 2024)",
 }
 """Bursts that last over 2 s but are not collapsars, with the evidence."""
-
-MERGER_NAMES = frozenset(
-    {*MERGERS, *(name[:6] for name in MERGERS), "170817529", "211211549", "230307656"}
-)
-"""Their names without `GRB`, with Fermi's."""

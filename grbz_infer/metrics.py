@@ -141,6 +141,7 @@ def summarise(outcomes: Outcomes, bursts: Indices) -> dict[str, Any]:
         return None if np.isnan(value).any() else np.round(value, 4).tolist()
 
     summary: dict[str, Any] = {"n": len(np.unique(bursts))}
+    summary["n_high_z"] = len(np.unique(bursts[np.atleast_2d(outcomes.z)[0] > HIGH_Z]))
     for name, values in resampled_figures(outcomes, bursts).items():
         error = np.ma.filled(np.ma.masked_invalid(values[1:]).std(axis=0), np.nan)
         summary[name], summary[f"{name}_err"] = plain(values[0]), plain(error)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from grbz_infer.distribution import Base, Distribution
 from grbz_infer.features import Intake
 from grbz_infer.fields import FIELDS
+from grbz_infer.known import KnownBursts
 from grbz_infer.manifests import damaged, find_model, read_manifest
-from grbz_infer.names import KnownBursts
 
 INPUT = "bursts"
 OUTPUTS = ["estimates", "parameters"]
@@ -32,6 +32,7 @@ def open_session(graph: bytes) -> onnxruntime.InferenceSession:
     Callers run blocks of rows in their own threads. With its own, onnxruntime would sum the trees
     in an order that depends on their number, and print affinity errors under Slurm or taskset.
     """
+    onnxruntime.disable_telemetry_events()  # all that is left if the host program imported it first
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
@@ -63,13 +64,7 @@ class Model:
                 raise ValueError("the manifest's inputs are not the graph's")
             if unknown := set(self.intake.inputs) - FIELDS.keys():
                 raise ValueError(f"it needs the unknown field {min(unknown)}")
-            self.known = KnownBursts(
-                {
-                    name: burst["redshift"]
-                    for burst in manifest["training_bursts"]
-                    for name in burst["names"]
-                }
-            )
+            self.known = KnownBursts(manifest["training_bursts"])
         except KeyError as error:
             raise damaged(self.folder, f"it has no {error}") from error
         except Exception as error:  # onnxruntime's errors share no narrower base

@@ -1,12 +1,11 @@
 """Burst names: matching their spellings, and turning many into numbers at once."""
 
 from collections.abc import Mapping
-from math import nan
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.elementwise import Floats
+from grbz_infer.elementwise import Indices
 
 _PREFIX_CHARACTERS = "GRBNgrbn _-\xa0"
 _DATE_LENGTH = 6
@@ -31,20 +30,20 @@ def _date_keys(names: NDArray[np.str_]) -> NDArray[np.uint64]:
     return name_keys((starts.view(np.uint32) | _CASE_BIT).view(starts.dtype))
 
 
-class KnownBursts:
-    """Redshifts by name, in any usual spelling."""
+class NameIndex:
+    """Numbers by name, in any usual spelling, with -1 for an unknown name."""
 
-    def __init__(self, redshifts: Mapping[str, float]) -> None:
-        self._redshifts = {bare_name(name): z for name, z in redshifts.items() if bare_name(name)}
-        self._dates = np.sort(_date_keys(np.array(["", *redshifts])))
+    def __init__(self, numbers: Mapping[str, int]) -> None:
+        self._numbers = {bare_name(name): n for name, n in numbers.items() if bare_name(name)}
+        self._dates = np.sort(_date_keys(np.array(["", *numbers])))
 
-    def redshift(self, name: str) -> float:
-        """NaN for an unknown burst."""
-        return self._redshifts.get(bare_name(name), nan)
+    def find(self, name: str) -> int:
+        """One name's number."""
+        return self._numbers.get(bare_name(name), -1)
 
-    def redshifts(self, names: NDArray[np.str_]) -> Floats:
-        """`redshift` for many. Only names that start with a known date are looked up one by one."""
-        dates, found = _date_keys(names), np.full(len(names), nan)
+    def find_all(self, names: NDArray[np.str_]) -> Indices:
+        """`find` for many. Only names that start with a known date are looked up one by one."""
+        dates, found = _date_keys(names), np.full(len(names), -1)
         is_candidate = self._dates.take(self._dates.searchsorted(dates), mode="clip") == dates
-        found[is_candidate] = [self.redshift(name) for name in names[is_candidate].tolist()]
+        found[is_candidate] = [self.find(name) for name in names[is_candidate].tolist()]
         return found

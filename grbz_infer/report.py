@@ -12,11 +12,11 @@ from grbz_infer.analysis.comparison import CAVEAT, compare
 from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.relations import RELATIONS, correlate
 from grbz_infer.errors import InputError
-from grbz_infer.manifests import trust_line
 from grbz_infer.plots.canvas import render
 from grbz_infer.plots.redshifts import plot_comparison
 from grbz_infer.plots.relations import plot_correlation
 from grbz_infer.results import Results
+from grbz_infer.trust import ADVICE, HEADERS, Trust, trust_in
 from grbz_infer.wording import counted, describe_dark
 
 _CANDIDATES = 20
@@ -95,10 +95,16 @@ def _relation(results: Results, relation: str, redshifts: str, frame: RestFrame)
     return _figure(plot_correlation(fit), f"The {relation.title()} relation", caption)
 
 
-def _candidates(results: Results) -> str:
-    rows = np.flatnonzero(results.ok & np.isnan(results.z_measured))
-    if not len(rows):
+def _candidates(results: Results, groups: Sequence[Trust]) -> str:
+    unmeasured = np.flatnonzero(results.ok & np.isnan(results.z_measured))
+    if not len(unmeasured):
         return _paragraph("No scored burst lacks a measured redshift.")
+    rows = np.intersect1d(unmeasured, [row for each in groups if each.ranks for row in each.rows])
+    if not len(rows):
+        return _paragraph(
+            "No ranking is given. Among held-out bursts with these inputs and this brightness, "
+            "P(z > 4) found the distant ones no better than chance."
+        )
     chances = results.p_z_gt_4[rows]
     best = [results[int(row)] for row in rows[np.argsort(-chances, kind="stable")[:_CANDIDATES]]]
     cells = [
@@ -107,8 +113,9 @@ def _candidates(results: Results) -> str:
         for one in best
     ]  # fmt: skip
     note = (
-        f"Among the {len(rows):,} scored bursts without a measured redshift, P(z > 4) averages "
-        f"{chances.mean():.1%}. Read this list as a ranking for follow-up."
+        f"Of the {len(unmeasured):,} scored bursts without a measured redshift, {len(rows):,} are "
+        "like held-out bursts among which P(z > 4) found the distant ones better than chance. Only "
+        f"they are ranked. Their P(z > 4) averages {chances.mean():.1%}."
     )
     return _paragraph(note) + _table(
         ("Burst", "P(z > 4)", "z_est", "90% interval", "Model", "Flags"), cells
@@ -131,11 +138,13 @@ def report_page(results: Results, frame: RestFrame, provenance: Mapping[str, str
         "Band of Eiso and Liso": metadata["eband"],
     }
     parts = [_HEAD, "<h2>Summary</h2>", _facts(summary)]
-    parts += [_paragraph(trust_line(manifest), "trust") for manifest in results.manifests]
+    if groups := trust_in(results):
+        parts.append(_paragraph(f"{ADVICE} Held-out bursts like these scored:", "trust"))
+        parts.append(_table(HEADERS, (group.cells() for group in groups)))
     parts += ["<h2>Redshift distribution</h2>", _distribution(results)]
     for relation in RELATIONS:
         pair = "".join(_relation(results, relation, kind, frame) for kind in ("measured", "pseudo"))
         parts += [f"<h2>{relation.title()} relation</h2>", f'<div class="pair">{pair}</div>']
-    parts += ["<h2>Likeliest high-redshift bursts</h2>", _candidates(results)]
+    parts += ["<h2>Likeliest high-redshift bursts</h2>", _candidates(results, groups)]
     parts += ["<h2>Provenance</h2>", _facts({**provenance, **recorded}), "</html>\n"]
     return "\n".join(parts)

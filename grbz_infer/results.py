@@ -29,9 +29,9 @@ DESCRIPTIONS = {
     "p_z_gt_2": "Probability that z exceeds 2",
     "p_z_gt_4": "Probability that z exceeds 4",
     "z_draw": "One draw from p(z), fixed by the burst and the seed",
-    "z_measured": "Measured redshift, from the input or the training set",
+    "z_measured": "Measured redshift, from the input or the published lists",
     "model": "Model name",
-    "status": "ok, short, missing_input, invalid_input or skipped",
+    "status": "ok, short, merger, missing_input, invalid_input or skipped",
     "flags": "Caveats, separated by commas",
     "reason": "Why the row has no estimate",
 }
@@ -119,6 +119,7 @@ class Results(HasDistribution):
         # Not the models themselves: results must pickle, and a session does not.
         self._manifests = [model.manifest for model in models]
         self._priors = {model.name: model.prior for model in models}
+        self.intakes = {model.name: model.intake for model in models}
         self._bases = [base for model in models for base in model.bases]
 
     def __len__(self) -> int:

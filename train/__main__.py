@@ -141,7 +141,9 @@ def _model(options: argparse.Namespace) -> None:
             description = f"the inputs of {name}, trained with a user's own bursts"
             own = replace(dataset.declaration, name=folder.resolve().name, description=description)
             dataset = replace(dataset, declaration=own)
-        manifest, _ = build_model(dataset, folder, Recipe(), plan, catalogue)
+        manifest, _ = build_model(
+            dataset, folder, Recipe(trees=dataset.declaration.trees), plan, catalogue
+        )
         rows = {k: v for group in GROUPS for k, v in manifest["validation"][group].items()}
         console().print(figures_table(rows), f"Wrote {folder}")
 
@@ -156,6 +158,8 @@ def main(arguments: list[str]) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        return 141
     return 0
 
 

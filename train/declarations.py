@@ -28,6 +28,8 @@ class Declaration:
     """The inputs that users are likely to have. The first case is all of them."""
     learns_width: bool = False
     """Whether the networks give a width too. That helps only where widths differ widely."""
+    trees: int = 8
+    """In each forest. A small sample's leaves are noisy, and need more trees for a smooth p(z)."""
     only_papers_cuts: bool = False
     """Whether to keep bursts classed as short, and rows that saw only part of a burst."""
 
@@ -43,6 +45,7 @@ PROMPT = Declaration(
         "all inputs": _PROMPT_INPUTS,
         "GBM alert": ("t90", *SPECTRUM, "fluence", "peak_photon_flux"),
         "Konus-Wind alert": ("t90", *SPECTRUM, "fluence", *PEAK_SPECTRUM, "peak_flux"),
+        "t90, spectrum, fluence": ("t90", *SPECTRUM, "fluence"),
         "no spectrum": ("t90", "fluence", "peak_photon_flux"),
         "t90, fluence": ("t90", "fluence"),
         "t90, photon flux": ("t90", "peak_photon_flux"),
@@ -85,6 +88,7 @@ def _paper_model(sample: str, fit: Fit, intervals: str) -> Declaration:
         instruments=PAPER_SAMPLES[sample],
         intake=Intake(inputs, tuple((field,) for field in inputs), DEFAULT_BAND, fit),
         cases={"all inputs": inputs},
+        trees=64,
         only_papers_cuts=True,
     )
 

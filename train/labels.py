@@ -43,6 +43,8 @@ class Label:
     """The rule that keeps it out of every model, if one does."""
     names: list[str] = field(default_factory=list)
     circulars: list[Circular] = field(default_factory=list, repr=False)
+    other_sightings: list[Sighting] = field(default_factory=list, repr=False)
+    """Under the same name. BAT triggered on 221009A an hour after GBM did."""
 
     @property
     def is_merger(self) -> bool:
@@ -93,7 +95,8 @@ def match(labels: Sequence[Label], sightings: list[Sighting]) -> dict[int, int]:
     untimed = {bare_name(s.name): row for row, s in enumerate(sightings) if s.time != s.time}
     found = {}
     for index, label in enumerate(labels):
-        row = closest(label.sighting, sightings)
+        rows = (closest(seen, sightings) for seen in (label.sighting, *label.other_sightings))
+        row = next((row for row in rows if row is not None), None)
         if row is None:
             row = next((untimed[key] for key in label.keys if key in untimed), None)
         if row is not None:
@@ -126,9 +129,11 @@ def read_labels(files: DataFiles) -> list[Label]:
         else:
             labels[same].keys.append(key)
 
+    in_grbweb = {gcn_key(seen.name): seen for seen in grbweb}
     shoals = objections.read_shoals(files["shoals"])
     for label in labels:
         label.claims = [claim for claim in claims if claim.key in label.keys]
+        label.other_sightings = [in_grbweb[key] for key in label.keys if key in in_grbweb]
         transients = _transients(label, archive)
         label.names = [*(f"GRB{key}" for key in label.keys), *transients]
         label.circulars = archive.about([*label.keys, *transients])

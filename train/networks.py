@@ -36,7 +36,8 @@ class Recipe:
     batch: int = 128
     learning_rate: float = 0.02
     inner_folds: int = 5
-    trees: int = 200
+    trees: int = 8
+    """In each of the two forests: one for the location, and one for the width."""
     leaf_share: float = 0.15
     """The least share of a tree's bursts in one leaf."""
     shrinkage: float = 0.5
@@ -58,6 +59,17 @@ def initial_layers(
     if learns_width:  # every burst starts at the prior's width
         layers[4:] = [np.concatenate([layer, 0 * layer], axis=2) for layer in layers[4:]]
     return layers
+
+
+def kernel_signs(directions: Singles, layers: Layers) -> Layers:
+    """The signs (0 for either) that make a location rise or fall with each feature as directed.
+
+    Every path from a feature to the location then has the feature's sign. Half of the units rise
+    with the location and half fall, so that a network can bend either way.
+    """
+    units = np.resize(np.array([1, -1], np.float32), layers[0].shape[-1])
+    of_outputs = np.eye(1, layers[-1].shape[-1], dtype=np.float32)[0]
+    return [np.outer(directions, units), np.outer(units, units), np.outer(units, of_outputs)]
 
 
 def _misfit(outputs: Any, targets: Any) -> Any:
@@ -91,7 +103,14 @@ tf.get_logger().setLevel("ERROR")
 
 @tf.function(jit_compile=True)  # type: ignore[untyped-decorator]
 def _descend(
-    layers: Any, features: Any, targets: Any, weights: Any, batches: Any, decay: Any, rate: Any
+    layers: Any,
+    signs: Any,
+    features: Any,
+    targets: Any,
+    weights: Any,
+    batches: Any,
+    decay: Any,
+    rate: Any,
 ) -> Any:
     steps = tf.shape(batches)[0]
     momenta = [tf.zeros_like(layer) for layer in layers]
@@ -114,6 +133,9 @@ def _descend(
             layer - stride * m / (tf.sqrt(s) + 1e-6)
             for layer, m, s in zip(layers, momenta, squares)  # noqa: B905
         ]
+        for index in range(len(signs)):  # a weight of the wrong sign stops at zero
+            kernel, sign = layers[2 * index], signs[index]
+            layers[2 * index] = kernel + sign * tf.nn.relu(-sign * kernel)
     return layers
 
 
@@ -125,11 +147,12 @@ def train_networks(
     batches: NDArray[np.intp],
     decay: float,
     rate: float,
+    directions: Singles | None = None,
 ) -> Layers:
     """Train a copy of every member on each set of rows, by Adam.
 
     `sees` is (sets, rows), and `batches` is (steps, batch) of rows. The result has the first set's
-    members, then the second's, and so on.
+    members, then the second's, and so on. `directions` are those of `kernel_signs`.
     """
     members = len(start[0])
     copies = [np.tile(layer, (len(sees), 1, 1)) for layer in start]
@@ -143,7 +166,9 @@ def train_networks(
         np.float32(decay),
         np.float32(rate),
     )
-    trained = _descend([tf.constant(layer) for layer in copies], *map(tf.constant, arrays))
+    signs = [] if directions is None else kernel_signs(directions, start)
+    tensors = ([tf.constant(each) for each in group] for group in (copies, signs))
+    trained = _descend(*tensors, *map(tf.constant, arrays))
     return [layer.numpy() for layer in trained]
 
 

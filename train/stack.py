@@ -1,7 +1,8 @@
 """The stack: networks, then a random forest fitted on their out-of-fold outputs, then p(z).
 
 The target is a burst's log-odds t in the base distribution. A straight line through the networks'
-mean carries the trend; the forest learns what is left of the location, and the width.
+mean carries the trend; one forest learns what is left of the location, and another the width.
+Every step is monotonic, so the location moves one way with each input, and down with brightness.
 """
 
 from dataclasses import dataclass
@@ -10,12 +11,15 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import Ridge
 
 from grbz_infer.distribution import MAX_LOG_ODDS, Base, Distribution
 from grbz_infer.elementwise import Floats, Indices, Mask
+from grbz_infer.fields import BRIGHTNESS
 from grbz_infer.model import QUANTILES, THRESHOLDS
 from train.base_distribution import KNOTS, fit_base
 from train.dataset import Dataset
+from train.extrapolation import Extrapolation
 from train.lyman_break import caps
 from train.networks import (
     SPREAD_OF_LOGISTIC,
@@ -30,41 +34,47 @@ from train.transforms import Scaling, Singles, in_double
 
 MEAN_MISS_OF_LOGISTIC = 2 * np.log(2)
 """E|x| of the standard logistic distribution."""
+CONTEXT_ROWS = 4
 
 
 @dataclass
 class Stack:
-    """A fitted stack. `front`, the forest and `head` are what is exported, in that order."""
+    """A fitted stack. `front`, the forests and `head` are what is exported, in that order."""
 
     scaling: Scaling
     layers: Layers
     trend: tuple[float, float]
     """The slope and intercept of t against the networks' mean."""
     trend_range: tuple[float, float]
-    forest: RandomForestRegressor
+    extrapolation: Extrapolation
+    forests: list[RandomForestRegressor]
     bases: list[Base]
 
     def front(self, inputs: Any) -> tuple[Any, Any]:
-        """The forest's features, and the context that `head` needs: trend, base and excess."""
-        features, hints, base, excess = self.scaling(inputs)
+        """The forests' features, and the context that `head` needs, with a column a burst."""
+        features, hints, base, beyond = self.scaling(inputs)
         outputs = side_by_side(self.layers, features)
         members, _, each = self.layers[-1].shape
         slope, intercept = self.trend
         of_locations = np.tile(np.eye(each, 1, dtype=np.float32), (members, 1))
-        trend = tf.matmul(outputs, of_locations * np.float32(slope / members)) + intercept
+        trend = (
+            tf.reshape(tf.matmul(outputs, of_locations * np.float32(slope / members)), [-1])
+            + intercept
+        )
         trend = tf.minimum(tf.maximum(trend, self.trend_range[0]), self.trend_range[1])
-        return tf.concat([outputs, hints], 1), tf.concat([trend, base, excess], 1)
+        shift, widening, excess = self.extrapolation(beyond)
+        return tf.concat([outputs, hints], 1), tf.stack(
+            [trend + shift, widening, tf.reshape(base, [-1]), excess]
+        )
 
-    def head(self, forest_outputs: Any, context: Any) -> tuple[Any, Any]:
-        """The graph's `estimates` and `parameters`."""
-        correction, mean_miss = tf.split(forest_outputs, 2, axis=1)
-        trend, base, excess = tf.split(context, 3, axis=1)
-        # Beyond the training range, p(z) fades into the prior: location 0 and scale 1.
-        trust = in_double(tf.exp, -0.5 * excess * excess)
-        location = trust * (trend + correction)
-        scale = trust * (mean_miss * np.float32(1 / MEAN_MISS_OF_LOGISTIC) - 1) + 1
+    def head(self, correction: Any, mean_miss: Any, context: Any) -> tuple[Any, Any]:
+        """The graph's `estimates` and `parameters`, from the two forests' answers."""
+        trend, widening, base, excess = tf.unstack(context, CONTEXT_ROWS)
+        correction, mean_miss = tf.reshape(correction, [-1]), tf.reshape(mean_miss, [-1])
+        location = trend + correction
+        scale = mean_miss * np.float32(1 / MEAN_MISS_OF_LOGISTIC) + widening
 
-        levels = np.array(list(QUANTILES.values()))
+        levels = np.array(list(QUANTILES.values()))[:, None]
         log_odds = location + scale * np.log(levels / (1 - levels)).astype(np.float32)
         position = (log_odds + MAX_LOG_ODDS) * ((KNOTS - 1) / (2 * MAX_LOG_ODDS))
         position = tf.minimum(tf.maximum(position, 0.0), KNOTS - 1.001)
@@ -75,22 +85,27 @@ class Stack:
         log_z = tf.gather(table, index) + (position - knot) * tf.gather(steps, index)
 
         cuts = np.array([b.log_odds(list(THRESHOLDS.values())) for b in self.bases], np.float32)
-        own_cuts = tf.gather(cuts, tf.cast(tf.reshape(base, [-1]), tf.int32))
+        own_cuts = tf.gather(cuts.T, tf.cast(base, tf.int32), axis=1) if len(cuts) > 1 else cuts.T
         above = 1 / (1 + in_double(tf.exp, (own_cuts - location) / scale))
-        estimates = tf.concat([in_double(tf.exp, log_z), above], 1)
-        return estimates, tf.concat([location, scale, base, excess], 1)
+        estimates = tf.concat([in_double(tf.exp, log_z), above], 0)
+        return tf.transpose(estimates), tf.transpose(tf.stack([location, scale, base, excess]))
 
     def run(self, inputs: Singles) -> tuple[Singles, Singles]:
         """The whole stack, in TensorFlow and scikit-learn."""
         features, context = self.front(tf.constant(inputs))
-        forest_outputs = self.forest.predict(features.numpy()).astype(np.float32)
-        estimates, parameters = self.head(tf.constant(forest_outputs), context)
+        correction, mean_miss = run_forests(self.forests, features.numpy())
+        estimates, parameters = self.head(correction, mean_miss, context)
         return estimates.numpy(), parameters.numpy()
 
     def predict(self, inputs: Singles) -> Distribution:
         """p(z) for each row."""
         location, scale, base, _ = self.run(inputs)[1].T
         return Distribution(self.bases, location, scale, base.astype(np.intp))
+
+
+def run_forests(forests: list[RandomForestRegressor], features: Singles) -> list[Singles]:
+    """Each forest's answers, as a column."""
+    return [forest.predict(features).astype(np.float32)[:, None] for forest in forests]
 
 
 def assign_folds(burst: Indices, folds: int, rng: np.random.Generator) -> Indices:
@@ -104,6 +119,12 @@ def burst_redshifts(dataset: Dataset, rows: Mask) -> Floats:
     return dataset.z[rows][np.unique(dataset.burst[rows], return_index=True)[1]]
 
 
+def fit_bases(dataset: Dataset, training: Mask) -> list[Base]:
+    """The prior, then that of each cap that a detection can set."""
+    redshifts = burst_redshifts(dataset, training)
+    return [fit_base(redshifts, cap) for cap in (None, *caps(dataset.declaration.intake.inputs))]
+
+
 def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.Generator) -> Stack:
     """Fit every step to the training rows alone.
 
@@ -112,7 +133,7 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
     """
     redshifts = burst_redshifts(dataset, training)
     names = dataset.declaration.intake.inputs
-    bases = [fit_base(redshifts, cap) for cap in (None, *caps(names))]
+    bases = fit_bases(dataset, training)
     scaling = Scaling.fit(names, dataset.inputs[training])
     views = dataset.views(rng)
     features, hints, base, _ = (t.numpy() for t in scaling(views.reshape(-1, views.shape[-1])))
@@ -136,6 +157,7 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
         rng.choice(len(weights), (recipe.steps, recipe.batch), p=weights / weights.sum()),
         recipe.weight_decay / len(redshifts),
         recipe.learning_rate,
+        _directions(names, features, targets, weights),
     )
 
     rows = np.flatnonzero(weights[: len(dataset.declaration.cases) * len(training)])
@@ -146,20 +168,57 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
     locations = out_of_fold[..., 0].mean(axis=1)
     trend = _fit_trend(locations, targets[rows], weights[rows])
     trends = trend[0] * locations + trend[1]
-    left = np.column_stack([targets[rows] - trends, abs(targets[rows] - trends)])
-    overall = np.average(left, axis=0, weights=weights[rows])
-    left = overall + recipe.shrinkage * (left - overall)
-    forest = RandomForestRegressor(
-        recipe.trees,
-        # A burst has a row for each case. Drawing as many rows as bursts keeps the trees diverse.
-        max_samples=len(redshifts),
-        min_samples_leaf=max(round(recipe.leaf_share * len(redshifts)), 15),
-        max_features=0.5,
-        random_state=int(rng.integers(1 << 31)),
-    ).fit(np.hstack([out_of_fold.reshape(len(rows), -1), hints[rows]]), left, weights[rows])
+    of_forests = np.hstack([out_of_fold.reshape(len(rows), -1), hints[rows]])
+    # The columns that are a member's location, and those that are its width.
+    is_location, is_width = (
+        np.append(np.tile(np.arange(out_of_fold.shape[2]) == each, recipe.members), [False] * 2)
+        for each in range(2)
+    )
+
+    def fit_forest(features: Singles, left: Floats) -> RandomForestRegressor:
+        overall = np.average(left, weights=weights[rows])
+        return RandomForestRegressor(
+            recipe.trees,
+            # A burst has a row for each case. Drawing as many as bursts keeps the trees diverse.
+            max_samples=len(redshifts),
+            min_samples_leaf=max(round(recipe.leaf_share * len(redshifts)), 15),
+            max_features=0.5,
+            monotonic_cst=is_location.astype(int),
+            random_state=int(rng.integers(1 << 31)),
+        ).fit(features, overall + recipe.shrinkage * (left - overall), weights[rows])
+
+    left = targets[rows] - trends
+    forests = [fit_forest(of_forests * ~is_width, left), fit_forest(of_forests, abs(left))]
     # Decayed weights end as subnormal numbers, which processors multiply slowly.
     final = [(layer * (abs(layer) > 1e-8))[-recipe.members :] for layer in layers]
-    return Stack(scaling, final, trend, (float(trends.min()), float(trends.max())), forest, bases)
+    slopes = trend[0] * _mean_slopes(final, features[rows], len(names))
+    trend_range = (float(trends.min()), float(trends.max()))
+    return Stack(scaling, final, trend, trend_range, Extrapolation(names, slopes), forests, bases)
+
+
+def _directions(
+    names: tuple[str, ...], features: Singles, targets: Singles, weights: Floats
+) -> Singles:
+    """Which way t goes with each feature: down with brightness, and else as a straight fit has it.
+
+    The features after the inputs' own, which say what is given, may go either way.
+    """
+    slopes = Ridge(0.1 * weights.sum()).fit(features, targets, weights).coef_
+    directions = np.zeros(features.shape[1], np.float32)
+    directions[: len(names)] = np.where(
+        np.isin(names, BRIGHTNESS) | (slopes[: len(names)] < 0), -1, 1
+    )
+    return directions
+
+
+def _mean_slopes(layers: Layers, features: Singles, inputs: int) -> Singles:
+    """The slope of the networks' mean location in each input, over the rows that have it."""
+    at = tf.constant(features)
+    with tf.GradientTape() as tape:
+        tape.watch(at)
+        locations = tf.reduce_mean(forward(layers, at)[..., 0], axis=0)
+    slopes, is_given = tape.gradient(locations, at).numpy(), features[:, inputs : 2 * inputs]
+    return np.asarray((slopes[:, :inputs] * is_given).sum(0) / np.maximum(is_given.sum(0), 1))
 
 
 def _fit_trend(outputs: Singles, targets: Singles, weights: Floats) -> tuple[float, float]:

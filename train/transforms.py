@@ -1,4 +1,7 @@
-"""From a model's inputs to what its networks see, in TensorFlow, so that it is exported too."""
+"""From a model's inputs to what its networks see, in TensorFlow, so that it is exported too.
+
+Arithmetic is done with a column for each burst: onnxruntime broadcasts along a short row slowly.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,8 +31,8 @@ def in_double(function: Any, tensor: Any) -> Any:
 
 
 def _encode(names: Sequence[str], inputs: Any) -> Any:
-    """The logarithm of each input that has a physical unit. Missing inputs come out finite."""
-    is_log = np.array([FIELDS[name].unit not in ("", "mag") for name in names], np.float32)
+    """(inputs, bursts): the logarithm of each with a physical unit, and missing ones finite."""
+    is_log = np.array([[FIELDS[name].unit not in ("", "mag")] for name in names], np.float32)
     # tf2onnx turns any other `where` into a product, through which a NaN would pass.
     finite = tf.where(tf.math.is_nan(inputs), 1.0, inputs)
     linear = finite * (1 - is_log)
@@ -61,8 +64,8 @@ class Scaled(NamedTuple):
     """For the forest: the number of inputs that are given, and `base`."""
     base: Any
     """The index of the burst's base distribution."""
-    excess: Any
-    """How far the inputs lie beyond the training range, in standard deviations."""
+    beyond: Any
+    """How far each input lies above or below the training range, in standard deviations."""
 
 
 @dataclass
@@ -79,7 +82,7 @@ class Scaling:
     @staticmethod
     def fit(names: Sequence[str], inputs: Singles) -> "Scaling":
         """From the training rows' inputs."""
-        values = np.ma.array(_encode(names, tf.constant(inputs)).numpy(), mask=np.isnan(inputs))
+        values = np.ma.array(_encode(names, inputs.T).numpy().T, mask=np.isnan(inputs))
         is_beta = np.array([name.endswith("beta") for name in names])
         values = np.ma.where(is_beta, np.ma.maximum(values, _STEEPEST_TAIL), values)
         mean, spread = values.mean(axis=0), values.std(axis=0)
@@ -90,24 +93,29 @@ class Scaling:
 
     def __call__(self, inputs: Any) -> Scaled:
         """Apply it."""
-        count = len(self.names)
-        is_known = (self.inverse_spread > 0).astype(np.float32)
-        is_given = (1 - tf.cast(tf.math.is_nan(inputs), tf.float32)) * is_known
-        encoded = _encode(self.names, inputs)
-        standard = (encoded - self.mean) * self.inverse_spread * is_given
-        inside = tf.minimum(tf.maximum(standard, self.low), self.high)
+        # Flattening it keeps the graph optimisers from undoing the transposition.
+        columns = tf.reshape(tf.reshape(tf.transpose(inputs), [-1]), [len(self.names), -1])
+        mean, inverse_spread, low, high = np.array(
+            [self.mean, self.inverse_spread, self.low, self.high]
+        )[..., None]
+        is_given = (1 - tf.cast(tf.math.is_nan(columns), tf.float32)) * np.float32(
+            inverse_spread > 0
+        )
+        encoded = _encode(self.names, columns)
+        standard = (encoded - mean) * inverse_spread * is_given
+        inside = tf.minimum(tf.maximum(standard, low), high)
         # A steep beta is ordinary, however steep, and a limit says no more for being extreme.
         counted = np.array(
             [[not name.endswith(("beta", "_limit"))] for name in self.names], np.float32
         )
-        excess = tf.matmul(tf.abs(standard - inside), counted)
+        features = tf.transpose(tf.concat([inside, is_given], axis=0))
         # A count is exact. Equal shares could differ by rounding, and a tree would split on that.
-        number_given = tf.matmul(is_given, np.ones((count, 1), np.float32))
-        is_flag = np.equal(self.names, "uvot_detected").astype(np.float32)
-        base = count_caps(self.names, is_given * (1 - is_flag + encoded * is_flag))
-        features = [inside, is_given]
+        number_given = tf.transpose(tf.reduce_sum(is_given, axis=0, keepdims=True))
+        base = number_given - number_given
         if "uvot_detected" in self.names:
-            features.append(_colours(self.names, encoded, is_given))
-        return Scaled(
-            tf.concat(features, axis=1), tf.concat([number_given, base], axis=1), base, excess
-        )
+            encoded, is_given = tf.transpose(encoded), tf.transpose(is_given)
+            is_flag = np.equal(self.names, "uvot_detected").astype(np.float32)
+            base = count_caps(self.names, is_given * (1 - is_flag + encoded * is_flag))
+            features = tf.concat([features, _colours(self.names, encoded, is_given)], axis=1)
+        beyond = tf.transpose((standard - inside) * counted)
+        return Scaled(features, tf.concat([number_given, base], axis=1), base, beyond)

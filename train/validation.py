@@ -1,21 +1,23 @@
 """Repeated, nested cross-validation, grouped by burst."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import RidgeCV
 
 from grbz_infer.distribution import Distribution
-from grbz_infer.elementwise import Mask
-from grbz_infer.metrics import Outcomes, judge, summarise
+from grbz_infer.elementwise import Indices, Mask
+from grbz_infer.metrics import Outcomes, burst_weights, correlation, judge, summarise
 from grbz_infer.parallel import map_blocks
 from train.base_distribution import fit_base
 from train.dataset import Dataset
 from train.networks import Recipe
-from train.stack import MEAN_MISS_OF_LOGISTIC, assign_folds, burst_redshifts, fit_stack
+from train.situations import brightness_field, rows_in, situations
+from train.stack import MEAN_MISS_OF_LOGISTIC, assign_folds, burst_redshifts, fit_bases, fit_stack
 from train.transforms import Scaling, Singles
 
 GROUPS = {
@@ -28,6 +30,7 @@ GROUPS = {
 """The breakdowns in a manifest's `validation`, and their labels."""
 
 _FEWEST_TO_REPORT = 10
+_OF_A_SITUATION = ("n", "n_high_z", "r", "r_err", "mae", "coverage90", "high_z_in_top_fifth")
 _FOLDS, _FITS, _SHUFFLES = range(3)  # independent streams of one seed
 
 
@@ -64,6 +67,11 @@ def stack_method(recipe: Recipe) -> Method:
     return lambda dataset, training, rng: fit_stack(dataset, training, recipe, rng).predict
 
 
+def without_forest(recipe: Recipe) -> Recipe:
+    """The networks alone: the forests then give every burst the same correction and width."""
+    return replace(recipe, trees=1, shrinkage=0.0)
+
+
 def prior_method(
     dataset: Dataset, training: Mask, rng: np.random.Generator
 ) -> Callable[[Singles], Distribution]:
@@ -75,18 +83,24 @@ def prior_method(
 def ridge_method(
     dataset: Dataset, training: Mask, rng: np.random.Generator
 ) -> Callable[[Singles], Distribution]:
-    """Ridge regression on the networks' features, with its own residuals for a width."""
-    base = fit_base(burst_redshifts(dataset, training))
+    """Ridge regression on the networks' features and bases, with its residuals for a width."""
+    bases = fit_bases(dataset, training)
     scaling = Scaling.fit(dataset.declaration.intake.inputs, dataset.inputs[training])
-    features, targets = (
-        scaling(dataset.inputs[training]).features.numpy(),
-        base.log_odds(dataset.z[training]),
-    )
+
+    def scaled(inputs: Singles) -> tuple[Singles, Indices]:
+        features, _, base, _ = scaling(inputs)
+        return features.numpy(), base.numpy()[:, 0].astype(np.intp)
+
+    features, base = scaled(dataset.inputs[training])
+    targets = np.choose(base, [each.log_odds(dataset.z[training]) for each in bases])
     ridge = RidgeCV(np.geomspace(0.1, 1000, 13)).fit(features, targets, dataset.weights[training])
     scale = np.mean(np.abs(targets - ridge.predict(features))) / MEAN_MISS_OF_LOGISTIC
-    return lambda inputs: Distribution(
-        [base], ridge.predict(scaling(inputs).features.numpy()), np.full(len(inputs), scale)
-    )
+
+    def predict(inputs: Singles) -> Distribution:
+        features, base = scaled(inputs)
+        return Distribution(bases, ridge.predict(features), np.full(len(inputs), scale), base)
+
+    return predict
 
 
 def cross_validate(
@@ -125,7 +139,7 @@ def cross_validate(
 
 def _brightness_groups(dataset: Dataset) -> dict[str, Mask]:
     names = dataset.declaration.intake.inputs
-    field = next(n for n in ("peak_photon_flux", "peak_flux", "fluence") if n in names)
+    field = brightness_field(names)
     values = dataset.inputs[:, names.index(field)]
     if np.isnan(values).all():
         return {}
@@ -143,6 +157,16 @@ def _uvot_groups(dataset: Dataset) -> dict[str, Mask]:
         return {}
     detected = dataset.inputs[:, names.index("uvot_detected")]
     return {"seen by UVOT": detected == 1, "dark": detected == 0}
+
+
+def _r_within(outcomes: Outcomes, group: NDArray[np.str_], burst: Indices) -> dict[str, float]:
+    """r with each group's mean taken off both the estimates and the redshifts."""
+    same = np.equal.outer(group, group)
+    z_est, z = (x - x @ same / same.sum(axis=0) for x in np.log1p([outcomes.z_est, outcomes.z]))
+    r = np.mean(
+        [correlation(*pair, burst_weights(burst)) for pair in zip(z_est, z, strict=True)], 0
+    )
+    return {"r": round(float(r[0]), 4), "r_err": round(float(r[1:].std()), 4)}
 
 
 def validate(
@@ -168,6 +192,7 @@ def validate(
 
     controls = {
         "prior": cross_validate(dataset, prior_method, plan),
+        "no forest": cross_validate(dataset, stack_method(without_forest(recipe)), plan),
         "ridge regression": cross_validate(dataset, ridge_method, plan),
         "shuffled redshifts": cross_validate(dataset, method, plan, shuffle=True, advance=advance),
     }
@@ -185,6 +210,14 @@ def validate(
         ),
         "brightness": within(_brightness_groups(dataset)),
         "subsets": within(_uvot_groups(dataset)),
+        "situations": {
+            label: situation | {name: held_out[name] for name in _OF_A_SITUATION}
+            for case, label, situation in situations(dataset)
+            for held_out in summaries(
+                {label: (by_case[case], rows_in(dataset, situation))}
+            ).values()
+        },
+        "r_within_catalogues": _r_within(by_case[everything], instrument, dataset.burst),
         "controls": {name: summarise(c[everything], dataset.burst) for name, c in controls.items()},
     }
     # The prior's medians differ only by fold, each leaning away from the bursts that it lacks.

@@ -16,7 +16,7 @@ FEWEST_REDSHIFTS = 5
 CAVEAT = (
     "Draws mostly give back the training distribution, so they can pass this test with no skill, "
     "as the prior's do. Medians bunch together, and fail it by construction. Neither measures the "
-    "burst rate: for that, use p(z) divided by the prior."
+    "burst rate."
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grbz_infer.bursts import Bursts, energy_band, is_poor_fit
+from grbz_infer.bursts import Bursts, energy_band, is_poor_fit, measured_shape
 from grbz_infer.elementwise import Floats, Indices, Mask, given, or_else
 from grbz_infer.errors import InputError
 from grbz_infer.physics.cosmology import FlatCosmology
@@ -101,8 +101,9 @@ def read_emission(bursts: Bursts, at_peak: bool) -> Emission:
     column = bursts.column
     use_peak = at_peak & (given(column("peak_alpha")) | given(column("peak_epeak")))
     arrays: dict[str, Any] = {}
-    for name in Spectrum._fields:
-        arrays[name] = np.where(use_peak, column(f"peak_{name}"), column(name))
+    shapes = (measured_shape(bursts.values, prefix) for prefix in ("peak_", ""))
+    for name, at_its_peak, integrated in zip(Spectrum._fields, *shapes, strict=True):
+        arrays[name] = np.where(use_peak, at_its_peak, integrated).astype(np.float64)
         error = np.where(use_peak, column(f"peak_{name}_err"), column(f"{name}_err"))
         arrays[f"{name}_err"] = or_else(error, 0.0)
     arrays["is_poor"] = np.where(use_peak, *(is_poor_fit(bursts.values, p) for p in ("peak_", "")))

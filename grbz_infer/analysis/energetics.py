@@ -1,4 +1,4 @@
-"""Rest-frame Epeak, Eiso and Liso of scored bursts, with 68% intervals.
+"""Rest-frame Epeak, Eiso and Liso at a measured redshift or over p(z), with 68% intervals.
 
 A quantity's logarithm is a function of z plus a normal measurement error. The interval holds the
 central 68% of that sum, taken on a fixed lattice of points, so it has no random part.
@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
+from grbz_infer.bursts import invalid_values
 from grbz_infer.columns import Column, to_astropy
-from grbz_infer.elementwise import Floats, Indices, given
+from grbz_infer.elementwise import Floats, Indices, Mask, given
 from grbz_infer.flags import NO_SPECTRUM, POOR_FIT
 from grbz_infer.parallel import map_blocks
 from grbz_infer.physics.energetics import BOLOMETRIC, rest_frame_epeak
@@ -87,6 +88,17 @@ def _fill(results: Results, rows: Indices, frame: RestFrame, table: Floats) -> N
         ).astype(np.uint8)
 
 
+def has_redshift(results: Results) -> Mask:
+    """The scored bursts, and any other with a measured redshift and no impossible value."""
+    rows: Mask = ~results.ok & given(results.z_measured)
+    others = results.bursts.take(rows)
+    is_sound = np.ones(len(others), bool)
+    for holds, fault in (*others.faults, *invalid_values(others.values)):
+        is_sound &= ~(holds & (fault.status == "invalid_input"))
+    rows[rows] = is_sound
+    return rows | results.ok
+
+
 def energetics_columns(
     results: Results,
     frame: RestFrame,
@@ -99,7 +111,7 @@ def energetics_columns(
     flags in `results`.
     """
     table = np.full((len(QUANTITIES), 3, len(results)), np.nan)
-    scored = np.flatnonzero(results.ok)
+    scored = np.flatnonzero(has_redshift(results))
 
     def fill(block: slice) -> None:
         _fill(results, scored[block], frame, table)

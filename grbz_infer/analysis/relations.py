@@ -248,16 +248,16 @@ def correlate(
 ) -> Correlation:
     """Fit the `amati` or `yonetoku` relation to scored bursts' `measured` or `pseudo` redshifts."""
     frame = RestFrame(cosmology, band)
-    is_short = results.has_status("short")
+    collapsars = {status: ~results.has_status(status) for status in ("short", "merger")}
     if redshifts == "measured":
         # A burst that this model cannot score may still have all that the relation needs.
         is_sound = ~results.has_status("invalid_input") & given(results.bursts.column("t90"))
-        cuts = {"short": ~is_short, "missing or invalid input": is_sound}
+        cuts = collapsars | {"missing or invalid input": is_sound}
         return fit_measured(results.bursts, results.z_measured, relation, frame, invert, cuts)
     if redshifts != "pseudo":
         raise InputError(f"redshifts must be measured or pseudo, not {redshifts!r}")
     sample, reason = pseudo_sample(results)
-    cuts = {"short": ~is_short, "not scored": results.ok, reason: sample}
+    cuts = collapsars | {"not scored": results.ok, reason: sample}
     return fit_pseudo(
         results.bursts, results.distribution, relation, frame, invert, cuts, results.seed
     )

@@ -6,7 +6,6 @@ import numpy as np
 
 from grbz_infer.errors import InputError
 from grbz_infer.flags import IN_TRAINING
-from grbz_infer.mergers import MERGER_NAMES
 from grbz_infer.metrics import Outcomes, judge, summarise
 from grbz_infer.names import bare_name
 from grbz_infer.results import Results
@@ -20,17 +19,14 @@ def validate(results: Results) -> dict[str, Any]:
     """The model card's figures on the bursts that have a redshift and were not trained on."""
     z = results.z_measured
     is_measured, in_training = results.ok & ~np.isnan(z), results.has_flag(IN_TRAINING)
-    is_merger = is_measured.copy()
-    is_merger[is_measured] = [
-        bare_name(n) in MERGER_NAMES for n in results.name[is_measured].tolist()
-    ]
+    is_merger = results.has_status("merger")
     left_out = {
-        "not scored": int(np.sum(~results.ok)),
+        "not scored": int(np.sum(~results.ok & ~is_merger)),
         "no measured redshift": int(np.sum(results.ok & ~is_measured)),
         "training burst": int(np.sum(in_training)),
         "known merger": int(np.sum(is_merger)),
     }
-    usable = is_measured & ~in_training & ~is_merger
+    usable = is_measured & ~in_training
     if not FEWEST_BURSTS <= usable.sum() <= MOST_BURSTS:
         losses = "".join(f"; {reason}: {count}" for reason, count in left_out.items() if count)
         raise InputError(

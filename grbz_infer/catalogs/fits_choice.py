@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.bursts import Bursts
+from grbz_infer.bursts import Bursts, has_loose_tail, is_poor_fit
 from grbz_infer.elementwise import Each
 
 FitColumns = dict[str, NDArray[Any]]
@@ -14,10 +14,15 @@ FitColumns = dict[str, NDArray[Any]]
 def add_fits(
     bursts: Bursts, prefix: str, band: FitColumns, comp: FitColumns, prefers_band: Each
 ) -> None:
-    """Give the bursts both fits, and as their own the preferred one, else whichever exists."""
+    """Give the bursts both fits, and as their own the sounder, or of two alike the preferred."""
     nothing = np.broadcast_to(np.float32(np.nan), len(bursts))
-    has_band, has_comp = (~np.isnan(fit.get(prefix + "alpha", nothing)) for fit in (band, comp))
-    use_band = has_band & (prefers_band | ~has_comp)
+
+    def soundness(fit: FitColumns) -> Each:
+        exists = ~np.isnan(fit.get(prefix + "alpha", nothing))
+        return exists * np.where(is_poor_fit(fit, prefix), 1, 3 - has_loose_tail(fit, prefix))
+
+    lead = soundness(band) - soundness(comp)
+    use_band = (lead > 0) | ((lead == 0) & prefers_band & (soundness(band) > 0))
     for name in band.keys() | comp.keys():
         of_band, of_comp = band.get(name, nothing), comp.get(name, nothing)
         bursts.fits.setdefault("band", {})[name] = of_band

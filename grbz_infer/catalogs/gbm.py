@@ -10,7 +10,7 @@ from grbz_infer.bursts import Bursts, is_poor_fit
 from grbz_infer.catalogs.fits_choice import FitColumns, add_fits
 from grbz_infer.catalogs.reading import Reading
 from grbz_infer.catalogs.table import RawColumn
-from grbz_infer.elementwise import Mask
+from grbz_infer.elementwise import Each, Mask
 
 PLAIN_FIELDS = {"flux1024": "peak_photon_flux", "flux1024error": "peak_photon_flux_err"}
 """Columns that are a field as they stand. `t90` and `fluence` have our own names."""
@@ -45,8 +45,10 @@ def add_gbm_fits(bursts: Bursts, columns: Mapping[str, RawColumn], reading: Read
         has_fit = any(key.startswith(interval) for key in columns.keys() & NUMERIC_KEYS)
         if not has_fit or prefix + "epeak" in bursts.values:
             continue
-        best = columns.get(interval + _BEST_MODEL)
-        is_power_law, has_tail = _best_model(best, len(bursts))
+        has_tail = _best_has_tail(columns.get(interval + _BEST_MODEL), len(bursts))
+        plain = {
+            n: bursts.values[n] for n in (brightness, f"{brightness}_err") if n in bursts.values
+        }
         fits = {}
         for fit, parameters in _PARAMETERS.items():
             own = {
@@ -56,33 +58,32 @@ def add_gbm_fits(bursts: Bursts, columns: Mapping[str, RawColumn], reading: Read
             }
             values = _read_shape(own, parameters, prefix, reading)
             held_fixed = values.get(prefix + "epeak_err", np.nan) == 0
-            values[prefix + "distrusted"] = (is_power_law | held_fixed).astype(np.float32)
+            values[prefix + "distrusted"] = np.broadcast_to(held_fixed, len(bursts)).astype(
+                np.float32
+            )
             for key, field in ((brightness_key, brightness), (brightness_key + "error", None)):
                 if key in own:
                     name = field or f"{brightness}_err"
                     values[name] = reading.numbers(own[key], name, is_fit=field is None)
-            _fall_back_on_plain_column(values, bursts, brightness, prefix)
+            _fall_back(values, plain, brightness, False)
             fits[fit] = values
         add_fits(bursts, prefix, fits["band"], fits["comp"], has_tail)
+        _fall_back(bursts.values, plain, brightness, is_poor_fit(bursts.values, prefix))
 
 
-def _best_model(column: RawColumn | None, rows: int) -> tuple[Mask, Mask]:
-    """Where the best model is a plain power law, and where it has a high-energy tail."""
+def _best_has_tail(column: RawColumn | None, rows: int) -> Mask:
+    """Where the best model has a high-energy tail."""
     if column is None:
-        return np.zeros(rows, bool), np.zeros(rows, bool)
+        return np.zeros(rows, bool)
     cells = column.fetch()
     is_text = type(cells) is np.ndarray and cells.dtype.kind in "US"
     texts: NDArray[Any] = (
         np.asarray(cells) if is_text else np.array([t[:20] for t in column.texts()])
     )
-
-    def is_model(*models: str) -> Mask:
-        spellings = [case(model) for model in models for case in (str.lower, str.upper, str.title)]
-        needles = np.array(spellings).astype(texts.dtype.kind)
-        found: Mask = np.any([np.strings.find(texts, needle) >= 0 for needle in needles], axis=0)
-        return found
-
-    return is_model("plaw"), is_model("band", "sbpl")
+    spellings = [case(m) for m in ("band", "sbpl") for case in (str.lower, str.upper, str.title)]
+    needles = np.array(spellings).astype(texts.dtype.kind)
+    found: Mask = np.any([np.strings.find(texts, needle) >= 0 for needle in needles], axis=0)
+    return found
 
 
 def _read_shape(
@@ -100,14 +101,13 @@ def _read_shape(
     return values
 
 
-def _fall_back_on_plain_column(values: FitColumns, bursts: Bursts, field: str, prefix: str) -> None:
+def _fall_back(values: FitColumns, plain: FitColumns, field: str, is_poor: Each) -> None:
     """Keep the catalogue's own, coarser fluence where a fit has none, or is poor."""
-    if field not in bursts.values:
+    if field not in plain:
         return
-    plain, fitted = bursts.values[field], values.get(field, np.float32(np.nan))
-    use_plain = np.isnan(fitted) | (is_poor_fit(values, prefix) & ~np.isnan(plain))
-    values[field] = np.where(use_plain, plain, fitted)
-    error = f"{field}_err"
-    plain_error = bursts.values.get(error, np.float32(np.nan))
-    fitted_error = values.get(error, np.float32(np.nan))
-    values[error] = np.where(use_plain | np.isnan(fitted_error), plain_error, fitted_error)
+    nothing, error = np.float32(np.nan), f"{field}_err"
+    fitted, fitted_error = values.get(field, nothing), values.get(error, nothing)
+    use_plain = np.isnan(fitted) | (is_poor & ~np.isnan(plain[field]))
+    values[field] = np.where(use_plain, plain[field], fitted)
+    use_plain_error = use_plain | np.isnan(fitted_error)
+    values[error] = np.where(use_plain_error, plain.get(error, nothing), fitted_error)

@@ -55,7 +55,7 @@ PARTS = (PART_I, PART_II)
 
 _MEASURED = ("T90", "S", "Fp1024", "alpha", "beta", "Alpha", "Beta", "Ep")
 HEADERS = frozenset(
-    {"z", "Com", "f_SMod", "l_beta"}
+    {"z", "Com", "f_SMod"}
     | {prefix + name for name in _MEASURED for prefix in ("", "e_", "E_")}
     | {name for part in PARTS for names in part.tables.values() for name in names}
 )
@@ -163,11 +163,7 @@ def _add_spectra(bursts: Bursts, part: Part, table: RawTable) -> None:
         comp = np.where(comp < 0, power_law, comp)
         band_fit: FitColumns = {prefix + n: _pick(v, band) for n, v in parameters.items()}
         comp_fit: FitColumns = {prefix + n: _pick(v, comp) for n, v in parameters.items()}
-        has_tail = _pick(is_best, band) == 1
-        # A beta that is only an upper limit leaves a Band fit without a measured tail.
-        is_limit = _pick(numbers(table, "l_beta"), band) == 1
-        band_fit[prefix + "distrusted"] = (is_limit & ~has_tail).astype(np.float64)
-        add_fits(bursts, prefix, band_fit, comp_fit, has_tail)
+        add_fits(bursts, prefix, band_fit, comp_fit, _pick(is_best, band) == 1)
 
 
 def _add_photon_flux(bursts: Bursts, part: Part) -> None:

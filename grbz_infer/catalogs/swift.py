@@ -94,6 +94,7 @@ def read_swift(table: RawTable) -> tuple[Bursts, dict[str, list[str]]]:
 
     add("batphotonindex", "alpha", _alpha)
     add("redshift", "redshift", _redshift)
+    values["quoted_redshift"] = np.ones(table.rows)
     add("uvotra", "uvot_detected", lambda position: 1.0 if position[:1].isdigit() else nan)
     if photometry := [column[key] for key in _UVOT if key in column]:
         values |= _photometry(photometry)

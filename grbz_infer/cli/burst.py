@@ -3,13 +3,16 @@
 import json
 from argparse import Namespace
 
+import numpy as np
+
+from grbz_infer.bursts import Bursts
 from grbz_infer.cli.main import printable
 from grbz_infer.distribution import Distribution
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.fields import FIELDS
-from grbz_infer.manifests import trust_line
 from grbz_infer.results import Result
+from grbz_infer.trust import trust_in
 from grbz_infer.wording import DARK_NOTE
 
 
@@ -19,16 +22,16 @@ def run(options: Namespace) -> None:
     if not typed:
         raise InputError("give at least --t90 and a brightness such as --fluence")
     estimator = Estimator(options.model, seed=options.seed)
-    result = estimator.predict(options.name, **{n: _number(n, text) for n, text in typed.items()})
-    model = estimator.model_named(result.model)
+    values = {name: np.array([_number(name, text)]) for name, text in typed.items()}
+    results = estimator.predict_table(Bursts(np.array([options.name]), values))
+    result = results[0]
     if options.plot:
-        _plot(result, model.prior, options)
+        _plot(result, results.priors()[result.model], options)
     if options.json:
         print(json.dumps(result.to_dict()))
         return
     lines = _describe(result)
-    if result.status == "ok":
-        lines.append(trust_line(model.manifest))
+    lines += [trust.sentence() for trust in trust_in(results)]
     if "dark" in result.flags:
         lines.append(DARK_NOTE)
     print("\n".join(map(printable, lines)))

@@ -16,7 +16,6 @@ from grbz_infer.manifests import (
     has_skill,
     read_manifest,
     shipped_names,
-    trust_line,
 )
 
 
@@ -54,7 +53,7 @@ def _list(out: Console, manifests: list[Manifest]) -> None:
         table.add_row(
             manifest["name"],
             str(held_out["n"]),
-            f"{held_out['r']:.2f}",
+            f"{held_out['r']:.2f}" if skilled else "",
             f"{held_out['mae']:.2f}",
             f"{held_out['crps_skill']:.3f}±{held_out['crps_skill_err']:.3f}",
             f"{held_out['coverage68']:.0%}",
@@ -84,4 +83,5 @@ def _describe(out: Console, manifest: Manifest) -> None:
     for group in ("cases", "instruments", "brightness", "subsets", "controls"):
         rows |= held_out.get(group, {})
     out.print(figures_table(rows))
-    out.print(printable(trust_line(manifest)))
+    if not has_skill(manifest):
+        out.print("It has no demonstrated skill over its prior.")

@@ -22,9 +22,9 @@ def run(options: Namespace) -> None:
     catalog, results = score_files(options, options.keep_columns)
     columns, metadata = results.columns(), results.metadata()
     if frame:
-        from grbz_infer.analysis.energetics import energetics_columns
+        from grbz_infer.analysis.energetics import energetics_columns, has_redshift
 
-        with progress_bar("Energetics", int(results.ok.sum())) as advance:
+        with progress_bar("Energetics", int(has_redshift(results).sum())) as advance:
             columns = energetics_columns(results, frame, options.threads, advance)
         metadata |= frame.metadata()
     if options.keep_columns:

@@ -9,8 +9,8 @@ from rich.table import Table
 from grbz_infer.cli.display import console
 from grbz_infer.cli.main import printable
 from grbz_infer.columns import Column
-from grbz_infer.manifests import trust_line
 from grbz_infer.results import Results
+from grbz_infer.trust import ADVICE, HEADERS, Trust, trust_in
 from grbz_infer.wording import counted, describe_columns, describe_dark
 
 _ROWS_SHOWN = 12
@@ -37,8 +37,11 @@ def show_summary(
         facts.add_row("Flags", flags)
     if used:
         facts.add_row("Columns", printable(describe_columns(used)))
-    for manifest in results.manifests:
-        facts.add_row("Trust", printable(trust_line(manifest)))
+    if len(groups := trust_in(results)) == 1:
+        facts.add_row("Trust", printable(groups[0].sentence()))
+    elif groups:
+        facts.add_row("Trust", f"{ADVICE} Held-out bursts like these scored:")
+        facts.add_row("", _trust_table(groups))
     if dark := describe_dark(results):
         facts.add_row("Dark", dark)
     if written:
@@ -46,6 +49,15 @@ def show_summary(
     elif len(results) > _ROWS_SHOWN:
         facts.add_row("All rows", "Add -o z.fits, or pipe the output for CSV.")
     out.print(facts)
+
+
+def _trust_table(groups: Sequence[Trust]) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for header in HEADERS:
+        table.add_column(header, justify="left" if header.startswith("Model") else "right")
+    for group in groups:
+        table.add_row(*map(printable, group.cells()))
+    return table
 
 
 def _first_rows(results: Results) -> Table:
@@ -62,7 +74,7 @@ def _first_rows(results: Results) -> Table:
             estimates = (f"{one.z_est:.2f}", *intervals, f"{one.p_z_gt_4:.0%}")
             table.add_row(printable(one.name), *estimates, measured, " ".join(one.flags))
         else:
-            note = one.status if one.status == "short" else printable(one.reason)
+            note = one.status if one.status in ("short", "merger") else printable(one.reason)
             table.add_row(printable(one.name), "", "", "", "", measured, note, style="dim")
     return table
 

@@ -7,7 +7,6 @@ from typing import Any
 from grbz_infer.analysis.validation import validate
 from grbz_infer.cli.inputs import score_files
 from grbz_infer.cli.main import printable
-from grbz_infer.manifests import trust_line
 from grbz_infer.wording import counted
 
 _FIGURES = {
@@ -45,7 +44,6 @@ def run(options: Namespace) -> None:
     ]
     if left_out := counted(figures["left_out"]):
         lines.append(f"Left out: {left_out}.")
-    lines += [printable(trust_line(manifest)) for manifest in results.manifests]
     lines.append("Training bursts are recognised by name only: use GCN or Fermi names.")
     print("\n".join(lines))
 

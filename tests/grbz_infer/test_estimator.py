@@ -123,11 +123,43 @@ def test_a_poor_fit_is_flagged_and_not_read(estimator, poor):
     assert one.z_est == estimator.predict(t90=24.7, fluence=1.1e-5).z_est
 
 
-@pytest.mark.parametrize("far", [{"fluence": 0.9}, {"fluence": 1e-11}, {"t90": 9e5}, {"alpha": 9}])
-def test_far_outside_training_the_answer_is_the_prior(estimator, far):
-    one = estimator.predict(**BURST | far)
+@pytest.mark.parametrize(
+    ("field", "far", "farther"),
+    [("fluence", 0.1, 0.9), ("fluence", 1e-9, 1e-11), ("t90", 1e4, 9e5), ("alpha", 4, 9)],
+)
+def test_outside_training_is_flagged_and_ever_wider(estimator, field, far, farther):
+    one, other = (estimator.predict(**BURST | {field: value}) for value in (far, farther))
     assert "extrapolated" in one.flags
-    assert one.interval(0.9) == pytest.approx(estimator.prior.interval(0.9), rel=0.02)
+    assert other.distribution.scale > one.distribution.scale
+
+
+def test_an_index_is_judged_by_its_absolute_error(estimator):
+    assert estimator.predict(**BURST | {"alpha": -0.1, "alpha_err": 0.2}).flags == ()
+    assert estimator.predict(**BURST | {"alpha": -1.1, "alpha_err": 0.9}).flags == ("poor_fit",)
+
+
+@pytest.mark.parametrize("beta", [-1.9, -2.3, -9.0])
+def test_a_band_fit_with_a_loose_beta_is_read_as_comptonized(estimator, beta):
+    one = estimator.predict(**BURST, beta=beta, beta_err=5.0)
+    assert (one.flags, one.z_est) == (("converted",), estimator.predict(**BURST).z_est)
+
+
+@pytest.mark.parametrize("name", ["GRB 211211A", "bn211211549", "GRB170817529", "060614"])
+def test_a_known_merger_has_its_redshift_and_no_estimate(estimator, name):
+    redshift = {"GRB170817529": 0.0098, "060614": 0.125}.get(name, np.nan)  # 211211A's is disputed
+    for one in (
+        estimator.predict(name, **BURST),
+        estimator.predict_table(BURST | {"name": name})[0],
+    ):
+        assert (one.status, one.flags) == ("merger", ())
+        assert one.z_measured == pytest.approx(redshift, abs=1e-3, nan_ok=True)
+        assert np.isnan([one.z_est, one.pdf(1.0)]).all()
+
+
+def test_a_listed_short_burst_has_its_redshift(estimator):
+    short = estimator.predict("GRB 090510", t90=0.96, fluence=3.4e-6)
+    assert (short.status, short.z_measured) == ("short", pytest.approx(0.903, abs=1e-3))
+    assert "ambiguous_class" in estimator.predict("GRB 090510", **BURST).flags
 
 
 def test_no_combination_of_inputs_is_confident(estimator):
@@ -230,5 +262,9 @@ def test_scoring_opens_no_socket(monkeypatch, example):
 
 def test_every_long_gbm_burst_is_scored(estimator, gbm_file):
     many = estimator.predict_table(gbm_file)
-    assert many.status_counts() == {"ok": 3367, "short": 673, "missing_input": 1}
+    assert many.status_counts() == {"ok": 3364, "merger": 3, "short": 673, "missing_input": 1}
     assert many.name[many.status == "missing_input"] == ["GRB090626707"]
+    assert many.flag_counts()["poor_fit"] < 0.15 * 3364
+    brightest = many[many.name.tolist().index("GRB221009553")]
+    assert brightest.z_est < 0.5
+    assert brightest.z_lo90 < brightest.z_measured == 0.151

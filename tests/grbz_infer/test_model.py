@@ -76,3 +76,15 @@ def test_the_papers_models_need_their_own_inputs():
         expected = "missing_input" if "flux" in name else "ok"
         assert estimator.predict(t90=30, **whole).status == expected
         assert estimator.manifest["validation"]["r2"] < 0.5  # more would mean a leak
+
+
+@pytest.mark.parametrize(
+    ("inputs", "count"),
+    [("comp-fluence", 1760), ("comp-flux", 1536), ("band-fluence", 724), ("band-flux", 436)],
+)
+def test_the_papers_models_score_every_burst_that_passes_its_cuts(gbm_file, inputs, count):
+    """The counts are from applying section 2 to the catalogue's columns directly."""
+    many = grbz.Estimator(f"gbm-{inputs}").predict_table(gbm_file)
+    early = many.name < "GRB180712"
+    mergers = np.sum(early & (many.status == "merger"))
+    assert count - mergers <= np.sum(early & many.ok) <= count

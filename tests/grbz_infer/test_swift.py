@@ -41,7 +41,7 @@ def test_the_table_is_read_as_it_is_typed(table):
     bursts = read_catalog(table).bursts
     assert bursts.names.tolist() == ["090101A", "090102", "090103B"]
     rows = [{n: v[row] for n, v in bursts.values.items() if v[row] == v[row]} for row in range(3)]
-    common = {"fluence": 2e-6, "emin": 15, "emax": 150}
+    common = {"quoted_redshift": 1, "fluence": 2e-6, "emin": 15, "emax": 150}
     assert rows[0] == pytest.approx(
         common
         | {"t90": 40, "converted": 0, "fluence_err": 2e-7, "alpha": -1.5, "redshift": 2.5}
@@ -128,3 +128,9 @@ def test_slips_and_weak_evidence(estimator):
     dark = BAT | {"uvot_white_limit": 21.5, "uvot_u_limit": 20.5}
     assert estimator.predict(**dark, uvot_uvw2_limit=12).flags == ("dark",)
     assert estimator.predict(**BAT, uvot_detected=1).sf(7) < 0.003
+
+
+def test_a_superseded_redshift_in_the_table_gives_way_to_the_lists(estimator, tmp_path):
+    (path := tmp_path / "table.txt").write_text(HEADER + ROWS.replace("090101A", "070521"))
+    assert estimator.predict_table(path).z_measured[0] == pytest.approx(2.0865, abs=0.01)
+    assert estimator.predict("070521", redshift=2.5, **BAT).z_measured == 2.5

@@ -31,6 +31,8 @@ _HEADERS = ["n", *(header for header, _ in _COLUMNS.values())]
 
 
 def _cells(figures: dict[str, Any]) -> list[object]:
+    if not figures["r"] or figures["r"] < 2 * figures["r_err"]:
+        figures = figures | {"r": None}
     cells = (with_error(figures[k], figures[f"{k}_err"], n) for k, (_, n) in _COLUMNS.items())
     return [figures["n"], *cells]
 
@@ -42,6 +44,13 @@ def _breakdown(manifest: Manifest) -> str:
         for name, figures in manifest["validation"][group].items()
         if len(manifest["validation"][group]) > 1
     ]
+    within = manifest["validation"]["r_within_catalogues"]
+    if len(manifest["validation"]["instruments"]) > 1:
+        cells = [manifest["validation"]["n"], with_error(within["r"], within["r_err"])]
+        rows.insert(
+            -len(manifest["validation"]["controls"]),
+            ["Within each catalogue", *cells] + [""] * (len(_COLUMNS) - 1),
+        )
     return markdown_table(["", *_HEADERS], rows)
 
 

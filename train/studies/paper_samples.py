@@ -10,7 +10,7 @@ from grbz_infer.analysis.comparison import Comparison, compare
 from grbz_infer.bursts import Bursts
 from grbz_infer.elementwise import Floats
 from grbz_infer.estimator import Estimator
-from grbz_infer.features import NEEDS_GOOD_FIT, prepare_table
+from grbz_infer.features import FAILS_PAPERS_CUTS, prepare_table
 from grbz_infer.plots.canvas import GREY, new_figure
 from grbz_infer.plots.redshifts import draw_comparison
 from train.dataset import Dataset
@@ -32,7 +32,7 @@ def passing_cuts(bursts: Bursts, model: str) -> Bursts:
 
 def _before_and_after_cuts(bursts: Bursts, model: str) -> str:
     prepared = prepare_table(bursts, DECLARATIONS[model].intake)
-    lacking = [rows for rows, fault in prepared.faults if fault not in NEEDS_GOOD_FIT.values()]
+    lacking = [rows for rows, fault in prepared.faults if fault not in FAILS_PAPERS_CUTS.values()]
     return f"{len(bursts) - np.sum(np.any(lacking, axis=0))} → {prepared.ok.sum()}"
 
 

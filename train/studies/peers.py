@@ -13,6 +13,7 @@ from grbz_infer.metrics import HIGH_Z, Outcomes, burst_weights, correlation, hig
 from grbz_infer.plots.canvas import BLUE, GREY, ORANGE, new_figure
 from train.dataset import Dataset, read_dataset
 from train.declarations import PROMPT, SWIFT_MODEL
+from train.networks import Recipe
 from train.sightings import gcn_key, read_table
 from train.sources import DataFiles
 from train.stack import burst_redshifts
@@ -20,7 +21,7 @@ from train.studies.card import held_out
 from train.studies.indicators import atteia_indicator, invert_relation
 from train.studies.pages import markdown_table, with_error, write_page
 from train.studies.plain_stack import fit_plain_stack
-from train.validation import Plan
+from train.validation import Plan, cross_validate, ridge_method, stack_method, without_forest
 
 _OURS, _PEER, _PRIOR = "`swift`", "Narendra et al. 2025", "The prior's median"
 _LINES = {
@@ -60,6 +61,15 @@ def _point_estimates(dataset: Dataset, plan: Plan, estimate: Callable[[Mask], Fl
     return z_est
 
 
+def _controls(dataset: Dataset, plan: Plan) -> dict[str, Outcomes]:
+    name = f"`{dataset.declaration.name}`"
+    methods = {
+        f"{name} without its forest": stack_method(without_forest(Recipe())),
+        f"Ridge regression with {name}'s physics": ridge_method,
+    }
+    return {k: cross_validate(dataset, m, plan)["all inputs"] for k, m in methods.items()}
+
+
 def _prompt_methods(dataset: Dataset, plan: Plan) -> dict[str, Guesses]:
     rng = np.random.default_rng(plan.seed)
     estimators: dict[str, Callable[[Mask], Floats]] = {
@@ -72,9 +82,9 @@ def _prompt_methods(dataset: Dataset, plan: Plan) -> dict[str, Guesses]:
     }
     points = {name: _point_estimates(dataset, plan, each) for name, each in estimators.items()}
     answered = np.all([np.isfinite(z_est).all(axis=0) for z_est in points.values()], axis=0)
-    ours = held_out(dataset, plan)["all inputs"]
+    ours = {"`prompt`": held_out(dataset, plan)["all inputs"]} | _controls(dataset, plan)
     return (
-        {"`prompt`": _by_burst(dataset, ours.z_est, ours.p_z_gt_4, answered)}
+        {name: _by_burst(dataset, o.z_est, o.p_z_gt_4, answered) for name, o in ours.items()}
         | {name: _by_burst(dataset, z_est, z_est, answered) for name, z_est in points.items()}
         | {_PRIOR: _prior(dataset, plan)}
     )
@@ -94,6 +104,7 @@ def _swift_methods(dataset: Dataset, plan: Plan) -> dict[str, Guesses]:
     cases = held_out(dataset, plan)
     return {
         _OURS: guesses(cases["all inputs"]),
+        **{name: guesses(outcomes) for name, outcomes in _controls(dataset, plan).items()},
         f"{_OURS} without UVOT": guesses(cases["BAT alone"]),
         _PRIOR: _prior(dataset, plan),
     }
@@ -156,7 +167,7 @@ def _effort_figure(contests: Mapping[str, Contest]) -> Figure:
     figure, panels = new_figure(1, len(contests), panel=(4.0, 4.1))
     efforts = np.linspace(0, 1, 101)
     for axes, (title, contest) in zip(panels, contests.items(), strict=True):
-        names = [name for name in contest.answers if name != _PRIOR]
+        names = [name for name in contest.answers if name in _LINES or name in (_OURS, "`prompt`")]
         for name in names:
             color, style = _LINES.get(name, (BLUE, "-"))
             found = [contest.found(name, effort, slice(1))[0] for effort in efforts]

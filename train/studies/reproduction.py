@@ -19,8 +19,8 @@ def reproduce(data: Path, docs: Path, seed: int) -> None:
     files, sample = DataFiles(data), read_sample(data)
     datasets = {each.name: make_dataset(each, sample) for each in PAPER_MODELS}
     gbm = read_catalog(files["gbm"]).bursts
-    with_redshift = [name for label in sample.labels if label.z > 0 for name in label.names]
-    unlabelled = gbm.take(~np.isin(gbm.names, with_redshift))
+    known = [name for each in sample.labels if each.z > 0 or each.is_merger for name in each.names]
+    unlabelled = gbm.take(~np.isin(gbm.names, known))
 
     scores: dict[str, list[dict[str, paper_skill.Scored]]] = {name: [] for name in datasets}
     with counting("plain stacks", len(datasets) * paper_skill.SPLITS) as advance:

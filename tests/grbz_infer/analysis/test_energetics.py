@@ -67,3 +67,28 @@ def test_no_usable_spectrum_gives_no_energy_and_a_flag(estimator, change, flag):
     one = row(estimator, BURST | change)
     assert np.isnan([one["e_iso"], one["l_iso_hi68"]]).all()
     assert one["flags"] == flag
+
+
+@pytest.mark.parametrize("change", [{"t90": 0.3}, {"t90": None}, {"name": "GRB 211211A"}])
+def test_any_burst_with_a_measured_redshift_has_its_energy(estimator, change):
+    one = row(estimator, BURST | {"z": 2.0} | change)
+    assert one["status"] != "ok"
+    assert one["e_iso"] == row(estimator, BURST | {"z": 2.0})["e_iso"]
+
+
+def test_an_impossible_value_gives_no_energy(estimator):
+    many = estimator.predict_table(BURST | {"z": 2.0, "t90": 0.3, "epeak": [310.0, -5.0]})
+    assert np.isnan(grbz.energetics(many)["e_iso"]).tolist() == [False, True]
+
+
+def test_famous_bursts(estimator, gbm_file):
+    """Against Abdo et al. 2009 and MAGIC Collaboration 2019."""
+    many = estimator.predict_table(gbm_file)
+    table = grbz.energetics(many)
+    e_iso = dict(zip(table["name"], table["e_iso"], strict=True))
+    published = {"090902462": 3.6e54, "190114873": 3e53}
+    for name, energy in published.items():
+        assert 0.6 < e_iso[f"GRB{name}"] / energy < 1.7
+    assert np.isnan(e_iso["GRB211211549"]) and 1e52 < e_iso["GRB090510016"] < 1e53
+    fit = grbz.correlate(many, "amati")
+    assert len(fit.points.x) >= 110 and fit.left_out["merger"] == 3

@@ -92,6 +92,7 @@ def test_validate_leaves_out_training_bursts_and_mergers(estimator, population):
     many = estimator.predict_table(population | {"name": names})
     figures, z = grbz.validate(many), population["redshift"][2:200]
     assert (figures["n"], figures["left_out"]["training burst"]) == (198, 1)
+    assert figures["left_out"]["known merger"] == 1
     assert figures["mae"] == pytest.approx(np.mean(abs(many.z_est[2:200] - z)), abs=1e-3)
 
 
@@ -142,7 +143,14 @@ def test_without_matplotlib_the_message_names_the_extra(capsys, monkeypatch, cat
     assert 'pip install ".[plot]"' in capsys.readouterr().err
 
 
-def test_the_report_is_offline_and_names_stay_text(catalog, example, tmp_path):
+def test_the_report_ranks_where_ranking_works_and_names_stay_text(monkeypatch, catalog, tmp_path):
+    monkeypatch.setattr("grbz_infer.trust.Trust.ranks", True)
+    assert run(["report", catalog, "-o", str(tmp_path / "report.html")]) == 0
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert (page.count("&lt;script&gt;alert"), page.count("<script")) == (20, 0)
+
+
+def test_the_report_is_offline(catalog, example, tmp_path):
     assert run(["report", catalog, "-o", str(tmp_path / "report.html")]) == 0
     tags, texts = [], []
     parser = HTMLParser()
@@ -151,7 +159,7 @@ def test_the_report_is_offline_and_names_stay_text(catalog, example, tmp_path):
     parser.feed((tmp_path / "report.html").read_text("utf-8"))
     assert not {"script", "link", "a"} & {tag for tag, _ in tags}
     assert [a["src"][:10] for _, a in tags if "src" in a] == ["data:image"] * 5
-    assert sum(text.startswith("<script>alert") for text in texts) == 20
+    assert any(text.startswith("No ranking is given") for text in texts)
 
     assert run(["report", str(example), "-o", str(tmp_path / "small.html")]) == 0
     assert "too few bursts" in (tmp_path / "small.html").read_text("utf-8")

@@ -27,10 +27,23 @@ HEASARC = {
 def test_gbms_best_model_chooses_the_fit_and_its_fluence():
     bursts = read_catalog(HEASARC).bursts
     assert bursts.column("epeak").tolist() == [200, 250, 250, 200]
-    assert bursts.column("fluence").tolist() == [2e-6, 3e-6, 1e-6, 2e-6]
-    assert is_poor_fit(bursts.values).tolist() == [False, False, True, False]
+    assert bursts.column("fluence").tolist() == [2e-6, 3e-6, 3e-6, 2e-6]
+    assert not is_poor_fit(bursts.values).any()
     np.testing.assert_array_equal(bursts.with_fit("comp").column("epeak"), [250, 250, 250, np.nan])
     assert read_catalog(HEASARC, {"fluence": "fluence"}).bursts.column("fluence").max() == 1e-6
+
+
+@pytest.mark.parametrize(
+    ("change", "epeak", "fluence"),
+    [
+        ({"flnc_band_beta_pos_err": 400.0}, [250, 250, 250, 200], [3e-6, 3e-6, 3e-6, 2e-6]),
+        ({"flnc_band_beta": -1.8}, [250, 250, 250, 200], [3e-6, 3e-6, 3e-6, 1e-6]),
+        ({"flnc_comp_epeak_pos_err": 300.0}, [200] * 4, [2e-6] * 4),
+    ],
+)
+def test_the_other_fit_stands_in_for_a_poor_one(change, epeak, fluence):
+    bursts = read_catalog(HEASARC | change).bursts
+    assert (bursts.column("epeak").tolist(), bursts.column("fluence").tolist()) == (epeak, fluence)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +61,7 @@ def test_real_exports_hold_the_catalogues_durations(
     estimator, data_file, gbm_file, name, rows, scored
 ):
     many = estimator.predict_table(data_file(f"formats/{name}"))
-    assert (len(many), many.ok.sum()) == (rows, scored)
+    assert (len(many), np.isin(many.status, ["ok", "merger"]).sum()) == (rows, scored)
     catalogue = read_catalog(gbm_file).bursts
     _, ours, theirs = np.intersect1d(many.name, catalogue.names, return_indices=True)
     same = np.isclose(many.bursts.column("t90")[ours], catalogue.column("t90")[theirs], atol=1e-3)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from grbz_infer.analysis.emission import read_emission
-from grbz_infer.catalogs import konus, read_catalog
+from grbz_infer.catalogs import fits_choice, konus, read_catalog
 from grbz_infer.physics.correlations import fit_line
 from grbz_infer.physics.energetics import isotropic_energy, isotropic_luminosity, k_correction
 from grbz_infer.physics.spectra import Spectrum
@@ -14,7 +14,11 @@ from train.sightings import read_table
 
 
 def load(data_file, pattern, fluxes, peak_flux, unit):
-    bursts = read_catalog(sorted(data_file("konus").glob(pattern))).bursts
+    with pytest.MonkeyPatch.context() as patch:  # the published figures use even a poor best fit
+        patch.setattr(fits_choice, "is_poor_fit", lambda values, prefix: False)
+        patch.setattr(fits_choice, "has_loose_tail", lambda values, prefix: False)
+        bursts = read_catalog(sorted(data_file("konus").glob(pattern))).bursts
+    bursts.values = {name: v for name, v in bursts.values.items() if "beta_err" not in name}
     table = read_table(data_file(f"konus/{fluxes}"), "z", "s")
     return SimpleNamespace(
         bursts=bursts,
