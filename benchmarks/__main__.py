@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.processes import GRBZ, PYTHON, Command, measure
-from train.sources import DataFiles, data_folder
+from train.data.sources import DataFiles, data_folder
 
 _BASELINE = [*PYTHON, "-m", "benchmarks.baseline"]
 _READERS = (

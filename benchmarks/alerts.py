@@ -14,10 +14,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from grbz_infer.alerts.alert import MAX_CIRCULAR_LENGTH
 from grbz_infer.alerts.lines import json_line, score_alert
-from grbz_infer.alerts.messages import read_alert
 from grbz_infer.estimator import Estimator
+from grbz_infer.readers.alert import MAX_CIRCULAR_LENGTH
+from grbz_infer.readers.messages import read_alert
 
 ODD_TEXTS = (
     *("1", "1.", "1 ", "(", " ", "\n", "-", "&", "1-", "1 keV ", "A. ", "The ", "T90 ", "errors "),

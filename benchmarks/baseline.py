@@ -22,7 +22,7 @@ import tensorflow as tf
 
 from grbz_infer.estimator import Estimator
 from grbz_infer.outputs.fits import write_fits
-from train.stack import CONTEXT_ROWS, run_forests
+from train.stack.fitting import CONTEXT_ROWS, run_forests
 
 _BURST = {"t90": 24.7, "alpha": -0.68, "epeak": 310.0, "fluence": 1.1e-5, "peak_photon_flux": 8.0}
 
@@ -31,11 +31,11 @@ def fit(folder: Path) -> None:
     """Fit `prompt`, and save it both ways."""
     from export.folder import export_model
     from grbz_infer.manifests import find_model, read_manifest
-    from train.build import fit_final
-    from train.dataset import read_dataset
-    from train.declarations import PROMPT
-    from train.networks import Recipe
-    from train.sources import data_folder
+    from train.data.sources import data_folder
+    from train.stack.dataset import read_dataset
+    from train.stack.declarations import PROMPT
+    from train.stack.fitting import fit_final
+    from train.stack.networks import Recipe
 
     dataset, shipped = read_dataset(PROMPT, data_folder()), read_manifest(find_model("prompt"))
     stack = fit_final(dataset, Recipe(), shipped["seed"])
@@ -77,7 +77,7 @@ def _seconds(function: Callable[[], object], calls: int) -> float:
 
 def warm(folder: Path, rows: int) -> dict[str, list[float]]:
     """Seconds for one burst and for a table in memory: ours, then the baseline's."""
-    from train.simulation import simulate
+    from train.data.simulation import simulate
 
     table, light, heavy = simulate(rows, seed=11), Estimator(folder), heavy_estimator(folder)
     sample = {name: column[:10_000] for name, column in table.items()}

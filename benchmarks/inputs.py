@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from astropy.table import Table
 
-from train.simulation import simulate
+from train.data.simulation import simulate
 
 _MOST_SIMULATED = 1_000_000
 _MOST_LABELLED = 2000

@@ -12,14 +12,14 @@ import numpy as np
 
 from export.graph import build_graph
 from export.parity import check_parity
+from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.errors import OutputError
-from grbz_infer.fields import FIELDS
 from grbz_infer.manifests import FORMAT_VERSION, Manifest
 from grbz_infer.outputs.atomic import atomic_write
-from train.dataset import Dataset
-from train.networks import Recipe
-from train.stack import Stack
-from train.transforms import Singles
+from train.stack.dataset import Dataset
+from train.stack.fitting import Stack
+from train.stack.networks import Recipe
+from train.stack.transforms import Singles
 
 _LIBRARIES = (
     "grbz_infer", "numpy", "tensorflow", "sklearn", "tf2onnx", "skl2onnx", "onnx", "onnxruntime",

@@ -10,8 +10,8 @@ import tf2onnx
 from skl2onnx import convert_sklearn
 from skl2onnx.common.data_types import FloatTensorType
 
-from grbz_infer.model import BASES_KEY, ESTIMATES, INPUT, OUTPUTS, PARAMETERS
-from train.stack import CONTEXT_ROWS, Stack
+from grbz_infer.inference.model import BASES_KEY, ESTIMATES, INPUT, OUTPUTS, PARAMETERS
+from train.stack.fitting import CONTEXT_ROWS, Stack
 
 _OPSETS = {"": 17, "ai.onnx.ml": 3}
 _IR_VERSION = 8

@@ -5,21 +5,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from grbz_infer.errors import GrbzError, InputError, ModelError, OutputError
+from grbz_infer.version import __version__
 
 if TYPE_CHECKING:
     from grbz_infer.analysis.comparison import compare
     from grbz_infer.analysis.energetics import energetics
     from grbz_infer.analysis.relations import correlate
     from grbz_infer.analysis.validation import validate
-    from grbz_infer.distribution import Distribution
     from grbz_infer.estimator import Estimator
+    from grbz_infer.inference.distribution import Distribution
     from grbz_infer.results import Result, Results
 
 # As it is imported, onnxruntime writes a device id and starts reporting to Microsoft, unless this
 # is set (Privacy.md in its wheel). Every entry point passes through here first.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-__version__ = "0.1.0"
 __all__ = [
     "Distribution",
     "Estimator",
@@ -29,6 +29,7 @@ __all__ = [
     "OutputError",
     "Result",
     "Results",
+    "__version__",
     "compare",
     "correlate",
     "energetics",
@@ -37,7 +38,7 @@ __all__ = [
 
 # Loaded on first use, so that each command pays only for what it needs.
 _HOME_OF = {
-    "Distribution": "distribution",
+    "Distribution": "inference.distribution",
     "Estimator": "estimator",
     "Result": "results",
     "Results": "results",
@@ -55,4 +56,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return list(__all__)

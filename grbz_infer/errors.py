@@ -12,6 +12,13 @@ class InputError(GrbzError, ValueError):
     """The input cannot be read, or could be read in more than one way."""
 
 
+class UnknownBurstError(InputError, KeyError):
+    """No burst has the name."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put it in quotes
+
+
 class ModelError(GrbzError):
     """The model is unknown or damaged."""
 

@@ -8,17 +8,28 @@ from typing import Any
 
 import numpy as np
 
-from grbz_infer.afterglow import has_swift_fields
-from grbz_infer.bursts import Bursts, Fault
-from grbz_infer.distribution import Distribution
-from grbz_infer.elementwise import Indices
+from grbz_infer.bursts.fields import AFTERGLOW
+from grbz_infer.bursts.known import Known
+from grbz_infer.bursts.measurements import (
+    Fault,
+    Measurement,
+    Measurements,
+    Values,
+    has_any,
+    is_bat_alone,
+)
 from grbz_infer.errors import InputError
-from grbz_infer.fields import FIELDS
+from grbz_infer.inference.closed_form import ClosedForm
+from grbz_infer.inference.distribution import Distribution
+from grbz_infer.inference.gridded import Gridded
+from grbz_infer.inference.model import Model
+from grbz_infer.inference.parallel import map_blocks
+from grbz_infer.inference.product import multiply, summarise_product
+from grbz_infer.inference.scoring import NUMBERS, has_other_evidence, score
 from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL, Manifest
-from grbz_infer.model import Model
-from grbz_infer.parallel import map_blocks
-from grbz_infer.results import OK, Result, Results, Scores
-from grbz_infer.scoring import score_block, score_one
+from grbz_infer.physics.elementwise import Each, Indices, any_of
+from grbz_infer.readers.fields import read_fields
+from grbz_infer.results import OK, Origin, Result, Results, Scores
 
 _BLOCK_ROWS = 8192  # small enough for the network's activations to stay in cache
 
@@ -26,9 +37,9 @@ _BLOCK_ROWS = 8192  # small enough for the network's activations to stay in cach
 class Estimator:
     """Gives bursts a calibrated p(z). Thread-safe and picklable.
 
-    `model` is a shipped model's name or an exported folder. Without one, bursts that come with
-    Swift's fields go to `swift`, and all others to `prompt`. `seed` fixes `z_draw`. `threads` is
-    for tables, and never changes a result.
+    `model` is a shipped model's name or an exported folder. Without one, bursts that only BAT
+    measured go to `swift`, and all others to `prompt`. `seed` fixes `z_draw`. `threads` is for
+    tables, and never changes a result.
     """
 
     def __init__(
@@ -66,89 +77,154 @@ class Estimator:
         """The training redshift distribution: p(z) before anything is known of a burst."""
         return self.model.prior
 
-    def predict(self, name: str = "", **fields: Any) -> Result:
-        """Score one burst, given as floats in the fields' units or as Quantities.
+    def predict(self, name: str | bytes | None = "", **fields: Any) -> Result:
+        """Score one burst, given as numbers in the fields' units, Quantities or a table's cells.
 
         A bad value gives a result with a `status` and a `reason`. An unknown field, or a Quantity
         of the wrong kind, raises `InputError`.
         """
-        fault = None
-        for field, value in fields.items():
-            if type(value) is not float or field not in FIELDS:
-                from grbz_infer.keywords import read_keyword
-
-                fields[field], found = read_keyword(field, value)
-                fault = fault or found
-        return self.predict_values("" if name is None else str(name), fields, fault)
+        return self.predict_measurement(read_fields(name, fields))
 
     def predict_alert(self, message: Any) -> Result:
         """Score a GCN Circular, a GCN JSON notice or a burst record: text, bytes or a dict.
 
         A message with nothing to score gives the status `skipped`, and a `reason`.
         """
-        from grbz_infer.alerts.messages import read_alert
+        from grbz_infer.readers.messages import read_alert
 
-        alert = read_alert(message)
-        return self.predict_values(alert.name, alert.values, alert.fault)
+        return self.predict_measurement(read_alert(message).measurement)
 
-    def predict_values(
-        self, name: str, values: Mapping[str, float], fault: Fault | None = None
-    ) -> Result:
+    def predict_measurement(self, measurement: Measurement) -> Result:
         """Score one burst that a reader has already turned into floats, or found a fault in."""
-        is_swift = self._choice is None and has_swift_fields(values)
-        return score_one(self._swift if is_swift else self.model, name, values, self.seed, fault)
+        name, values, fault = measurement
+        if has_other_evidence(values):
+            return self.predict_measurements(Measurements.of([measurement]))[0]
+        model = self._swift if self._is_for_swift(values) else self.model
+        faults = [(True, fault)] if fault else []
+        return Result.of(
+            name, model, score(model, name, values, model.known.one(name), faults, self.seed)
+        )
 
     def predict_table(
         self,
         table: Any,
         *,
         columns: Mapping[str, str] | None = None,
+        merge: bool = False,
         progress: Callable[[int], object] | None = None,
     ) -> Results:
-        """Score a path, a list of paths, an astropy Table, a DataFrame or a dict of arrays.
+        """Score a path, an astropy Table, a DataFrame, a dict of arrays, or a list of those.
 
-        `columns` maps fields to columns that are not recognised by name. `progress` is called with
-        the number of rows in each finished block.
+        `columns` maps fields to columns that are not recognised by name. With `merge`, there is one
+        row for each burst, from all its measurements. `progress` is called with the number of rows
+        in each finished block.
         """
-        if isinstance(table, Bursts):
-            return self._score(table, progress)
-        from grbz_infer.catalogs import read_catalog
+        from grbz_infer.readers.catalog import read_catalog
 
-        return self._score(read_catalog(table, columns).bursts, progress)
+        catalog = read_catalog(table, columns, merge=merge)
+        if merge:
+            catalog.require_times()
+        return self.predict_measurements(catalog.measurements, merge=merge, progress=progress)
 
-    @cached_property
-    def _swift(self) -> Model:
-        return Model(SWIFT_MODEL)
+    def predict_measurements(
+        self,
+        rows: Measurements,
+        *,
+        merge: bool = False,
+        progress: Callable[[int], object] | None = None,
+    ) -> Results:
+        """`predict_table`, on what a reader has already read."""
+        bursts, burst_of = rows, None
+        if merge:
+            from grbz_infer.bursts import identity, merging
 
-    def _score(self, bursts: Bursts, progress: Callable[[int], object] | None) -> Results:
-        to_swift = np.broadcast_to(
-            self._choice is None and has_swift_fields(bursts.values), len(bursts)
-        )
+            burst_of = identity.identify(rows)
+            if burst_of.max(initial=-1) + 1 < len(rows):
+                bursts = merging.merge(rows, burst_of)
+        origin = Origin(rows, burst_of, self.__getstate__())
+
+        to_swift = np.broadcast_to(self._is_for_swift(bursts.values), len(bursts))
         if not to_swift.any():
             models = [self.model]
         else:
             models = [self._swift] if to_swift.all() else [self.model, self._swift]
         scores = Scores.empty(len(bursts))
         scores.model_index[:] = to_swift & (len(models) > 1)
+        # A merged burst may be known under any of its names.
+        known = [
+            None
+            if burst_of is None or bursts is rows
+            else model.known.of_bursts(rows.names, burst_of)
+            for model in models
+        ]
 
-        def score(block: slice) -> list[tuple[Indices, Fault]]:
-            faults, numbers = [], np.arange(*block.indices(len(bursts)))
-            for index, model in enumerate(models):
-                own = numbers[scores.model_index[block] == index]
-                rows = block if len(own) == len(numbers) else own
-                part, found = score_block(model, bursts.take(rows), self.seed)
-                part.model_index[:] = index
-                part.base_index += sum(len(earlier.bases) for earlier in models[:index])
-                for name, values in vars(part).items():
-                    getattr(scores, name)[..., rows] = values
-                faults += [(own[mask], fault) for mask, fault in found]
-            return faults
+        def score_block(
+            block: slice,
+        ) -> tuple[list[tuple[Indices, Fault]], list[tuple[Indices, Gridded]]]:
+            faults, grids, numbers = [], [], np.arange(*block.indices(len(bursts)))
+            for index, (model, facts) in enumerate(zip(models, known, strict=True)):
+                own = numbers[scores.model_index[block] == index] if len(models) > 1 else numbers
+                if not len(own):
+                    continue
+                part = block if len(own) == len(numbers) else own
+                first_base = sum(len(earlier.bases) for earlier in models[:index])
+                found, grid = self._score_rows(model, bursts, part, facts, scores, first_base)
+                faults += [(own[np.broadcast_to(mask, len(own))], fault) for mask, fault in found]
+                grids += [(own[mask], gridded) for mask, gridded in grid]
+            return faults, grids
 
-        fault_codes = {OK: 0}
-        for block, faults in map_blocks(score, len(bursts), _BLOCK_ROWS, self.threads):
-            for rows, fault in faults:
-                if len(first := rows[scores.fault_index[rows] == 0]):
+        fault_codes, all_grids = {OK: 0}, []
+        for block, (faults, grids) in map_blocks(
+            score_block, len(bursts), _BLOCK_ROWS, self.threads
+        ):
+            for faulty, fault in faults:
+                if len(first := faulty[scores.fault_index[faulty] == 0]):
                     scores.fault_index[first] = fault_codes.setdefault(fault, len(fault_codes))
+            all_grids += grids
             if progress:
                 progress(len(scores.flags[block]))
-        return Results(bursts, scores, list(fault_codes), models, self.seed)
+        scores.keep_grids(all_grids)
+        return Results(bursts, scores, list(fault_codes), models, origin)
+
+    @cached_property
+    def _swift(self) -> Model:
+        return Model(SWIFT_MODEL)
+
+    def _is_for_swift(self, values: Values) -> Each:
+        return self._choice is None and is_bat_alone(values) | has_any(values, tuple(AFTERGLOW))
+
+    def _score_rows(
+        self,
+        model: Model,
+        table: Measurements,
+        rows: slice | Indices,
+        known: Known | None,
+        scores: Scores,
+        first_base: int,
+    ) -> tuple[list[tuple[Each, Fault]], list[tuple[Each, Gridded]]]:
+        """Fill some rows of `scores`. Returns their faults, and any gridded distributions."""
+        bursts = table.take(rows).with_fit(model.intake.fit)
+        known = (
+            model.known.many(bursts.names) if known is None else Known(*(k[rows] for k in known))
+        )
+        with np.errstate(all="ignore"):  # invalid rows may hold anything
+            scored = score(model, bursts.names, bursts.values, known, bursts.faults, self.seed)
+        numbers, flags, evidence, grids = scored.numbers, scored.flags, scored.evidence, []
+        if any_of(has_other := has_other_evidence(bursts.values)) and any_of(
+            more := has_other & ~np.isnan(scored.location)
+        ):
+            stack = ClosedForm(model.bases, scored.location, scored.scale, scored.base_index)
+            product = multiply(stack.take(more), bursts.take(more))
+            for name, values in summarise_product(
+                product.distribution, scored.quantile[more]
+            ).items():
+                numbers[NUMBERS.index(name)][more] = values
+            flags[more] |= product.flags
+            evidence[more] |= product.evidence
+            grids.append((more, product.distribution))
+        for index, values in enumerate(numbers):
+            scores.numbers[index, rows] = values
+        scores.location[rows], scores.scale[rows] = scored.location, scored.scale
+        scores.base_index[rows] = scored.base_index + first_base
+        scores.flags[rows], scores.evidence[rows] = flags, evidence
+        return scored.faults, grids

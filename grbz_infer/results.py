@@ -1,24 +1,27 @@
 """What an estimator returns, for one burst and for a table."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer import __version__
-from grbz_infer.bursts import Bursts, Fault
-from grbz_infer.columns import Column, Labels, to_astropy
-from grbz_infer.distribution import Base, Distribution, HasDistribution
-from grbz_infer.elementwise import Floats, Mask
-from grbz_infer.flags import FLAG_NAMES, flag_names
+from grbz_infer.bursts.columns import Column, Labels, bit_labels, to_astropy
+from grbz_infer.bursts.measurements import Fault, Measurements
+from grbz_infer.inference.closed_form import Base, ClosedForm
+from grbz_infer.inference.distribution import Distribution, HasDistribution, Mixed
+from grbz_infer.inference.evidence import evidence_names
+from grbz_infer.inference.flags import FLAG_NAMES, flag_names
+from grbz_infer.inference.gridded import Gridded
+from grbz_infer.inference.model import Model
+from grbz_infer.inference.scoring import NUMBERS, Scored
 from grbz_infer.manifests import Manifest
-from grbz_infer.model import ESTIMATES, Model
+from grbz_infer.physics.elementwise import Floats, Indices, Mask
+from grbz_infer.version import __version__
 
 OK = Fault("ok", "")
-NUMBERS = (*ESTIMATES, "z_draw", "z_measured")
 DESCRIPTIONS = {
     "name": "Burst name, as given",
     "z_est": "Median of p(z)",
@@ -34,6 +37,8 @@ DESCRIPTIONS = {
     "status": "ok, short, merger, missing_input, invalid_input or skipped",
     "flags": "Caveats, separated by commas",
     "reason": "Why the row has no estimate",
+    "p_z_gt_6": "Probability that z exceeds 6",
+    "evidence": "What p(z) rests on, separated by commas",
 }
 """The result columns, in order."""
 
@@ -57,23 +62,35 @@ class Result(HasDistribution):
     p_z_gt_4: float
     z_draw: float
     z_measured: float
+    p_z_gt_6: float
     model: str
     status: str
     flags: tuple[str, ...]
     reason: str
-    _shape: tuple[Base, float, float] = field(repr=False, compare=False)
+    evidence: tuple[str, ...]
+    _form: tuple[Base, float, float] | Distribution = field(repr=False, compare=False)
+
+    @staticmethod
+    def of(name: str, model: Model, scored: Scored) -> "Result":
+        """From the scoring of one burst's floats."""
+        status, reason = next((fault for holds, fault in scored.faults if holds), OK)
+        form = (model.bases[scored.base_index], scored.location, scored.scale)
+        flags, evidence = flag_names(scored.flags), evidence_names(scored.evidence)
+        return Result(name, *scored.numbers, model.name, status, flags, reason, evidence, form)  # type: ignore[call-arg]
 
     @property
     def distribution(self) -> Distribution:
         """p(z)."""
-        base, location, scale = self._shape
-        return Distribution([base], location, scale)
+        if isinstance(self._form, Distribution):
+            return self._form
+        base, location, scale = self._form
+        return ClosedForm([base], location, scale)
 
     def to_dict(self) -> dict[str, Any]:
         """The result columns, ready for `json.dumps`."""
         record = {column: getattr(self, column) for column in DESCRIPTIONS}
         numbers = {column: json_number(record[column]) for column in NUMBERS}
-        return record | numbers | {"flags": list(self.flags)}
+        return record | numbers | {"flags": list(self.flags), "evidence": list(self.evidence)}
 
 
 @dataclass(repr=False, eq=False)
@@ -87,34 +104,56 @@ class Scores:
     base_index: NDArray[np.uint8]
     model_index: NDArray[np.uint8]
     flags: NDArray[np.uint8]
+    evidence: NDArray[np.uint16]
     fault_index: NDArray[np.uint16]
+    grids: Gridded | None = None
+    """The p(z) of the bursts with more than gamma-ray evidence, whose rows are `gridded_rows`."""
+    gridded_rows: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
 
     @staticmethod
     def empty(rows: int) -> "Scores":
         """Arrays to be filled."""
-        shapes = (np.empty(rows, np.float32), np.empty(rows, np.float32))
-        codes = (np.zeros(rows, np.uint8), np.zeros(rows, np.uint8), np.zeros(rows, np.uint8))
-        return Scores(np.empty((len(NUMBERS), rows)), *shapes, *codes, np.zeros(rows, np.uint16))
+        types = (np.float32, np.float32, np.uint8, np.uint8, np.uint8, np.uint16, np.uint16)
+        arrays: list[Any] = [np.zeros(rows, dtype) for dtype in types]
+        return Scores(np.empty((len(NUMBERS), rows)), *arrays)
+
+    def keep_grids(self, parts: Sequence[tuple[Indices, Gridded]]) -> None:
+        """Hold the gridded distributions of the given rows."""
+        if parts:
+            self.gridded_rows = np.concatenate([rows for rows, _ in parts])
+            self.grids = Gridded.concatenate([grids for _, grids in parts])
+
+
+class Origin(NamedTuple):
+    """What some results were made from."""
+
+    rows: Measurements
+    """As they were read."""
+    burst_of: Indices | None
+    """If they were merged, the result that each went into."""
+    settings: dict[str, Any]
+    """The estimator's arguments."""
 
 
 class Results(HasDistribution):
-    """A row for each input row, in input order.
+    """A row for each input row or, if merged, for each burst, in input order.
 
     Each result column is an array, as `results.z_est` or `results["z_est"]`. `results[3]` is one
-    burst's `Result`.
+    burst's `Result`, and so is `results["GRB 080916C"]`, by any of its names.
     """
 
     def __init__(
         self,
-        bursts: Bursts,
+        measurements: Measurements,
         scores: Scores,
         faults: Sequence[Fault],
         models: Sequence[Model],
-        seed: int,
+        origin: Origin,
     ) -> None:
-        self.bursts = bursts
+        self.measurements = measurements
         self.scores = scores
-        self.seed = seed
+        self.origin = origin
+        self.seed: int = origin.settings["seed"]
         self._faults = faults
         # Not the models themselves: results must pickle, and a session does not.
         self._manifests = [model.manifest for model in models]
@@ -123,7 +162,7 @@ class Results(HasDistribution):
         self._bases = [base for model in models for base in model.bases]
 
     def __len__(self) -> int:
-        return len(self.bursts)
+        return len(self.measurements)
 
     def __repr__(self) -> str:
         return f"<Results of {len(self)} bursts, {int(self.ok.sum())} with an estimate>"
@@ -133,22 +172,35 @@ class Results(HasDistribution):
             raise AttributeError(name)
         return self._column(name).array()
 
+    @overload
+    def __getitem__(self, key: int) -> Result: ...
+    @overload
+    def __getitem__(self, key: str) -> Any: ...
     def __getitem__(self, key: str | int) -> Any:
         if isinstance(key, str):
-            return self._column(key).array()
+            return self._column(key).array() if key in DESCRIPTIONS else self[self._row_named(key)]
         scores = self.scores
         fault = self._faults[scores.fault_index[key]]
         numbers = dict(zip(NUMBERS, scores.numbers[:, key].tolist(), strict=True))
-        base = self._bases[scores.base_index[key]]
         return Result(
-            name=str(self.bursts.names[key]),
+            name=str(self.measurements.names[key]),
             **numbers,
             model=self._manifests[scores.model_index[key]]["name"],
             status=fault.status,
             flags=flag_names(int(scores.flags[key])),
             reason=fault.reason,
-            _shape=(base, float(scores.location[key]), float(scores.scale[key])),
+            evidence=evidence_names(int(scores.evidence[key])),
+            _form=self.distribution.take(key),
         )
+
+    def _row_named(self, name: str) -> int:
+        """Of several rows of one burst, the first that has an estimate."""
+        from grbz_infer.bursts.identity import rows_named
+
+        rows, burst_of, _ = self.origin
+        found = np.flatnonzero(rows_named(rows.names, name))
+        found = found if burst_of is None else burst_of[found]
+        return int(found[self.ok[found].argmax()])
 
     def __iter__(self) -> Iterator[Result]:
         return (self[row] for row in range(len(self)))
@@ -159,10 +211,25 @@ class Results(HasDistribution):
         return np.equal(self.scores.fault_index, 0)
 
     @property
+    def joined(self) -> int:
+        """The number of input rows that were merged into another of the same burst."""
+        return len(self.origin.rows) - len(self)
+
+    @property
+    def gamma_ray_distribution(self) -> ClosedForm:
+        """p(z) of every burst from its gamma rays alone."""
+        scores = self.scores
+        return ClosedForm(self._bases, scores.location, scores.scale, scores.base_index)
+
+    @cached_property
     def distribution(self) -> Distribution:
         """p(z) of every burst."""
-        scores = self.scores
-        return Distribution(self._bases, scores.location, scores.scale, scores.base_index)
+        if self.scores.grids is None:
+            return self.gamma_ray_distribution
+        gridded = self.scores.gridded_rows
+        part, row = np.zeros(len(self), np.intp), np.arange(len(self))
+        part[gridded], row[gridded] = 1, np.arange(len(gridded))
+        return Mixed([self.gamma_ray_distribution, self.scores.grids], part, row)
 
     @property
     def manifests(self) -> list[Manifest]:
@@ -176,18 +243,16 @@ class Results(HasDistribution):
         return {manifest["name"]: self._priors[manifest["name"]] for manifest in self.manifests}
 
     def has_flag(self, flag: int) -> Mask:
-        """Which rows have one of the bits of `grbz_infer.flags`."""
+        """Which rows have one of the bits of `grbz_infer.inference.flags`."""
         return (self.scores.flags & flag).astype(bool)
+
+    def has_evidence(self, evidence: int) -> Mask:
+        """Which rows have one of the bits of `grbz_infer.inference.evidence`."""
+        return (self.scores.evidence & evidence).astype(bool)
 
     def has_status(self, status: str) -> Mask:
         """Which rows have the status."""
         return np.take([fault.status == status for fault in self._faults], self.scores.fault_index)
-
-    def with_own_flags(self) -> "Results":
-        """The same results, with flags that can be added to without changing these."""
-        other = copy(self)
-        other.scores = replace(self.scores, flags=self.scores.flags.copy())
-        return other
 
     def flag_counts(self) -> dict[str, int]:
         """The number of rows with each flag."""
@@ -227,12 +292,11 @@ class Results(HasDistribution):
         elif name == "model":
             data = Labels([manifest["name"] for manifest in self._manifests], scores.model_index)
         elif name == "flags":
-            counts = enumerate(np.bincount(scores.flags, minlength=1))
-            data = Labels(
-                [",".join(flag_names(bits)) if n else "" for bits, n in counts], scores.flags
-            )
+            data = bit_labels(scores.flags, flag_names)
+        elif name == "evidence":
+            data = bit_labels(scores.evidence, evidence_names)
         elif name in ("status", "reason"):
             data = Labels([getattr(fault, name) for fault in self._faults], scores.fault_index)
         else:
-            data = self.bursts.names
+            data = self.measurements.names
         return Column(name, data, "", DESCRIPTIONS[name])

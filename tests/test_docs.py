@@ -18,9 +18,9 @@ from astropy.table import Table
 
 from grbz_infer.cli.arguments import parse
 from grbz_infer.cli.main import run
-from tests.alerts import samples
-from train.__main__ import _names, _parser
-from train.simulation import simulate
+from tests.grbz_infer.alerts import samples
+from train.cli.main import _names, _parser
+from train.data.simulation import simulate
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,7 +41,7 @@ class Block(NamedTuple):
 
 def run_with_the_alerts():
     """The heading and place of each block of alerts.md that the alerts' own tests run."""
-    source = (ROOT / "tests" / "alerts" / "test_docs.py").read_text("utf-8")
+    source = (ROOT / "tests" / "grbz_infer" / "alerts" / "test_docs.py").read_text("utf-8")
     calls = re.findall(r"""example\(["'](.+?)["'](?:, (\d+))?\)""", source)
     return {("alerts.md", heading, int(index or 0)) for heading, index in calls}
 

@@ -6,17 +6,21 @@ import stat
 from pathlib import Path
 from typing import IO, Any
 
-from grbz_infer.alerts.alert import Alert
+from grbz_infer.bursts.fields import FIELDS, PLACE
 from grbz_infer.errors import OutputError
 from grbz_infer.estimator import Estimator
-from grbz_infer.fields import FIELDS
+from grbz_infer.readers.alert import Alert
 from grbz_infer.results import json_number
 
 
 def score_alert(estimator: Estimator, alert: Alert) -> dict[str, Any]:
     """The result columns, the burst fields as understood and any circular's number."""
-    record = estimator.predict_values(alert.name, alert.values, alert.fault).to_dict()
-    fields = {name: json_number(value) for name, value in alert.values.items() if name in FIELDS}
+    record = estimator.predict_measurement(alert.measurement).to_dict()
+    fields = {
+        name: value if name in PLACE else json_number(value)
+        for name, value in alert.values.items()
+        if name in FIELDS
+    }
     record["input"] = {"name": alert.name} | fields
     if alert.circular_id is not None:
         record["circular_id"] = alert.circular_id

@@ -8,10 +8,10 @@ from typing import Any
 from grbz_infer.alerts.connection import report_or_raise
 from grbz_infer.alerts.gaps import GapWatch
 from grbz_infer.alerts.lines import json_line, score_alert
-from grbz_infer.alerts.messages import read_alert
 from grbz_infer.alerts.state import State
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
+from grbz_infer.readers.messages import read_alert
 
 _POLL_WAIT = 0.25  # seconds, and so the longest that a stop request waits
 _CLOSE_WAIT = 5.0

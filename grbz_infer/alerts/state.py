@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from grbz_infer.alerts.alert import Alert
 from grbz_infer.errors import OutputError
+from grbz_infer.readers.alert import Alert
 
 FORMAT_VERSION = 1
 _LOCK_WAIT = 2.0  # seconds, for a listener that is just ending

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from grbz_infer.alerts.lines import append_line, json_line, score_alert
-from grbz_infer.alerts.messages import read_alert
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
+from grbz_infer.readers.messages import read_alert
 
 _KEYS = ("OUTPUT", "CALLBACK", "MODEL", "SEED")
 _log = logging.getLogger(__name__)

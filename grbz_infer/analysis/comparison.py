@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import ks_2samp
 
-from grbz_infer.analysis.samples import pseudo_sample
-from grbz_infer.elementwise import Floats
+from grbz_infer.analysis.samples import one_row_a_burst, pseudo_sample
 from grbz_infer.errors import InputError
+from grbz_infer.physics.elementwise import Floats
 from grbz_infer.results import Results
 
 FEWEST_REDSHIFTS = 5
@@ -28,11 +28,14 @@ class Comparison:
     """`draws` from p(z), `medians` of p(z), and draws from the `prior` alone."""
     reference: Floats
     against: str
+    joined: int = 0
+    """The number of input rows that were merged into another of the same burst."""
 
     def to_dict(self) -> dict[str, Any]:
         """The tests, ready for `json.dumps`."""
         record: dict[str, Any] = {
             "n": len(self.samples["draws"]),
+            "joined": self.joined,
             "against": self.against,
             "n_reference": len(self.reference),
             "median_reference": float(np.median(self.reference)),
@@ -49,6 +52,7 @@ class Comparison:
 
 def compare(results: Results, against: str | ArrayLike = "training") -> Comparison:
     """Test against the model's `training` redshifts, the bursts' `measured` ones, or given ones."""
+    results = one_row_a_burst(results)
     reference: Floats
     if not isinstance(against, str):
         reference, against = np.ma.filled(np.ma.asarray(against, dtype=float), np.nan), "given"
@@ -73,4 +77,6 @@ def compare(results: Results, against: str | ArrayLike = "training") -> Comparis
     models = results.model[rows]
     prior = [each.rvs(int(np.sum(models == name)), rng) for name, each in results.priors().items()]
     samples = {"draws": results.z_draw[rows], "medians": results.z_est[rows]}
-    return Comparison(samples | {"prior": np.concatenate(prior)}, reference, against)
+    return Comparison(
+        samples | {"prior": np.concatenate(prior)}, reference, against, results.joined
+    )

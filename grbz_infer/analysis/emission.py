@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from grbz_infer.bursts import Bursts, energy_band, is_poor_fit, measured_shape
-from grbz_infer.elementwise import Floats, Indices, Mask, given, or_else
+from grbz_infer.bursts.checks import is_poor_fit, measured_shape
+from grbz_infer.bursts.measurements import Measurements, energy_band
 from grbz_infer.errors import InputError
 from grbz_infer.physics.cosmology import FlatCosmology
+from grbz_infer.physics.elementwise import Floats, Indices, Mask, given, or_else
 from grbz_infer.physics.energetics import (
     BOLOMETRIC,
     isotropic_energy,
@@ -93,7 +94,7 @@ class Emission:
         return self.log_k_corrected(z, frame.band) + frame.log_distance_factor(z, self.at_peak)
 
 
-def read_emission(bursts: Bursts, at_peak: bool) -> Emission:
+def read_emission(bursts: Measurements, at_peak: bool) -> Emission:
     """The time-integrated emission, or the peak's. A missing error counts as zero.
 
     A peak without a fit of its own takes the time-integrated one.
@@ -112,7 +113,9 @@ def read_emission(bursts: Bursts, at_peak: bool) -> Emission:
     arrays["brightness"] = np.where(in_photons, column("peak_photon_flux"), column(field))
     error = np.where(in_photons, column("peak_photon_flux_err"), column(f"{field}_err"))
     arrays["brightness_err"] = or_else(error, 0.0)
-    arrays["emin"], arrays["emax"] = energy_band(bursts.values)
+    bands = (energy_band(bursts.values, name) for name in ("peak_photon_flux", field))
+    for edge, of_photons, of_energy in zip(("emin", "emax"), *bands, strict=True):
+        arrays[edge] = np.where(in_photons, of_photons, of_energy)
     return Emission(
         at_peak, **{n: np.broadcast_to(a, len(bursts))[:, None] for n, a in arrays.items()}
     )

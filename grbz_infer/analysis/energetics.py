@@ -10,13 +10,14 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
-from grbz_infer.bursts import invalid_values
-from grbz_infer.columns import Column, to_astropy
-from grbz_infer.elementwise import Floats, Indices, Mask, given
-from grbz_infer.flags import NO_SPECTRUM, POOR_FIT
-from grbz_infer.parallel import map_blocks
+from grbz_infer.bursts.checks import sound_rows
+from grbz_infer.bursts.columns import Column, bit_labels, to_astropy
+from grbz_infer.inference.flags import NO_SPECTRUM, POOR_FIT, flag_names
+from grbz_infer.inference.parallel import map_blocks
+from grbz_infer.physics.elementwise import Floats, Indices, Mask, given
 from grbz_infer.physics.energetics import BOLOMETRIC, rest_frame_epeak
 from grbz_infer.results import Results
 
@@ -65,10 +66,12 @@ def _measurement_error(emission: Emission, z: Floats, frame: RestFrame) -> Float
     return np.asarray(np.sqrt(variance))
 
 
-def _fill(results: Results, rows: Indices, frame: RestFrame, table: Floats) -> None:
+def _fill(
+    results: Results, rows: Indices, frame: RestFrame, table: Floats, flags: NDArray[np.uint8]
+) -> None:
     measured = results.z_measured[rows, None]
     z = np.where(given(measured), measured, results.distribution.take(rows).ppf(_LEVELS))
-    bursts = results.bursts.take(rows)
+    bursts = results.measurements.take(rows)
     whole, peak = read_emission(bursts, at_peak=False), read_emission(bursts, at_peak=True)
 
     has_peak = (given(whole.epeak) & ~whole.is_poor)[:, 0]
@@ -83,7 +86,7 @@ def _fill(results: Results, rows: Indices, frame: RestFrame, table: Floats) -> N
         with np.errstate(all="ignore"):
             sigma = _measurement_error(own, own_z[:, [_MEDIAN]], frame)
             table[index][:, rows[usable]] = _with_interval(own.log_isotropic(own_z, frame), sigma)
-        results.scores.flags[rows[~usable]] |= np.where(
+        flags[rows[~usable]] |= np.where(
             emission.is_poor[~usable, 0], POOR_FIT, NO_SPECTRUM
         ).astype(np.uint8)
 
@@ -91,11 +94,7 @@ def _fill(results: Results, rows: Indices, frame: RestFrame, table: Floats) -> N
 def has_redshift(results: Results) -> Mask:
     """The scored bursts, and any other with a measured redshift and no impossible value."""
     rows: Mask = ~results.ok & given(results.z_measured)
-    others = results.bursts.take(rows)
-    is_sound = np.ones(len(others), bool)
-    for holds, fault in (*others.faults, *invalid_values(others.values)):
-        is_sound &= ~(holds & (fault.status == "invalid_input"))
-    rows[rows] = is_sound
+    rows[rows] = sound_rows(results.measurements.take(rows))
     return rows | results.ok
 
 
@@ -108,18 +107,19 @@ def energetics_columns(
     """The result columns, then the nine of the energetics.
 
     A burst without a usable spectrum gets NaN, and `no_spectrum` or `poor_fit` is added to its
-    flags in `results`.
+    flags in these columns.
     """
     table = np.full((len(QUANTITIES), 3, len(results)), np.nan)
-    scored = np.flatnonzero(has_redshift(results))
+    scored, flags = np.flatnonzero(has_redshift(results)), results.scores.flags.copy()
 
     def fill(block: slice) -> None:
-        _fill(results, scored[block], frame, table)
+        _fill(results, scored[block], frame, table, flags)
 
     for block, _ in map_blocks(fill, len(scored), _BLOCK_ROWS, threads):
         progress(len(scored[block]))
     parts = (("", ""), ("_lo68", ", 16th percentile"), ("_hi68", ", 84th percentile"))
-    return results.columns() + [
+    flagged = bit_labels(flags, flag_names)
+    return [c._replace(data=flagged) if c.name == "flags" else c for c in results.columns()] + [
         Column(name + suffix, values, unit, description + remark)
         for (name, (unit, description)), triple in zip(QUANTITIES.items(), table, strict=True)
         for (suffix, remark), values in zip(parts, triple, strict=True)
@@ -135,6 +135,4 @@ def energetics(
     any astropy cosmology. `band` is in the rest frame, in keV; None leaves out the k-correction.
     """
     frame = RestFrame(cosmology, band)
-    return to_astropy(
-        energetics_columns(results.with_own_flags(), frame), results.metadata() | frame.metadata()
-    )
+    return to_astropy(energetics_columns(results, frame), results.metadata() | frame.metadata())

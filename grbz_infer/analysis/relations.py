@@ -1,16 +1,15 @@
 """The Amati and Yonetoku relations, on measured redshifts or on draws from p(z)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
-from grbz_infer.analysis.samples import pseudo_sample
-from grbz_infer.bursts import Bursts
-from grbz_infer.distribution import Distribution
-from grbz_infer.elementwise import Floats, Indices, Mask, given
+from grbz_infer.analysis.samples import one_row_a_burst, pseudo_sample
+from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.errors import InputError
+from grbz_infer.inference.distribution import Distribution
 from grbz_infer.physics.correlations import (
     FEWEST_POINTS,
     THRESHOLD,
@@ -19,6 +18,7 @@ from grbz_infer.physics.correlations import (
     fit_line,
     fit_with_null,
 )
+from grbz_infer.physics.elementwise import Floats, Indices, Mask, given
 from grbz_infer.physics.energetics import BOLOMETRIC, rest_frame_epeak
 from grbz_infer.results import Results
 
@@ -56,6 +56,8 @@ class Correlation:
     draws: int = 0
     gap: Gap | None = None
     """For pseudo-redshifts: the fit minus the null, with paired errors."""
+    joined: int = 0
+    """The number of input rows that were merged into another of the same burst."""
 
     @property
     def axes(self) -> tuple[tuple[str, str], tuple[str, str]]:
@@ -102,6 +104,7 @@ class Correlation:
             | {
                 "band": {name: values.tolist() for name, values in band.items()},
                 "left_out": self.left_out,
+                "joined": self.joined,
                 **self.frame.metadata(),
             }
         )
@@ -149,7 +152,7 @@ def _points(emission: Emission, z: Floats, log_isotropic: Floats, invert: bool) 
 
 
 def _usable(
-    bursts: Bursts, relation: str, cuts: dict[str, Mask]
+    bursts: Measurements, relation: str, cuts: dict[str, Mask]
 ) -> tuple[Emission, Mask, dict[str, int]]:
     """The emission of the bursts that pass every cut, which they are, and what each cut cost."""
     if relation not in RELATIONS:
@@ -178,7 +181,7 @@ def _usable(
 
 
 def fit_measured(
-    bursts: Bursts,
+    bursts: Measurements,
     z: Floats,
     relation: str,
     frame: RestFrame,
@@ -201,7 +204,7 @@ def _fixed_order(emission: Emission, distribution: Distribution) -> Indices:
 
 
 def fit_pseudo(
-    bursts: Bursts,
+    bursts: Measurements,
     distribution: Distribution,
     relation: str,
     frame: RestFrame,
@@ -247,17 +250,19 @@ def correlate(
     band: tuple[float, float] | None = BOLOMETRIC,
 ) -> Correlation:
     """Fit the `amati` or `yonetoku` relation to scored bursts' `measured` or `pseudo` redshifts."""
-    frame = RestFrame(cosmology, band)
+    results, frame = one_row_a_burst(results), RestFrame(cosmology, band)
     collapsars = {status: ~results.has_status(status) for status in ("short", "merger")}
     if redshifts == "measured":
         # A burst that this model cannot score may still have all that the relation needs.
-        is_sound = ~results.has_status("invalid_input") & given(results.bursts.column("t90"))
+        is_sound = ~results.has_status("invalid_input") & given(results.measurements.column("t90"))
         cuts = collapsars | {"missing or invalid input": is_sound}
-        return fit_measured(results.bursts, results.z_measured, relation, frame, invert, cuts)
+        fit = fit_measured(results.measurements, results.z_measured, relation, frame, invert, cuts)
+        return replace(fit, joined=results.joined)
     if redshifts != "pseudo":
         raise InputError(f"redshifts must be measured or pseudo, not {redshifts!r}")
     sample, reason = pseudo_sample(results)
     cuts = collapsars | {"not scored": results.ok, reason: sample}
-    return fit_pseudo(
-        results.bursts, results.distribution, relation, frame, invert, cuts, results.seed
+    fit = fit_pseudo(
+        results.measurements, results.distribution, relation, frame, invert, cuts, results.seed
     )
+    return replace(fit, joined=results.joined)

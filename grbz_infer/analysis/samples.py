@@ -1,11 +1,21 @@
-"""Which bursts stand for the pseudo-redshift sample."""
+"""Which bursts an analysis counts."""
 
 import numpy as np
 
-from grbz_infer.elementwise import Mask
-from grbz_infer.flags import IN_TRAINING
+from grbz_infer.bursts.identity import identify
+from grbz_infer.estimator import Estimator
+from grbz_infer.inference.flags import IN_TRAINING
 from grbz_infer.physics.correlations import FEWEST_POINTS
+from grbz_infer.physics.elementwise import Mask
 from grbz_infer.results import Results
+
+
+def one_row_a_burst(results: Results) -> Results:
+    """The results, scored again with each burst's rows merged if any burst has several."""
+    rows, burst_of, settings = results.origin
+    if burst_of is not None or identify(rows).max(initial=-1) + 1 == len(rows):
+        return results
+    return Estimator(**settings).predict_measurements(rows, merge=True)
 
 
 def pseudo_sample(results: Results) -> tuple[Mask, str]:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from grbz_infer.analysis.metrics import Outcomes, judge, summarise
+from grbz_infer.analysis.samples import one_row_a_burst
 from grbz_infer.errors import InputError
-from grbz_infer.flags import IN_TRAINING
-from grbz_infer.metrics import Outcomes, judge, summarise
-from grbz_infer.names import bare_name
+from grbz_infer.inference.flags import IN_TRAINING
 from grbz_infer.results import Results
 
 FEWEST_BURSTS = 5
@@ -17,6 +17,7 @@ MOST_BURSTS = 20_000
 
 def validate(results: Results) -> dict[str, Any]:
     """The model card's figures on the bursts that have a redshift and were not trained on."""
+    results = one_row_a_burst(results)
     z = results.z_measured
     is_measured, in_training = results.ok & ~np.isnan(z), results.has_flag(IN_TRAINING)
     is_merger = results.has_status("merger")
@@ -33,14 +34,16 @@ def validate(results: Results) -> dict[str, Any]:
             f"validation takes {FEWEST_BURSTS} to {MOST_BURSTS:,} bursts with a redshift that the "
             f"model was not trained on, and there are {usable.sum():,}{losses}"
         )
-    judged, names, model = [], [], results.model
+    judged, model = [], results.model
     for manifest, prior in zip(results.manifests, results.priors().values(), strict=True):
         if (rows := usable & (model == manifest["name"])).any():
             prior_z = np.array([burst["redshift"] for burst in manifest["training_bursts"]])
             judged.append(judge(results.distribution.take(rows), z[rows], prior, prior_z))
-            names += results.name[rows].tolist()
     outcomes = Outcomes(*(np.concatenate(values) for values in zip(*judged, strict=True)))
-    # Rows that share a name are one burst.
-    keys = [bare_name(name) or f" {row}" for row, name in enumerate(names)]
-    figures = summarise(outcomes, np.unique(keys, return_inverse=True)[1])
-    return {"model": results.metadata()["model"], **figures, "left_out": left_out}
+    figures = summarise(outcomes, np.arange(len(outcomes.z)))
+    return {
+        "model": results.metadata()["model"],
+        **figures,
+        "left_out": left_out,
+        "joined": results.joined,
+    }

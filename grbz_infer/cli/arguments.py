@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from grbz_infer import __version__
+from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.errors import InputError
-from grbz_infer.fields import FIELDS, MEASURED
+from grbz_infer.version import __version__
 
 _DESCRIPTION = """\
 Calibrated redshift distributions for long gamma-ray bursts.
@@ -66,6 +66,14 @@ def _add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def _add_explain(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="say what one burst's p(z) rests on, and how far each piece moved it",
+    )
+
+
 def _add_overwrite(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace existing files")
 
@@ -101,6 +109,11 @@ def _add_score(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--keep-columns", action="store_true", help="carry the input's columns along"
     )
+    parser.add_argument(
+        "--merge", action="store_true", help="one row for each burst, from all its measurements"
+    )
+    parser.add_argument("--name", help="only this burst, under any of its names")
+    _add_explain(parser)
     parser.add_argument("--energetics", action="store_true", help="add ep_rest, e_iso and l_iso")
     _add_overwrite(parser)
     _add_rest_frame(parser)
@@ -113,12 +126,13 @@ def _add_burst(parser: argparse.ArgumentParser) -> None:
     fields.add_argument("--name", default="", help="identifier")
     for name, field in FIELDS.items():
         text = field.meaning + (f" [{field.unit}]" if field.unit else "")
-        shown = text if name in MEASURED else argparse.SUPPRESS
+        shown = text if not name.endswith("_err") else argparse.SUPPRESS
         fields.add_argument(f"--{name.replace('_', '-')}", metavar="X", help=shown)
         if "_" in name:
             fields.add_argument(f"--{name}", help=argparse.SUPPRESS)
     _add_model(parser)
     _add_json(parser)
+    _add_explain(parser)
     _add_plot(parser)
 
 

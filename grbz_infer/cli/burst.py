@@ -3,58 +3,81 @@
 import json
 from argparse import Namespace
 
-import numpy as np
-
-from grbz_infer.bursts import Bursts
-from grbz_infer.cli.main import printable
-from grbz_infer.distribution import Distribution
+from grbz_infer.analysis.trust import trust_in
+from grbz_infer.bursts.fields import FIELDS
+from grbz_infer.bursts.measurements import Measurement, Measurements
+from grbz_infer.cli.encoding import printable
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
-from grbz_infer.fields import FIELDS
-from grbz_infer.results import Result
-from grbz_infer.trust import trust_in
-from grbz_infer.wording import DARK_NOTE
+from grbz_infer.outputs.wording import DARK_NOTE
+from grbz_infer.readers.fields import read_fields
+from grbz_infer.results import Result, Results
 
 
 def run(options: Namespace) -> None:
     """Score the burst that the options describe."""
+    measurement = _typed(options)
+    estimator = Estimator(options.model, seed=options.seed)
+    results = estimator.predict_measurements(Measurements.of([measurement]))
+    if options.plot:
+        _plot(results, options)
+    if not options.json:
+        print(describe(estimator, results, 0, options.explain))
+        return
+    record = results[0].to_dict()
+    if options.explain:
+        from grbz_infer.analysis.explanation import explain
+
+        record["explanation"] = explain(estimator, results, 0)
+    print(json.dumps(record))
+
+
+def _typed(options: Namespace) -> Measurement:
     typed = {name: text for name in FIELDS if (text := getattr(options, name)) is not None}
     if not typed:
         raise InputError("give at least --t90 and a brightness such as --fluence")
-    estimator = Estimator(options.model, seed=options.seed)
-    values = {name: np.array([_number(name, text)]) for name, text in typed.items()}
-    results = estimator.predict_table(Bursts(np.array([options.name]), values))
-    result = results[0]
-    if options.plot:
-        _plot(result, results.priors()[result.model], options)
-    if options.json:
-        print(json.dumps(result.to_dict()))
-        return
-    lines = _describe(result)
-    lines += [trust.sentence() for trust in trust_in(results)]
+    fields = {name: _number(text) for name, text in typed.items()}
+    for name, value in fields.items():
+        alone = read_fields(options.name, {name: value})
+        if alone.fault or (name == "redshift" and isinstance(value, str) and not alone.values):
+            unit = f" in {FIELDS[name].unit}" if FIELDS[name].unit else ""
+            wanted = "an MJD or an ISO time" if name == "trigger_time" else f"a number{unit}"
+            raise InputError(f"--{name.replace('_', '-')} takes {wanted}, not {value!r}")
+    return read_fields(options.name, fields)
+
+
+def _number(text: str) -> float | str:
+    """A plain number needs none of the readers of cells, which are slower to load."""
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _plot(results: Results, options: Namespace) -> None:
+    from grbz_infer.outputs.plots.canvas import save
+    from grbz_infer.outputs.plots.redshifts import plot_burst
+
+    if (result := results[0]).status != "ok":
+        raise InputError(f"there is no p(z) to plot: {result.reason}")
+    save(plot_burst(result, results.priors()[result.model]), options.plot, options.overwrite)
+
+
+def describe(estimator: Estimator, results: Results, row: int, explains: bool) -> str:
+    """One burst's result as text, with how far to trust it."""
+    result = results[row]
+    lines = _figures(result)
+    lines += [trust.sentence() for trust in trust_in(results) if row in trust.rows]
     if "dark" in result.flags:
         lines.append(DARK_NOTE)
-    print("\n".join(map(printable, lines)))
+    if explains:
+        from grbz_infer.analysis.explanation import explain
+
+        lines += ["", *explain(estimator, results, row)]
+    return "\n".join(map(printable, lines))
 
 
-def _plot(result: Result, prior: Distribution, options: Namespace) -> None:
-    from grbz_infer.plots.canvas import save
-    from grbz_infer.plots.redshifts import plot_burst
-
-    if result.status != "ok":
-        raise InputError(f"there is no p(z) to plot: {result.reason}")
-    save(plot_burst(result, prior), options.plot, options.overwrite)
-
-
-def _number(name: str, text: str) -> float:
-    try:
-        return float(text.replace("−", "-"))
-    except ValueError:
-        unit = f" in {FIELDS[name].unit}" if FIELDS[name].unit else ""
-        raise InputError(f"--{name.replace('_', '-')} takes a number{unit}, not {text!r}") from None
-
-
-def _describe(result: Result) -> list[str]:
+def _figures(result: Result) -> list[str]:
     rows = {"name": result.name, "model": result.model, "status": result.status}
     if result.status == "ok":
         rows |= {
@@ -63,8 +86,10 @@ def _describe(result: Result) -> list[str]:
             "90% interval": f"{result.z_lo90:.2f} to {result.z_hi90:.2f}",
             "P(z > 2)": f"{result.p_z_gt_2:.1%}",
             "P(z > 4)": f"{result.p_z_gt_4:.1%}",
+            "P(z > 6)": f"{result.p_z_gt_6:.1%}",
         }
     if result.z_measured == result.z_measured:
         rows["z_measured"] = f"{result.z_measured:g}"
-    rows |= {"flags": ", ".join(result.flags), "reason": result.reason}
+    rows |= {"evidence": ", ".join(result.evidence), "flags": ", ".join(result.flags)}
+    rows["reason"] = result.reason
     return [f"{label:<14}{text}" for label, text in rows.items() if text]

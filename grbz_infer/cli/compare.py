@@ -5,8 +5,9 @@ from argparse import Namespace
 from textwrap import fill
 
 from grbz_infer.analysis.comparison import Comparison, compare
-from grbz_infer.catalogs.catalog import read_redshifts
-from grbz_infer.cli.inputs import check_plot, score_files
+from grbz_infer.cli.inputs import check_plot, score_bursts
+from grbz_infer.outputs.wording import describe_joined
+from grbz_infer.readers.catalog import read_redshifts
 
 _LABELS = {
     "draws": "draws from p(z)",
@@ -20,11 +21,11 @@ def run(options: Namespace) -> None:
     check_plot(options)
     is_file = options.against not in ("training", "measured")
     against = read_redshifts(options.against) if is_file else options.against
-    results = score_files(options)[1]
+    results = score_bursts(options)[1]
     comparison = compare(results, against)
     if options.plot:
-        from grbz_infer.plots.canvas import save
-        from grbz_infer.plots.redshifts import plot_comparison
+        from grbz_infer.outputs.plots.canvas import save
+        from grbz_infer.outputs.plots.redshifts import plot_comparison
 
         save(plot_comparison(comparison), options.plot, options.overwrite)
     if options.json:
@@ -43,4 +44,6 @@ def _describe(comparison: Comparison) -> str:
     ]
     row = "{label:<22}{median:>8.2f}{statistic:>8.3f}{p_value:>11.2g}"
     lines += [row.format(label=label, **record[name]) for name, label in _LABELS.items()]
-    return "\n".join([*lines, "", fill(record["caveat"], 88)])
+    return "\n".join(
+        [*lines, "", fill(record["caveat"], 88), describe_joined(comparison.joined)]
+    ).rstrip()

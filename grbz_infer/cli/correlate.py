@@ -4,15 +4,15 @@ import json
 from argparse import Namespace
 
 from grbz_infer.analysis.relations import Correlation, correlate
-from grbz_infer.cli.inputs import check_plot, rest_frame, score_files
-from grbz_infer.wording import counted
+from grbz_infer.cli.inputs import check_plot, rest_frame, score_bursts
+from grbz_infer.outputs.wording import counted, describe_joined
 
 
 def run(options: Namespace) -> None:
     """Fit the relation, and print it."""
     check_plot(options)
     frame = rest_frame(options)
-    results = score_files(options)[1]
+    results = score_bursts(options)[1]
     fit = correlate(
         results,
         options.relation,
@@ -22,8 +22,8 @@ def run(options: Namespace) -> None:
         band=frame.band,
     )
     if options.plot:
-        from grbz_infer.plots.canvas import save
-        from grbz_infer.plots.relations import plot_correlation
+        from grbz_infer.outputs.plots.canvas import save
+        from grbz_infer.outputs.plots.relations import plot_correlation
 
         save(plot_correlation(fit), options.plot, options.overwrite)
     print(
@@ -57,6 +57,8 @@ def _describe(correlation: Correlation) -> str:
         f"{f'pivot ({x_unit})':<14}" + "".join(f"{f['pivot']:>20.4g}" for f in fits.values())
     )
     lines += ["", f"Cosmology: {record['cosmo']}. Band: {record['eband']}."]
+    if correlation.joined:
+        lines.append(describe_joined(correlation.joined))
     if correlation.left_out:
         lines.append(f"Left out: {counted(correlation.left_out)}.")
     return "\n".join([*lines, correlation.verdict]).rstrip()

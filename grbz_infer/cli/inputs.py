@@ -3,26 +3,41 @@
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from grbz_infer.catalogs import Catalog, read_catalog
+from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.cli.progress import progress_bar
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.outputs.atomic import check_target
+from grbz_infer.readers.catalog import Catalog, read_catalog
 from grbz_infer.results import Results
 
 if TYPE_CHECKING:
     from grbz_infer.analysis.emission import RestFrame
 
 
-def score_files(options: Namespace, keep_columns: bool = False) -> tuple[Catalog, Results]:
-    """Read the files and score them."""
+def read_files(options: Namespace, merge: bool, keep_columns: bool = False) -> Catalog:
+    """The files' measurements."""
     columns = dict(options.column)
     if len(columns) < len(set(options.column)):
         raise InputError("--column names two columns for one field")
-    estimator = Estimator(options.model, seed=options.seed, threads=options.threads)
-    catalog = read_catalog(options.files, columns, keep_columns=keep_columns)
-    with progress_bar("Scoring", len(catalog.bursts)) as advance:
-        return catalog, estimator.predict_table(catalog.bursts, progress=advance)
+    return read_catalog(options.files, columns, keep_columns=keep_columns, merge=merge)
+
+
+def estimator_for(options: Namespace) -> Estimator:
+    """The estimator that the options ask for."""
+    return Estimator(options.model, seed=options.seed, threads=options.threads)
+
+
+def score_rows(estimator: Estimator, rows: Measurements, merge: bool) -> Results:
+    """Score, with a progress bar."""
+    with progress_bar("Scoring", len(rows)) as advance:
+        return estimator.predict_measurements(rows, merge=merge, progress=advance)
+
+
+def score_bursts(options: Namespace) -> tuple[Catalog, Results]:
+    """Read the files, and score each burst once, as every analysis counts it."""
+    estimator, catalog = estimator_for(options), read_files(options, merge=True)
+    return catalog, score_rows(estimator, catalog.measurements, merge=True)
 
 
 def rest_frame(options: Namespace) -> "RestFrame":
@@ -39,7 +54,7 @@ def rest_frame(options: Namespace) -> "RestFrame":
 def check_plot(options: Namespace) -> None:
     """Refuse a `--plot` that cannot be made, before any work is done."""
     if options.plot:
-        from grbz_infer.plots.canvas import plot_format
+        from grbz_infer.outputs.plots.canvas import plot_format
 
         plot_format(options.plot)
         check_target(options.plot, options.overwrite, options.files)

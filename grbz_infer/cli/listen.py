@@ -11,8 +11,8 @@ from grbz_infer.alerts.gaps import GapWatch
 from grbz_infer.alerts.lines import append_line, write_durably
 from grbz_infer.alerts.listener import Listener
 from grbz_infer.alerts.state import default_path, open_state
+from grbz_infer.cli.encoding import printable
 from grbz_infer.cli.listen_options import DEFAULT_TOPIC
-from grbz_infer.cli.main import printable
 from grbz_infer.estimator import Estimator
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from grbz_infer.cli.arguments import parse
-from grbz_infer.cli.encoding import prepare_streams
+from grbz_infer.cli.encoding import prepare_streams, printable
 from grbz_infer.cli.signals import KILLED_BY, exit_on_signals
 from grbz_infer.errors import GrbzError
 from grbz_infer.outputs.atomic import remove_unfinished
@@ -42,11 +42,6 @@ def run(arguments: Sequence[str]) -> int:
 def _fail(message: str) -> int:
     print(f"grbz-infer: error: {printable(message)}", file=sys.stderr)
     return _BAD_INPUT
-
-
-def printable(text: str) -> str:
-    """Text without the control characters that a terminal would obey."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def main() -> int:

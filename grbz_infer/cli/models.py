@@ -9,20 +9,14 @@ from rich.console import Console
 from rich.table import Table
 
 from grbz_infer.cli.display import console, figures_table
-from grbz_infer.cli.main import printable
-from grbz_infer.manifests import (
-    Manifest,
-    find_model,
-    has_skill,
-    read_manifest,
-    shipped_names,
-)
+from grbz_infer.cli.encoding import printable
+from grbz_infer.manifests import Manifest, find_model, has_skill, read_manifest, shipped_names
 
 
 def run(options: Namespace) -> None:
     """List the shipped models, or describe one."""
     if options.name:
-        from grbz_infer.model import Model
+        from grbz_infer.inference.model import Model
 
         manifest = Model(options.name).manifest  # loading it checks the graph too
         if options.json:

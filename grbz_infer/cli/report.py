@@ -4,17 +4,17 @@ import hashlib
 from argparse import Namespace
 from pathlib import Path
 
-from grbz_infer.cli.inputs import rest_frame, score_files
+from grbz_infer.cli.inputs import rest_frame, score_bursts
 from grbz_infer.outputs.atomic import atomic_write, check_target
-from grbz_infer.report import report_page
-from grbz_infer.wording import describe_columns
+from grbz_infer.outputs.report import report_page
+from grbz_infer.outputs.wording import describe_columns
 
 
 def run(options: Namespace) -> None:
     """Write the page."""
     check_target(options.output, options.overwrite, options.files)
     frame = rest_frame(options)
-    catalog, results = score_files(options)
+    catalog, results = score_bursts(options)
     provenance = {
         "Input": "; ".join(map(_identify, options.files)),
         "Columns": describe_columns(catalog.used),

@@ -4,12 +4,16 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack
 
-from grbz_infer.cli.inputs import rest_frame, score_files
+import numpy as np
+
+from grbz_infer.bursts.measurements import Measurements
+from grbz_infer.cli.inputs import estimator_for, read_files, rest_frame, score_rows
 from grbz_infer.cli.progress import progress_bar
 from grbz_infer.errors import InputError, OutputError
 from grbz_infer.outputs.atomic import atomic_write, check_target
 from grbz_infer.outputs.tables import writer_for
 from grbz_infer.outputs.text import write_csv
+from grbz_infer.physics.elementwise import Mask
 
 
 def run(options: Namespace) -> None:
@@ -19,7 +23,12 @@ def run(options: Namespace) -> None:
     if not options.energetics and any(option is not None for option in physics):
         raise InputError("the cosmology and band only affect --energetics; add it")
     frame = rest_frame(options) if options.energetics else None
-    catalog, results = score_files(options, options.keep_columns)
+    estimator = estimator_for(options)
+    catalog = read_files(options, options.merge, options.keep_columns)
+    if options.merge:
+        catalog.require_times()
+    rows = _rows_of_burst(catalog.measurements, options.name) if options.name else slice(None)
+    results = score_rows(estimator, catalog.measurements.take(rows), options.merge)
     columns, metadata = results.columns(), results.metadata()
     if frame:
         from grbz_infer.analysis.energetics import energetics_columns, has_redshift
@@ -28,9 +37,12 @@ def run(options: Namespace) -> None:
             columns = energetics_columns(results, frame, options.threads, advance)
         metadata |= frame.metadata()
     if options.keep_columns:
-        from grbz_infer.outputs.kept import kept_columns
+        from grbz_infer.outputs.kept import for_bursts, kept_columns
 
-        columns += kept_columns(catalog.tables, (column.name for column in columns))
+        kept = kept_columns(catalog.tables, (column.name for column in columns))
+        kept = [column._replace(data=column.data[rows]) for column in kept]
+        burst_of = results.origin.burst_of
+        columns += kept if burst_of is None else [for_bursts(column, burst_of) for column in kept]
 
     # Both files appear together, once both are whole.
     with ExitStack() as files:
@@ -46,7 +58,11 @@ def run(options: Namespace) -> None:
             with progress_bar("Writing", len(results)) as advance:
                 writer_for(options.output)(file, columns, metadata, advance)
 
-    if sys.stdout.isatty():
+    if options.explain:
+        from grbz_infer.cli.burst import describe
+
+        print("\n\n".join(describe(estimator, results, row, True) for row in range(len(results))))
+    elif sys.stdout.isatty():
         from grbz_infer.cli.summary import show_summary
 
         written = [path for path in (options.output, options.pdf) if path]
@@ -56,7 +72,16 @@ def run(options: Namespace) -> None:
             write_csv(sys.stdout.buffer, columns, metadata, advance)
 
 
+def _rows_of_burst(rows: Measurements, name: str) -> Mask:
+    from grbz_infer.bursts.identity import identify, rows_named
+
+    is_named, burst = rows_named(rows.names, name), identify(rows)
+    return np.isin(burst, burst[is_named])
+
+
 def _check_outputs(options: Namespace) -> None:
+    if options.explain and not options.name:
+        raise InputError("--explain is for one burst; add --name")
     if options.output:
         check_target(options.output, options.overwrite, options.files)
         writer_for(options.output)

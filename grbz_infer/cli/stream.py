@@ -5,12 +5,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import IO
 
-from grbz_infer.alerts.alert import MAX_MESSAGE_BYTES
 from grbz_infer.alerts.lines import json_line, score_alert
-from grbz_infer.alerts.messages import read_alert
-from grbz_infer.catalogs.formats.detect import standard_input
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
+from grbz_infer.readers.alert import MAX_MESSAGE_BYTES
+from grbz_infer.readers.files import standard_input
+from grbz_infer.readers.messages import read_alert
 
 
 def run(options: Namespace) -> None:

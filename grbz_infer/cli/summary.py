@@ -6,12 +6,12 @@ from pathlib import Path
 from rich import box
 from rich.table import Table
 
+from grbz_infer.analysis.trust import ADVICE, HEADERS, Trust, trust_in
+from grbz_infer.bursts.columns import Column
 from grbz_infer.cli.display import console
-from grbz_infer.cli.main import printable
-from grbz_infer.columns import Column
+from grbz_infer.cli.encoding import printable
+from grbz_infer.outputs.wording import counted, describe_columns, describe_dark, describe_joined
 from grbz_infer.results import Results
-from grbz_infer.trust import ADVICE, HEADERS, Trust, trust_in
-from grbz_infer.wording import counted, describe_columns, describe_dark
 
 _ROWS_SHOWN = 12
 
@@ -33,6 +33,8 @@ def show_summary(
     facts.add_column(style="bold", no_wrap=True)
     facts.add_column(overflow="fold")
     facts.add_row("Bursts", f"{len(results):,}: {counted(results.status_counts())}")
+    if results.joined:
+        facts.add_row("Merged", describe_joined(results.joined))
     if flags := counted(results.flag_counts()):
         facts.add_row("Flags", flags)
     if used:
@@ -75,6 +77,7 @@ def _first_rows(results: Results) -> Table:
             table.add_row(printable(one.name), *estimates, measured, " ".join(one.flags))
         else:
             note = one.status if one.status in ("short", "merger") else printable(one.reason)
+            note = " ".join([note, *one.flags])
             table.add_row(printable(one.name), "", "", "", "", measured, note, style="dim")
     return table
 

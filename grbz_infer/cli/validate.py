@@ -5,9 +5,9 @@ from argparse import Namespace
 from typing import Any
 
 from grbz_infer.analysis.validation import validate
-from grbz_infer.cli.inputs import score_files
-from grbz_infer.cli.main import printable
-from grbz_infer.wording import counted
+from grbz_infer.cli.encoding import printable
+from grbz_infer.cli.inputs import score_bursts
+from grbz_infer.outputs.wording import counted, describe_joined
 
 _FIGURES = {
     "r": "r, on ln(1+z)",
@@ -24,7 +24,7 @@ _FIGURES = {
 
 def run(options: Namespace) -> None:
     """Print the figures on the user's bursts, beside the model card's."""
-    results = score_files(options)[1]
+    results = score_bursts(options)[1]
     figures = validate(results)
     if options.json:
         print(json.dumps(figures | results.metadata(), indent=2))
@@ -42,6 +42,8 @@ def run(options: Namespace) -> None:
         "",
         "PIT by tenths (0.10 each if calibrated): " + " ".join(f"{p:.2f}" for p in figures["pit"]),
     ]
+    if results.joined:
+        lines.append(describe_joined(results.joined))
     if left_out := counted(figures["left_out"]):
         lines.append(f"Left out: {left_out}.")
     lines.append("Training bursts are recognised by name only: use GCN or Fermi names.")

@@ -9,7 +9,7 @@ import numpy as np
 from astropy.io import fits
 from numpy.typing import NDArray
 
-from grbz_infer.columns import Column, Labels
+from grbz_infer.bursts.columns import Column, Labels
 from grbz_infer.errors import OutputError
 from grbz_infer.outputs.integers import INT64, as_digits, exceeds_int64, unused_integer
 from grbz_infer.outputs.spelling import escaped, unit_in, unused_name

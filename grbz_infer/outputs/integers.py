@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.columns import Column, Labels
+from grbz_infer.bursts.columns import Column, Labels
 from grbz_infer.outputs.text import format_cells
 
 INT64 = np.iinfo(np.int64)

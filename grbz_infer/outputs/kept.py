@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.catalogs.headers import field_of
-from grbz_infer.catalogs.table import RawColumn, RawTable, cell_list, cell_text
-from grbz_infer.columns import Column
+from grbz_infer.bursts.columns import Column
+from grbz_infer.physics.elementwise import Indices
+from grbz_infer.readers.tables.headers import field_of
+from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list, cell_text
 
 # Leading zeros, or more digits than a float holds, mark an identifier.
 _QUANTITIES = re.compile(
@@ -38,6 +39,15 @@ def kept_columns(tables: Sequence[RawTable], taken: Iterable[str]) -> list[Colum
         description = next(iter(by_table.values())).description
         columns.append(Column(name, _stack(by_table, tables), unit, description, exact=True))
     return columns
+
+
+def for_bursts(column: Column, burst: Indices) -> Column:
+    """A kept column after merging: each burst has its first value."""
+    data = column.array()
+    cells = data.reshape(len(data), -1)[:, 0]
+    is_empty = np.ma.getmaskarray(cells) | np.ma.filled((cells != cells) | (cells == ""), True)
+    order = np.lexsort((is_empty, burst))
+    return column._replace(data=data[order[np.unique(burst[order], return_index=True)[1]]])
 
 
 def _stack(by_table: dict[int, RawColumn], tables: Sequence[RawTable]) -> NDArray[Any]:

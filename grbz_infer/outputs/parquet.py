@@ -9,7 +9,7 @@ import pyarrow.compute
 import pyarrow.parquet
 from astropy.table.meta import get_yaml_from_table
 
-from grbz_infer.columns import Column, Labels, to_astropy
+from grbz_infer.bursts.columns import Column, Labels, to_astropy
 from grbz_infer.outputs.text import Progress
 
 

@@ -3,17 +3,28 @@
 from typing import IO
 
 import numpy as np
+from numpy.typing import NDArray
 
-from grbz_infer.columns import Column
-from grbz_infer.distribution import Distribution
+from grbz_infer.bursts.columns import Column
+from grbz_infer.inference.distribution import Distribution
 from grbz_infer.outputs.fits import table_header, write_primary, write_records, write_table
 from grbz_infer.outputs.text import Progress, blocks
+from grbz_infer.physics.elementwise import Mask
 from grbz_infer.results import Results
 
 GRID = np.expm1(np.linspace(0, np.log(31), 401))
 """From z = 0 to 30, even in ln(1+z)."""
 
 _BLOCK_ROWS = 512
+
+
+def _densities(distribution: Distribution, is_gridded: Mask) -> NDArray[np.float32]:
+    """A gridded p(z) may have a sharp edge or peak between two points, so it is averaged there."""
+    densities = distribution.pdf(GRID)
+    if is_gridded.any():
+        edges = np.concatenate([GRID[:1], (GRID[1:] + GRID[:-1]) / 2, GRID[-1:]])
+        densities[is_gridded] = np.diff(distribution.take(is_gridded).cdf(edges)) / np.diff(edges)
+    return np.asarray(densities, ">f4")
 
 
 def write_qp(file: IO[bytes], results: Results, progress: Progress) -> None:
@@ -27,9 +38,9 @@ def write_qp(file: IO[bytes], results: Results, progress: Progress) -> None:
     ]
     write_table(file, "META", meta, results.metadata())
 
-    distribution = results.distribution
+    distribution, is_gridded = results.distribution, np.isin(rows, results.scores.gridded_rows)
     densities = (
-        distribution.take(rows[part]).pdf(GRID).astype(">f4")
+        _densities(distribution.take(rows[part]), is_gridded[part])
         for part in blocks(len(rows), _BLOCK_ROWS, progress)
     )
     column = Column("yvals", np.empty(0), "", "p(z)")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from grbz_infer.columns import Column
+from grbz_infer.bursts.columns import Column
 from grbz_infer.errors import OutputError, import_extra
 from grbz_infer.outputs.text import Progress, write_csv, write_ecsv, write_jsonl
 

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from grbz_infer.columns import Column, Labels, to_astropy
+from grbz_infer.bursts.columns import Column, Labels, to_astropy
 
 BLOCK_ROWS = 8192
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[#\s]|\s$')
@@ -101,7 +101,7 @@ def write_jsonl(
     """An object for each row, with null for a missing number and a list of flags."""
 
     def encoder(column: Column) -> Callable[[str], str]:
-        if column.name == "flags":
+        if column.name in ("flags", "evidence"):
             return lambda flags: json.dumps(flags.split(",") if flags else [])
         return json.encoder.encode_basestring_ascii
 

@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
-from grbz_infer.columns import Column, Labels
+from grbz_infer.bursts.columns import Column, Labels
 from grbz_infer.outputs.integers import as_digits, exceeds_int64
 from grbz_infer.outputs.spelling import escaped, unit_in, unused_name
 from grbz_infer.outputs.text import BLOCK_ROWS, Progress, blocks, format_cells

@@ -11,7 +11,7 @@ from astropy.table import MaskedColumn, QTable, Table
 
 import grbz_infer as grbz
 from grbz_infer.results import DESCRIPTIONS, NUMBERS
-from train.simulation import simulate
+from train.data.simulation import simulate
 
 BURST = {"t90": 24.7, "alpha": -0.68, "epeak": 310.0, "fluence": 1.1e-5}
 
@@ -93,7 +93,7 @@ def test_draws_follow_the_distribution_and_the_seed(estimator, population):
         ({"t90": "long"}, "invalid_input", "t90"),
         ({"t90": True}, "invalid_input", "t90"),
         ({"fluence": 48}, "invalid_input", "fluence"),
-        ({"redshift": 99}, "invalid_input", "redshift"),
+        ({"redshift": 50}, "invalid_input", "redshift"),
         ({"epeak": -5}, "invalid_input", "epeak"),
         ({"epeak_err": -5}, "invalid_input", "epeak_err"),
         ({"emin": 2000}, "invalid_input", "emin"),

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import grbz_infer as grbz
-from grbz_infer.catalogs import read_catalog
 from grbz_infer.manifests import find_model, read_manifest
+from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.results import NUMBERS
 
 BAT = {
@@ -38,10 +38,10 @@ def table(tmp_path):
 
 
 def test_the_table_is_read_as_it_is_typed(table):
-    bursts = read_catalog(table).bursts
+    bursts = read_catalog(table).measurements
     assert bursts.names.tolist() == ["090101A", "090102", "090103B"]
     rows = [{n: v[row] for n, v in bursts.values.items() if v[row] == v[row]} for row in range(3)]
-    common = {"quoted_redshift": 1, "fluence": 2e-6, "emin": 15, "emax": 150}
+    common = {"instrument": 3, "quoted_redshift": 1, "fluence": 2e-6, "emin": 15, "emax": 150}
     assert rows[0] == pytest.approx(
         common
         | {"t90": 40, "converted": 0, "fluence_err": 2e-7, "alpha": -1.5, "redshift": 2.5}
@@ -119,7 +119,7 @@ def test_both_real_exports(estimator, data_file, name, rows, scored):
     assert (len(many), set(many.model)) == (rows, {"swift"})
     assert many.ok.sum() > scored
     row = many.name.tolist().index("180115A")
-    read = [many.bursts.column(field)[row] for field in ("t90", "fluence", "uvot_v")]
+    read = [many.measurements.column(field)[row] for field in ("t90", "fluence", "uvot_v")]
     assert read == pytest.approx([40.9, 7.6e-7, 16.5], rel=1e-6, abs=0)
 
 

@@ -10,7 +10,7 @@ import pytest
 from scipy.integrate import quad
 
 import grbz_infer as grbz
-from grbz_infer.features import prepare_table
+from grbz_infer.inference.features import prepare_table
 
 PROMPT, SWIFT, PAPER = "my-prompt", "my-swift", "my-kw-gbm-comp-fluence-flux"
 GBM, BAT, KONUS = (10, 1000), (15, 150), (20, 10_000)
@@ -127,7 +127,7 @@ CASES = {
 @pytest.mark.parametrize(("model", "fields", "changed"), CASES.values(), ids=CASES)
 def test_the_input_row(released, model, fields, changed):
     estimator, burst = grbz.Estimator(released / model), {"t90": 30} | fields
-    bursts = estimator.predict_table({name: [value] for name, value in burst.items()}).bursts
+    bursts = estimator.predict_table({name: [value] for name, value in burst.items()}).measurements
     prepared = prepare_table(bursts, estimator.model.intake)
     names = [entry["name"] for entry in estimator.manifest["inputs"]]
     expected = {name: (burst | changed).get(name, nan) for name in names}

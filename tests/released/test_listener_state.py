@@ -2,7 +2,7 @@
 
 import signal
 
-from tests.alerts import conftest as kafka
+from tests.grbz_infer.alerts import conftest as kafka
 
 broker, start, wait_until = kafka.broker, kafka.start, kafka.wait_until
 

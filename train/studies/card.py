@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from grbz_infer.analysis.metrics import PIT_BINS, Outcomes, burst_weights
 from grbz_infer.manifests import Manifest, find_model, has_skill, read_manifest
-from grbz_infer.metrics import PIT_BINS, Outcomes, burst_weights
-from grbz_infer.plots.canvas import BLUE, GREY, new_figure
-from train.build import counting
-from train.dataset import Dataset, read_dataset
-from train.declarations import PAPER_MODELS, PROMPT, SWIFT_MODEL
-from train.networks import Recipe
+from grbz_infer.outputs.plots.canvas import BLUE, GREY, new_figure
+from train.progress import counting
+from train.stack.dataset import Dataset, read_dataset
+from train.stack.declarations import PAPER_MODELS, PROMPT, SWIFT_MODEL
+from train.stack.networks import Recipe
+from train.stack.validation import GROUPS, Plan, cross_validate, stack_method
 from train.studies.pages import markdown_table, with_error, write_page
 from train.studies.scatter import draw_against_truth
-from train.validation import GROUPS, Plan, cross_validate, stack_method
 
 _COLUMNS = {
     "r": ("r", 2),

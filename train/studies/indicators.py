@@ -4,17 +4,17 @@ import numpy as np
 
 from grbz_infer.analysis.emission import RestFrame, read_emission
 from grbz_infer.analysis.relations import fit_measured
-from grbz_infer.elementwise import Floats, Mask
+from grbz_infer.physics.elementwise import Floats, Mask
 from grbz_infer.physics.energetics import rest_frame_epeak
 from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
-from train.dataset import Dataset
+from train.stack.dataset import Dataset
 
 _Z = np.geomspace(0.02, 20, 150)
 
 
 def invert_relation(dataset: Dataset, training: Mask, relation: str) -> Floats:
     """The lowest z, up to 20, that puts each test burst on the relation; else the closest to it."""
-    bursts, frame = dataset.sample.bursts, RestFrame()
+    bursts, frame = dataset.sample.measurements, RestFrame()
     fit = fit_measured(bursts.take(training), dataset.z[training], relation, frame, invert=True).fit
     emission = read_emission(bursts.take(~training), at_peak=relation == "yonetoku")
     with np.errstate(all="ignore"):
@@ -31,7 +31,7 @@ def atteia_indicator(dataset: Dataset, training: Mask) -> Floats:
 
     X is turned into z by a straight line through ln(1+z) against log X.
     """
-    bursts = dataset.sample.bursts
+    bursts = dataset.sample.measurements
     e = read_emission(bursts, at_peak=False)
     spectrum = Spectrum(e.alpha, e.beta, e.epeak)
     photons = e.brightness * photon_flux(spectrum, e.epeak / 100, e.epeak / 2)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from grbz_infer.outputs.atomic import atomic_write
-from grbz_infer.plots.canvas import save
+from grbz_infer.outputs.plots.canvas import save
 
 
 def markdown_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 
 from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.relations import Correlation, fit_measured, fit_pseudo
-from grbz_infer.bursts import Bursts
+from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.estimator import Estimator
+from grbz_infer.outputs.plots.canvas import BLUE, ORANGE, new_figure
+from grbz_infer.outputs.plots.relations import draw_correlation
 from grbz_infer.physics.correlations import LineFit
 from grbz_infer.physics.cosmology import FlatCosmology
-from grbz_infer.plots.canvas import BLUE, ORANGE, new_figure
-from grbz_infer.plots.relations import draw_correlation
-from train.dataset import Dataset
+from train.stack.dataset import Dataset
 from train.studies import published
 from train.studies.pages import markdown_table, with_error
 from train.studies.paper_samples import passing_cuts
@@ -23,9 +23,9 @@ Fits = dict[tuple[str, str, str], list[Correlation]]
 """By relation, spectral fit and kind of redshift: a fit for each Hubble constant."""
 
 
-def fit_relations(datasets: Mapping[str, Dataset], unlabelled: Bursts, seed: int) -> Fits:
+def fit_relations(datasets: Mapping[str, Dataset], unlabelled: Measurements, seed: int) -> Fits:
     """On the KW-GBM samples' measured redshifts, and on GBM's pseudo-redshifts."""
-    results = Estimator(PSEUDO_MODEL).predict_table(passing_cuts(unlabelled, PSEUDO_MODEL))
+    results = Estimator(PSEUDO_MODEL).predict_measurements(passing_cuts(unlabelled, PSEUDO_MODEL))
     frames = [RestFrame(FlatCosmology(h0), band=None) for h0 in published.HUBBLE_CONSTANTS]
     fits: Fits = {}
     for key in published.RELATION_FITS:
@@ -34,10 +34,10 @@ def fit_relations(datasets: Mapping[str, Dataset], unlabelled: Bursts, seed: int
         own_fit = dataset.declaration.intake.fit
         if kind == "measured":
             rows = np.unique(dataset.burst, return_index=True)[1]
-            bursts = dataset.sample.bursts.with_fit(own_fit).take(rows)
+            bursts = dataset.sample.measurements.with_fit(own_fit).take(rows)
             fits[key] = [fit_measured(bursts, dataset.z[rows], relation, frame) for frame in frames]
         else:
-            bursts = results.bursts.with_fit(own_fit)
+            bursts = results.measurements.with_fit(own_fit)
             fits[key] = [
                 fit_pseudo(bursts, results.distribution, relation, f, seed=seed) for f in frames
             ]

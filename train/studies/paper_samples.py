@@ -7,16 +7,16 @@ from matplotlib.figure import Figure
 from scipy.stats import ks_2samp
 
 from grbz_infer.analysis.comparison import Comparison, compare
-from grbz_infer.bursts import Bursts
-from grbz_infer.elementwise import Floats
+from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.estimator import Estimator
-from grbz_infer.features import FAILS_PAPERS_CUTS, prepare_table
-from grbz_infer.plots.canvas import GREY, new_figure
-from grbz_infer.plots.redshifts import draw_comparison
-from train.dataset import Dataset
-from train.declarations import DECLARATIONS
-from train.sample import Sample
-from train.sightings import read_table
+from grbz_infer.inference.features import FAILS_PAPERS_CUTS, prepare_table
+from grbz_infer.outputs.plots.canvas import GREY, new_figure
+from grbz_infer.outputs.plots.redshifts import draw_comparison
+from grbz_infer.physics.elementwise import Floats
+from train.data.sample import Sample
+from train.data.sightings import read_table
+from train.stack.dataset import Dataset
+from train.stack.declarations import DECLARATIONS
 from train.studies import published
 from train.studies.pages import markdown_table
 from train.studies.plain_stack import fit_plain_stack
@@ -25,18 +25,18 @@ _END_OF_PAPERS_CATALOGUE = "GRB180712"
 _HISTOGRAM_BINS = 20
 
 
-def passing_cuts(bursts: Bursts, model: str) -> Bursts:
+def passing_cuts(bursts: Measurements, model: str) -> Measurements:
     """The long bursts that have the model's inputs, from a good fit."""
     return bursts.take(prepare_table(bursts, DECLARATIONS[model].intake).ok)
 
 
-def _before_and_after_cuts(bursts: Bursts, model: str) -> str:
+def _before_and_after_cuts(bursts: Measurements, model: str) -> str:
     prepared = prepare_table(bursts, DECLARATIONS[model].intake)
     lacking = [rows for rows, fault in prepared.faults if fault not in FAILS_PAPERS_CUTS.values()]
     return f"{len(bursts) - np.sum(np.any(lacking, axis=0))} → {prepared.ok.sum()}"
 
 
-def table_2(sample: Sample, unlabelled: Bursts, konus_spectra: Path) -> str:
+def table_2(sample: Sample, unlabelled: Measurements, konus_spectra: Path) -> str:
     """Sample sizes: published, and ours before and after the cuts on the fit."""
     spectra = read_table(konus_spectra, "type", "model")
     listed = list(zip(spectra["Model"].texts(), spectra["Type"].texts(), strict=True))
@@ -45,7 +45,9 @@ def table_2(sample: Sample, unlabelled: Bursts, konus_spectra: Path) -> str:
     for inputs in published.INPUT_SETS:
         row: list[object] = [inputs]
         for name in (f"gbm-{inputs}", f"kw-{inputs}"):
-            own = sample.bursts.take(np.isin(sample.instrument, DECLARATIONS[name].instruments))
+            own = sample.measurements.take(
+                np.isin(sample.instrument, DECLARATIONS[name].instruments)
+            )
             row += [published.SAMPLE_SIZES[name], _before_and_after_cuts(own, name)]
         fit, *intervals = inputs.split("-")
         kinds = [
@@ -58,12 +60,14 @@ def table_2(sample: Sample, unlabelled: Bursts, konus_spectra: Path) -> str:
     return markdown_table(["Inputs", *headers, "GBM without z: paper", "ours"], rows)
 
 
-def pseudo_redshifts(dataset: Dataset, unlabelled: Bursts, seed: int) -> tuple[Floats, Comparison]:
+def pseudo_redshifts(
+    dataset: Dataset, unlabelled: Measurements, seed: int
+) -> tuple[Floats, Comparison]:
     """The plain stack's redshifts for GBM's unlabelled bursts, and the shipped model's."""
     declaration = dataset.declaration
     bursts = passing_cuts(unlabelled, declaration.name)
     predict = fit_plain_stack(dataset, np.ones(len(dataset.z), bool), np.random.default_rng(seed))
-    shipped = compare(Estimator(declaration.name, seed=seed).predict_table(bursts))
+    shipped = compare(Estimator(declaration.name, seed=seed).predict_measurements(bursts))
     return predict(prepare_table(bursts, declaration.intake).matrix), shipped
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import mean_absolute_error, r2_score
 
-from grbz_infer.elementwise import Floats
 from grbz_infer.manifests import find_model, read_manifest
-from grbz_infer.plots.canvas import new_figure
-from train.dataset import Dataset
-from train.stack import assign_folds
+from grbz_infer.outputs.plots.canvas import new_figure
+from grbz_infer.physics.elementwise import Floats
+from train.stack.dataset import Dataset
+from train.stack.fitting import assign_folds
 from train.studies import published
 from train.studies.pages import markdown_table
 from train.studies.plain_stack import fit_plain_forest, fit_plain_networks

@@ -7,21 +7,22 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from grbz_infer.catalogs.konus import numbers
-from grbz_infer.elementwise import Floats, Mask
-from grbz_infer.metrics import HIGH_Z, Outcomes, burst_weights, correlation, high_z_found
-from grbz_infer.plots.canvas import BLUE, GREY, ORANGE, new_figure
-from train.dataset import Dataset, read_dataset
-from train.declarations import PROMPT, SWIFT_MODEL
-from train.networks import Recipe
-from train.sightings import gcn_key, read_table
-from train.sources import DataFiles
-from train.stack import burst_redshifts
+from grbz_infer.analysis.metrics import HIGH_Z, Outcomes, burst_weights, correlation, high_z_found
+from grbz_infer.bursts.names import gcn_key
+from grbz_infer.outputs.plots.canvas import BLUE, GREY, ORANGE, new_figure
+from grbz_infer.physics.elementwise import Floats, Mask
+from grbz_infer.readers.publishers.konus import numbers
+from train.data.sightings import read_table
+from train.data.sources import DataFiles
+from train.stack.dataset import Dataset, read_dataset
+from train.stack.declarations import PROMPT, SWIFT_MODEL
+from train.stack.fitting import burst_redshifts
+from train.stack.networks import Recipe
+from train.stack.validation import Plan, cross_validate, ridge_method, stack_method, without_forest
 from train.studies.card import held_out
 from train.studies.indicators import atteia_indicator, invert_relation
 from train.studies.pages import markdown_table, with_error, write_page
 from train.studies.plain_stack import fit_plain_stack
-from train.validation import Plan, cross_validate, ridge_method, stack_method, without_forest
 
 _OURS, _PEER, _PRIOR = "`swift`", "Narendra et al. 2025", "The prior's median"
 _LINES = {

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from grbz_infer.catalogs import read_catalog
-from train.build import counting
-from train.dataset import make_dataset
-from train.declarations import PAPER_MODELS
-from train.sample import read_sample
-from train.sources import DataFiles
+from grbz_infer.readers.catalog import read_catalog
+from train.data.sample import read_sample
+from train.data.sources import DataFiles
+from train.progress import counting
+from train.stack.dataset import make_dataset
+from train.stack.declarations import PAPER_MODELS
 from train.studies import paper_relations, paper_samples, paper_skill, published
 from train.studies.pages import write_page
 
@@ -18,7 +18,7 @@ def reproduce(data: Path, docs: Path, seed: int) -> None:
     """Update `reproduction.md`."""
     files, sample = DataFiles(data), read_sample(data)
     datasets = {each.name: make_dataset(each, sample) for each in PAPER_MODELS}
-    gbm = read_catalog(files["gbm"]).bursts
+    gbm = read_catalog(files["gbm"]).measurements
     known = [name for each in sample.labels if each.z > 0 or each.is_merger for name in each.names]
     unlabelled = gbm.take(~np.isin(gbm.names, known))
 

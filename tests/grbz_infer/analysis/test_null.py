@@ -18,7 +18,7 @@ from grbz_infer.physics.correlations import (
     influences,
     negative_log_likelihood,
 )
-from train.simulation import simulate
+from train.data.simulation import simulate
 
 
 def toy_gap(rng, bursts, spread, draws=10, link=0.0):

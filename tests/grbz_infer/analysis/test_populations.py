@@ -10,7 +10,7 @@ from scipy.stats import ks_2samp
 import grbz_infer as grbz
 from grbz_infer.cli.main import run
 from grbz_infer.physics.energetics import isotropic_energy, isotropic_luminosity
-from train.simulation import simulate
+from train.data.simulation import simulate
 
 KEYS = {"n", "m", "m_err", "k", "k_err", "sigma_ext", "sigma_ext_err", "e0_kev"}
 
@@ -136,7 +136,7 @@ def test_plots_are_written(catalog, tmp_path, suffix, start):
 
 
 def test_without_matplotlib_the_message_names_the_extra(capsys, monkeypatch, catalog, tmp_path):
-    for name in [name for name in sys.modules if name.startswith("grbz_infer.plots")]:
+    for name in [name for name in sys.modules if name.startswith("grbz_infer.outputs.plots")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert run(["compare", catalog, "--plot", str(tmp_path / "a.png")]) == 2
@@ -144,7 +144,7 @@ def test_without_matplotlib_the_message_names_the_extra(capsys, monkeypatch, cat
 
 
 def test_the_report_ranks_where_ranking_works_and_names_stay_text(monkeypatch, catalog, tmp_path):
-    monkeypatch.setattr("grbz_infer.trust.Trust.ranks", True)
+    monkeypatch.setattr("grbz_infer.analysis.trust.Trust.ranks", True)
     assert run(["report", catalog, "-o", str(tmp_path / "report.html")]) == 0
     page = (tmp_path / "report.html").read_text("utf-8")
     assert (page.count("&lt;script&gt;alert"), page.count("<script")) == (20, 0)

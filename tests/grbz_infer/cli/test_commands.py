@@ -12,7 +12,7 @@ from astropy.table import Table
 
 from grbz_infer.cli.main import run
 from grbz_infer.results import DESCRIPTIONS
-from train.simulation import simulate
+from train.data.simulation import simulate
 
 BURST = ["burst", "--t90", "24.7", "--alpha", "-6.8e-1", "--epeak", "310", "--fluence", "1.1e-5"]
 

@@ -11,8 +11,8 @@ import pytest
 from astropy.io import fits, votable
 from astropy.table import MaskedColumn, Table
 
+from grbz_infer.bursts.columns import Column, Labels
 from grbz_infer.cli.main import run
-from grbz_infer.columns import Column, Labels
 from grbz_infer.outputs.tables import writer_for
 from grbz_infer.results import DESCRIPTIONS
 

@@ -6,22 +6,24 @@ import numpy as np
 import pytest
 
 from grbz_infer.analysis.emission import read_emission
-from grbz_infer.catalogs import fits_choice, konus, read_catalog
 from grbz_infer.physics.correlations import fit_line
 from grbz_infer.physics.energetics import isotropic_energy, isotropic_luminosity, k_correction
 from grbz_infer.physics.spectra import Spectrum
-from train.sightings import read_table
+from grbz_infer.readers.catalog import read_catalog
+from grbz_infer.readers.publishers import konus
+from grbz_infer.readers.publishers import spectral_choice as fits_choice
+from train.data.sightings import read_table
 
 
 def load(data_file, pattern, fluxes, peak_flux, unit):
     with pytest.MonkeyPatch.context() as patch:  # the published figures use even a poor best fit
         patch.setattr(fits_choice, "is_poor_fit", lambda values, prefix: False)
         patch.setattr(fits_choice, "has_loose_tail", lambda values, prefix: False)
-        bursts = read_catalog(sorted(data_file("konus").glob(pattern))).bursts
+        bursts = read_catalog(sorted(data_file("konus").glob(pattern))).measurements
     bursts.values = {name: v for name, v in bursts.values.items() if "beta_err" not in name}
     table = read_table(data_file(f"konus/{fluxes}"), "z", "s")
     return SimpleNamespace(
-        bursts=bursts,
+        measurements=bursts,
         table=table,
         column=lambda header: konus.numbers(table, header),
         peak_flux=konus.numbers(table, peak_flux) * unit,
@@ -43,10 +45,10 @@ def misses(part):
     z = part.column("z")
     found = []
     for at_peak, isotropic, brightness, header in (
-        (False, isotropic_energy, part.bursts.column("fluence"), "Eiso"),
+        (False, isotropic_energy, part.measurements.column("fluence"), "Eiso"),
         (True, isotropic_luminosity, part.peak_flux, "Liso"),
     ):
-        e = read_emission(part.bursts, at_peak)
+        e = read_emission(part.measurements, at_peak)
         stretch = 1 + z[:, None]
         k = k_correction(
             Spectrum(e.alpha, e.beta, e.epeak), z[:, None], (e.emin, e.emax), (1, 1e4 * stretch)
@@ -68,7 +70,7 @@ def test_part_two_energetics(part_two):
 
 
 def points(part, at_peak):
-    e = read_emission(part.bursts, at_peak)
+    e = read_emission(part.measurements, at_peak)
     name = "Liso" if at_peak else "Eiso"
     epeak, isotropic = e.epeak[:, 0], part.column(name)
     rows = (np.array(part.table["Type"].texts()) == "II") & np.isfinite(epeak)

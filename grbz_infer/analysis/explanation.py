@@ -1,0 +1,137 @@
+"""In plain words: what one burst's p(z) rests on, what was left out, and what each piece did."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from math import nan
+
+import numpy as np
+
+from grbz_infer.bursts.checks import has_loose_tail, poor_fit_reasons
+from grbz_infer.bursts.fields import (
+    AFTERGLOW,
+    BRIGHTNESS,
+    FIELDS,
+    LIMITS,
+    MEASURED,
+    PEAK_SPECTRUM,
+    SPECTRUM,
+)
+from grbz_infer.bursts.instruments import INSTRUMENTS
+from grbz_infer.bursts.measurements import Measurements, energy_band, instrument_code, peak_window
+from grbz_infer.estimator import Estimator
+from grbz_infer.inference.distribution import Distribution
+from grbz_infer.inference.features import Intake, prepare
+from grbz_infer.physics.elementwise import given
+from grbz_infer.results import Result, Results
+
+_PIECES = {
+    "the duration and brightness": ("t90", *BRIGHTNESS),
+    "the spectrum": SPECTRUM,
+    "the peak spectrum": PEAK_SPECTRUM,
+    "the photometry": tuple(AFTERGLOW),
+    "the limits on z": LIMITS,
+}
+_CONVENTIONS = ("emin", "emax", "peak_window")
+
+
+def _amount(field: str, value: float) -> str:
+    return f"{value:.4g} {FIELDS[field].unit}".strip()
+
+
+def _source(values: Mapping[str, float], field: str) -> str:
+    """The instrument, if the reader knew it. A spectrum's is noted on its Epeak."""
+    lent = "epeak" if field in SPECTRUM else "peak_epeak" if field in PEAK_SPECTRUM else field
+    code = values.get(f"{lent}_from", values.get("instrument"))
+    return f", from {INSTRUMENTS[int(code)].title}" if code else ""
+
+
+def _conversion(values: Mapping[str, float], field: str, taken: float, intake: Intake) -> str:
+    if np.isclose(taken, values[field], rtol=1e-5, atol=0):
+        return ""
+    if field not in BRIGHTNESS:
+        return f"; its slope in BAT's band is {taken:.3g}"
+    window = "" if field == "fluence" else f" on {peak_window(values, field):g} s"
+    stated = "{:g}-{:g} keV".format(*energy_band(values, field)) + window
+    wanted = "{:g}-{:g} keV".format(*intake.band) + " on 1.024 s" * bool(window)
+    return f"; converted from {stated} to {_amount(field, taken)} in {wanted}"
+
+
+def _why_unused(values: Mapping[str, float], field: str, result: Result, intake: Intake) -> str:
+    if field == "redshift":
+        return "a measured redshift is reported, and never enters p(z)"
+    if field not in intake.inputs:
+        return f"{result.model} does not take it"
+    prefix = "peak_" * (field in PEAK_SPECTRUM)
+    if field.endswith("beta") and has_loose_tail(values, prefix):
+        return "its error is above 1, so the fit is read as Comptonized"
+    if field in (*SPECTRUM, *PEAK_SPECTRUM):
+        reasons = (reason for reason, holds in poor_fit_reasons(values, prefix).items() if holds)
+        use = ", and serves at most to convert a band" * ("converted" in result.flags)
+        return f"the fit is poor, as {next(reasons, 'it has no Epeak')}{use}"
+    return "the detection in that filter outranks it"
+
+
+def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iterator[str]:
+    prepared = prepare(values, intake)
+    taken = dict(zip(intake.inputs, prepared.inputs, strict=True))
+    if prepared.lacking:
+        yield f"The prior stands in for the gamma rays, as {prepared.lacking[0][1].reason}."
+    else:
+        title = INSTRUMENTS[int(instrument_code(values))].title
+        yield f"The {result.model} model scores the gamma rays, as measured by {title}."
+    used, unused = [], []
+    for field in (name for name in MEASURED if name in values and name not in _CONVENTIONS):
+        line = f"  {field} = {_amount(field, values[field])}"
+        if field in LIMITS:
+            used.append(line)
+        elif prepared.lacking and field != "redshift":
+            unused.append(f"{line}: the model cannot run without the rest")
+        elif given(taken.get(field, nan)):
+            used.append(
+                line + _source(values, field) + _conversion(values, field, taken[field], intake)
+            )
+        else:
+            unused.append(f"{line}: {_why_unused(values, field, result, intake)}")
+    for heading, lines in (("Used:", used), ("Left out:", unused)):
+        yield from [heading, *lines] if lines else []
+
+
+def _step(label: str, distribution: Distribution) -> str:
+    low, high = distribution.interval(0.68)
+    figures = f"{distribution.median():.2f} (68%: {low:.2f} to {high:.2f})"
+    return f"  {label:<36}z = {figures}, P(z > 4) = {distribution.sf(4):.1%}"
+
+
+def _steps(estimator: Estimator, burst: Measurements, prior: Distribution) -> Iterator[str]:
+    yield "How far each piece moved p(z):"
+    yield _step("the prior", prior)
+    later = {field for fields in _PIECES.values() for field in fields}
+    for label, fields in _PIECES.items():
+        later -= set(fields)
+        if any(given(burst.column(field)[0]) for field in fields):
+            so_far = {name: v for name, v in burst.values.items() if name not in later}
+            step = estimator.predict_measurements(replace(burst, values=so_far))[0]
+            if step.status == "ok":
+                yield _step(f"with {label}", step)
+
+
+def explain(estimator: Estimator, results: Results, row: int) -> list[str]:
+    """The lines of the account of one row of the estimator's results."""
+    result = results[row]
+    if result.status != "ok":
+        return [f"There is no estimate: {result.reason}."]
+    intake = results.intakes[result.model]
+    burst = replace(
+        results.measurements.take(np.array([row])).with_fit(intake.fit), alternatives={}
+    )
+    values = {name: float(v[0]) for name, v in burst.values.items() if given(v[0])}
+    lines = list(_inputs(values, result, intake))
+    if "extrapolated" in result.flags:
+        lines.append("An input lies outside the training range, so p(z) is widened.")
+    if values.get("conflict"):
+        lines.append(
+            "The burst's measurements disagree: on long against short, or on its redshift."
+        )
+    elif "conflict" in result.flags:
+        lines.append("The pieces disagree: one rules out nearly all that the others allow.")
+    return [*lines, *_steps(estimator, burst, results.priors()[result.model])]

@@ -1,0 +1,100 @@
+"""How far to trust an estimate: the held-out skill on bursts with its inputs and its brightness."""
+
+from collections.abc import Iterator, Mapping
+from math import inf, nan, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grbz_infer.inference.evidence import LIMIT
+from grbz_infer.inference.features import prepare_table
+from grbz_infer.inference.flags import EXTRAPOLATED
+from grbz_infer.manifests import Manifest
+from grbz_infer.physics.elementwise import Each, Indices, given
+from grbz_infer.results import Results
+
+ADVICE = "Quote the interval, not z_est alone."
+HEADERS = ("Bursts", "Model: inputs, brightness", "r", "Mean error in z", "In the 90% interval")
+_FOLLOWED_UP = 0.2
+
+
+class Trust(NamedTuple):
+    """Some of the scored rows, and what held-out bursts like them scored."""
+
+    rows: Indices
+    model: str
+    situation: str
+    figures: Mapping[str, Any] | None
+    """None where no held-out burst was like them."""
+
+    @property
+    def r(self) -> float | None:
+        """The correlation with the true redshifts, if it is two errors above zero."""
+        figures = self.figures
+        return figures["r"] if figures and figures["r"] > 2 * figures["r_err"] else None
+
+    @property
+    def ranks(self) -> bool:
+        """Whether the top fifth by P(z > 4) held more of those bursts than chance, by 2 sigma."""
+        if not self.figures or not (count := self.figures["n_high_z"]):
+            return False
+        chance = _FOLLOWED_UP + 2 * sqrt(_FOLLOWED_UP * (1 - _FOLLOWED_UP) / count)
+        return bool(self.figures["high_z_in_top_fifth"] > chance)
+
+    def sentence(self) -> str:
+        """The figures in words."""
+        if not (figures := self.figures):
+            return (
+                f"{self.model} has no held-out figures for this case ({self.situation}). {ADVICE}"
+            )
+        skill = f"had r = {self.r:.2f}" if self.r else "could not tell near from far,"
+        return (
+            f"On {figures['n']} held-out bursts like this ({self.situation}), {self.model} {skill} "
+            f"and missed by {figures['mae']:.2f} in z on average; its 90% intervals held "
+            f"{figures['coverage90']:.0%}. {ADVICE}"
+        )
+
+    def cells(self) -> tuple[str, ...]:
+        """The figures under `HEADERS`."""
+        who = (f"{len(self.rows):,}", f"{self.model}: {self.situation}")
+        if not (figures := self.figures):
+            return *who, "untested", "", ""
+        r = f"{self.r:.2f}" if self.r else "no skill"
+        return *who, r, f"{figures['mae']:.2f}", f"{figures['coverage90']:.0%}"
+
+
+def is_in_situation(situation: Mapping[str, Any], inputs: Mapping[str, Each]) -> Each:
+    """Whether a burst has the situation's inputs, each within its range."""
+    matches = True
+    for name in situation["needs"]:
+        matches = matches & given(inputs.get(name, nan))
+    for name, (low, high) in situation["ranges"].items():
+        matches = matches & (inputs[name] >= (low or -inf)) & (inputs[name] < (high or inf))
+    return matches
+
+
+def _of_model(results: Results, manifest: Manifest) -> Iterator[Trust]:
+    name = manifest["name"]
+    left = results.ok & (results.model == name)
+    limited = left & results.has_evidence(LIMIT)
+    yield Trust(np.flatnonzero(limited), name, "with a limit on z", None)
+    left &= ~limited
+    beyond = left & results.has_flag(EXTRAPOLATED)
+    yield Trust(np.flatnonzero(beyond), name, "outside the training range", None)
+    left &= ~beyond
+    intake = results.intakes[name]
+    inputs = dict(
+        zip(intake.inputs, prepare_table(results.measurements, intake).matrix.T, strict=True)
+    )
+    # The best-informed situations come first.
+    for label, situation in manifest["validation"].get("situations", {}).items():
+        rows = left & is_in_situation(situation, inputs)
+        left &= ~rows
+        yield Trust(np.flatnonzero(rows), name, label, situation)
+    yield Trust(np.flatnonzero(left), name, "these inputs at this brightness", None)
+
+
+def trust_in(results: Results) -> list[Trust]:
+    """The scored rows by situation, the commonest first."""
+    groups = (each for manifest in results.manifests for each in _of_model(results, manifest))
+    return sorted((each for each in groups if len(each.rows)), key=lambda each: -len(each.rows))

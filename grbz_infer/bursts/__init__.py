@@ -1,0 +1,1 @@
+"""What is known of bursts: fields, measurements, conversions, checks and identity."""

@@ -1,0 +1,23 @@
+"""The instruments that measure a burst's gamma rays."""
+
+from typing import NamedTuple
+
+
+class Instrument(NamedTuple):
+    """One source of measurements."""
+
+    name: str
+    """As the `evidence` column has it."""
+    title: str
+    position_error: float
+    """In degrees, at 1 sigma, of the positions in its catalogue."""
+
+
+INSTRUMENTS = (
+    Instrument("gamma", "an unnamed instrument", 2.0),
+    Instrument("konus", "Konus-Wind", 0.25),  # its catalogues give other instruments' positions
+    Instrument("gbm", "Fermi-GBM", 7.0),
+    Instrument("bat", "Swift-BAT", 0.25),
+)
+CODE_OF = {instrument.name: float(code) for code, instrument in enumerate(INSTRUMENTS)}
+"""What a reader puts in the mark `instrument`."""

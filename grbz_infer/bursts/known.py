@@ -1,0 +1,86 @@
+"""What the published lists, and a model's own training sample, say of a named burst."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from math import nan
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.bursts.names import NameIndex, bare_name
+from grbz_infer.manifests import SHIPPED, damaged
+from grbz_infer.physics.elementwise import Each, Indices
+
+
+class Known(NamedTuple):
+    """Of one burst, or of many."""
+
+    redshift: Each = nan
+    in_training: Each = False
+    is_merger: Each = False
+    is_classed_short: Each = False
+
+
+def _shipped(file: str, key: str) -> Any:
+    try:
+        return json.loads((SHIPPED / file).read_bytes())[key]
+    except (OSError, ValueError, KeyError) as error:
+        raise damaged(SHIPPED, f"{file} cannot be read ({error})") from error
+
+
+@cache
+def listed_bursts() -> list[dict[str, Any]]:
+    """Every burst with a firm redshift, and the known mergers: its names, redshift and class."""
+    return list(_shipped("redshifts.json", "bursts"))
+
+
+@cache
+def aliases() -> dict[str, str]:
+    """Each burst's GCN name by its other names, all bare."""
+    usual = dict(_shipped("names.json", "gcn_name_of"))
+    for burst in listed_bursts():
+        names = [bare_name(name) for name in burst["names"]]
+        usual |= dict.fromkeys(names[1:], names[0])
+    return usual
+
+
+class KnownBursts:
+    """The listed bursts, and a model's training bursts, whose redshifts come first."""
+
+    def __init__(self, training_bursts: Sequence[dict[str, Any]]) -> None:
+        self._rows: list[Known] = []
+        number_of: dict[str, int] = {}
+        for burst in listed_bursts():
+            number_of |= dict.fromkeys(map(bare_name, burst["names"]), len(self._rows))
+            kind = burst["class"]
+            self._rows.append(
+                Known(burst["redshift"] or nan, False, kind == "merger", kind == "short")
+            )
+        for burst in training_bursts:
+            names = [bare_name(name) for name in burst["names"]]
+            number = next((number_of[name] for name in names if name in number_of), len(self._rows))
+            listed = self._rows[number] if number < len(self._rows) else Known()
+            self._rows[number : number + 1] = [Known(burst["redshift"], True, *listed[2:])]
+            number_of |= dict.fromkeys(names, number)
+        self._rows.append(Known())  # row -1, for every other name
+        self._index = NameIndex(number_of)
+        self._columns = [np.array(column) for column in zip(*self._rows, strict=True)]
+
+    def one(self, name: str) -> Known:
+        """What is known of one burst."""
+        return self._rows[self._index.find(name)]
+
+    def many(self, names: NDArray[np.str_]) -> Known:
+        """An array for each fact."""
+        return self._at(self._index.find_all(names))
+
+    def of_bursts(self, names: NDArray[np.str_], burst: Indices) -> Known:
+        """`many`, for numbered bursts that each have several of the names."""
+        rows = np.full(burst.max() + 1, -1)
+        np.maximum.at(rows, burst, self._index.find_all(names))
+        return self._at(rows)
+
+    def _at(self, rows: Indices) -> Known:
+        return Known(*(column[rows] for column in self._columns))

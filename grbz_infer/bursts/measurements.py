@@ -1,0 +1,168 @@
+"""Measurements: what one instrument or one message reports of one burst."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import nan
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.bursts.fields import BAT_BAND, BRIGHTNESS, DEFAULT_BAND, DEFAULT_WINDOW
+from grbz_infer.bursts.instruments import CODE_OF
+from grbz_infer.physics.elementwise import Each, Indices, Mask, given, missing, or_else, where
+
+Fit: TypeAlias = Literal["best", "band", "comp"]
+Values: TypeAlias = Mapping[str, Each]
+"""Burst fields by name, with NaN or no entry for a missing one, and any of these marks:
+
+- `instrument`: the code of the instrument that measured them.
+- `<field>_from`, `<brightness>_emin`, `_emax` and `_window`: a value's own instrument, band and
+  timescale, where they are not the row's.
+- `distrusted` and `peak_distrusted`: 1 where that fit's Epeak was held fixed.
+- `converted`: 1 where a value came from another convention.
+- `quoted_redshift`: 1 where the redshift is a first report, which may have been superseded.
+- `conflict`: 1 where the measurements that were merged disagree.
+"""
+
+_BAT_FULL_EMAX = 350.0  # keV; early circulars quote fluences up to it
+
+
+class Fault(NamedTuple):
+    """Why a row has no estimate."""
+
+    status: str
+    reason: str
+
+
+Faults: TypeAlias = list[tuple[Each, Fault]]
+"""Faults, each with the rows that it holds for. A row reports its first."""
+
+
+class Measurement(NamedTuple):
+    """One measurement, and anything that its reader found wrong with it."""
+
+    name: str
+    values: Mapping[str, float]
+    fault: Fault | None = None
+
+
+@dataclass
+class Measurements:
+    """Many measurements, with a column for each field that any of them has."""
+
+    names: NDArray[np.str_]
+    values: dict[str, NDArray[Any]]
+    alternatives: dict[str, dict[str, NDArray[Any]]] = field(default_factory=dict)
+    """Where a catalogue has several fits: what `band` and `comp` put in place of the best one."""
+    faults: list[tuple[Mask, Fault]] = field(default_factory=list)
+    """What the reader found wrong."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @staticmethod
+    def of(rows: Sequence[Measurement]) -> "Measurements":
+        """Single measurements as a table."""
+        fields = sorted({name for row in rows for name in row.values})
+        codes: dict[Fault | None, int] = {}
+        code_of_row = np.array([codes.setdefault(row.fault, len(codes)) for row in rows])
+        return Measurements(
+            np.array([row.name for row in rows], dtype=str),
+            {name: np.array([row.values.get(name, nan) for row in rows]) for name in fields},
+            faults=[(code_of_row == code, fault) for fault, code in codes.items() if fault],
+        )
+
+    def column(self, name: str) -> NDArray[np.float64]:
+        """One field, as NaN if no row has it."""
+        if name not in self.values:
+            return np.full(len(self), nan)
+        return self.values[name].astype(np.float64)
+
+    def with_fit(self, fit: Fit) -> "Measurements":
+        """The same rows, with the catalogue's Band or Comptonized fit in place of its best."""
+        return replace(self, values=self.values | self.alternatives.get(fit, {}))
+
+    def take(self, rows: slice | Mask | Indices) -> "Measurements":
+        """Some of the rows."""
+        return Measurements(
+            self.names[rows],
+            {name: column[rows] for name, column in self.values.items()},
+            {
+                fit: {name: column[rows] for name, column in columns.items()}
+                for fit, columns in self.alternatives.items()
+            },
+            [(mask[rows], fault) for mask, fault in self.faults],
+        )
+
+    @staticmethod
+    def concatenate(parts: Sequence["Measurements"]) -> "Measurements":
+        """Several tables, one after another."""
+        if len(parts) == 1:
+            return parts[0]
+
+        def stacked(views: Sequence[Measurements], names: set[str]) -> dict[str, NDArray[Any]]:
+            return {n: np.concatenate([view.column(n) for view in views]) for n in sorted(names)}
+
+        joined = Measurements(
+            np.concatenate([part.names for part in parts]),
+            stacked(parts, {name for part in parts for name in part.values}),
+        )
+        for fit in ("band", "comp"):
+            if names := {name for part in parts for name in part.alternatives.get(fit, ())}:
+                joined.alternatives[fit] = stacked([part.with_fit(fit) for part in parts], names)
+        rows_with: dict[Fault, Mask] = {}
+        start = 0
+        for part in parts:
+            for mask, fault in part.faults:
+                rows = rows_with.setdefault(fault, np.zeros(len(joined), bool))
+                rows[start : start + len(part)] |= mask
+            start += len(part)
+        joined.faults = [(rows, fault) for fault, rows in rows_with.items()]
+        return joined
+
+
+def energy_band(values: Values, brightness: str = "") -> tuple[Each, Each]:
+    """The band of the row, or of its fluence or one of its fluxes, in keV."""
+    emin = or_else(values["emin"], DEFAULT_BAND[0]) if "emin" in values else DEFAULT_BAND[0]
+    emax = or_else(values["emax"], DEFAULT_BAND[1]) if "emax" in values else DEFAULT_BAND[1]
+    if (own := brightness + "_emin") in values:
+        return or_else(values[own], emin), or_else(values[brightness + "_emax"], emax)
+    return emin, emax
+
+
+def peak_window(values: Values, flux: str) -> Each:
+    """The timescale of one of the peak fluxes, in s."""
+    of_row = or_else(values.get("peak_window", nan), DEFAULT_WINDOW)
+    return or_else(values.get(flux + "_window", nan), of_row)
+
+
+def is_bat_alone(values: Values) -> Each:
+    """Whether the row's fluence and fluxes are all in one of BAT's narrow bands."""
+    if "emin" not in values:
+        return False
+
+    def is_bats(brightness: str) -> Each:
+        emin, emax = energy_band(values, brightness)
+        return (emin == BAT_BAND[0]) & ((emax == BAT_BAND[1]) | (emax == _BAT_FULL_EMAX))
+
+    is_alone = is_bats("")
+    for name in BRIGHTNESS:
+        if name + "_emin" in values:
+            is_alone = is_alone & (missing(values[name]) | is_bats(name))
+    return is_alone
+
+
+def instrument_code(values: Values) -> Each:
+    """Whose measurement a row is. An unnamed one in BAT's band is BAT's."""
+    unnamed = where(is_bat_alone(values), CODE_OF["bat"], CODE_OF["gamma"])
+    return or_else(values["instrument"], unnamed) if "instrument" in values else unnamed
+
+
+def has_any(values: Values, fields: Sequence[str]) -> Each:
+    """Whether any of the fields is given."""
+    found = False
+    for name in fields:
+        if name in values:
+            found = found | given(values[name])
+    return found

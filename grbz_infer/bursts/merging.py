@@ -1,0 +1,154 @@
+"""One row for each burst: its best-informed measurement, with gaps filled from the others."""
+
+from collections.abc import Sequence
+from math import nan
+
+import numpy as np
+
+from grbz_infer.bursts.checks import is_poor_fit, sound_rows
+from grbz_infer.bursts.conversion import saw_only_part
+from grbz_infer.bursts.fields import (
+    AFTERGLOW,
+    BRIGHTNESS,
+    SAME_REDSHIFT,
+    SHORT_T90,
+    SPECTRUM,
+)
+from grbz_infer.bursts.identity import Sightings
+from grbz_infer.bursts.measurements import (
+    Measurements,
+    energy_band,
+    has_any,
+    instrument_code,
+    is_bat_alone,
+    peak_window,
+)
+from grbz_infer.physics.elementwise import Each, Floats, Indices, Mask, given, or_else
+
+
+class _Merger:
+    """The merged rows, while they are being filled."""
+
+    def __init__(self, rows: Measurements, burst: Indices) -> None:
+        self.rows, self.burst, self.count = rows, burst, int(burst.max(initial=-1)) + 1
+        self.is_sound = sound_rows(rows)
+        self.is_whole = self.is_sound & ~saw_only_part(rows, burst, self.is_sound)
+        self.is_wide = ~self._each(is_bat_alone(rows.values))
+        self.has_fit = {
+            prefix: given(rows.column(prefix + "epeak"))
+            & ~self._each(is_poor_fit(rows.values, prefix))
+            for prefix in ("", "peak_")
+        }
+        self.order = self._best_first()
+        self.best = self.first_with(True)
+        self.merged = rows.take(self.best)
+
+    def _each(self, values: Each) -> Mask:
+        return np.broadcast_to(values, len(self.rows))
+
+    def _best_first(self) -> Indices:
+        """Ties go by the values, so that the order of the files does not matter."""
+        rows = self.rows
+        brightness = np.sum([given(rows.column(name)) for name in BRIGHTNESS], axis=0)
+        inputs = (
+            2 * self.has_fit[""] + self.has_fit["peak_"] + brightness + given(rows.column("t90"))
+        )
+        merits = (self.is_sound, brightness > 0, self.is_whole, self.is_wide, inputs)
+        ties = (or_else(rows.column(name), 0) for name in ("instrument", *BRIGHTNESS, "t90"))
+        return np.lexsort([-np.asarray(key, float) for key in (*merits, *ties)][::-1])
+
+    def first_with(self, condition: Each, order: Indices | None = None) -> Indices:
+        """Each burst's best row among those that meet the condition; -1 if none does."""
+        order = self.order if order is None else order
+        order = order[self._each(condition)[order]]
+        bursts, places = np.unique(self.burst[order], return_index=True)
+        first = np.full(self.count, -1)
+        first[bursts] = order[places]
+        return first
+
+    def put(self, name: str, column: Each, donor: Indices) -> None:
+        """Take a column's values from each burst's donor row, where it has one."""
+        values = np.broadcast_to(column, len(self.rows))[donor]
+        self.merged.values[name] = np.where(donor >= 0, values, self.merged.column(name))
+
+    def copy(self, fields: Sequence[str], donor: Indices) -> None:
+        """Take fields, with their errors."""
+        for name in (*fields, *(f"{name}_err" for name in fields)):
+            if name in self.rows.values:
+                self.put(name, self.rows.column(name), donor)
+
+    def borrow(self, fields: Sequence[str], has_them: Mask, may_lend: Mask) -> Indices:
+        """Fill a gap in the gamma-ray measurement, and note the instrument that filled it."""
+        donor = np.where(has_them[self.best], -1, self.first_with(has_them & may_lend))
+        if (donor >= 0).any():
+            self.copy(fields, donor)
+            self.put(f"{fields[0]}_from", instrument_code(self.rows.values), donor)
+        return donor
+
+    def extremes(self, name: str, rows: Mask) -> tuple[Floats, Floats]:
+        """The lowest and the highest value among each burst's given rows."""
+        values = self.rows.column(name)[rows]
+        low, high = np.full((2, self.count), nan)
+        np.fmin.at(low, self.burst[rows], values)
+        np.fmax.at(high, self.burst[rows], values)
+        return low, high
+
+
+def _fill_gamma_rays(merger: _Merger) -> Mask:
+    """Returns where the instruments disagree on long against short."""
+    rows = merger.rows
+    merger.borrow(["t90"], given(rows.column("t90")), merger.is_whole)
+    # BAT's narrow band does not measure another instrument's spectrum.
+    is_of_wide_burst = merger.is_whole & merger.is_wide & merger.is_wide[merger.best][merger.burst]
+    for prefix, has_fit in merger.has_fit.items():
+        fit = [prefix + name for name in (*SPECTRUM[::-1], "distrusted")]
+        merger.borrow(fit, has_fit, is_of_wide_burst)
+    # A brightness in BAT's band can be moved to a wide one only with the burst's own spectrum.
+    is_movable = merger.first_with(merger.has_fit[""] & merger.is_whole) >= 0
+    may_lend = merger.is_whole & (
+        merger.is_wide | (is_movable | ~merger.is_wide[merger.best])[merger.burst]
+    )
+    for name in BRIGHTNESS:
+        if ((donor := merger.borrow([name], given(rows.column(name)), may_lend)) >= 0).any():
+            for edge, values in zip(("emin", "emax"), energy_band(rows.values, name), strict=True):
+                merger.put(f"{name}_{edge}", values, donor)
+            if name != "fluence":
+                merger.put(f"{name}_window", peak_window(rows.values, name), donor)
+    shortest, longest = merger.extremes("t90", merger.is_whole)
+    return (shortest <= SHORT_T90) & (longest > SHORT_T90)
+
+
+def _fill_redshifts(merger: _Merger) -> Mask:
+    """Returns where the redshifts, or the limits, disagree."""
+    rows, values = merger.rows, merger.merged.values
+    has_redshift = given(rows.column("redshift")) & merger.is_sound
+    is_final = has_redshift & ~(rows.column("quoted_redshift") > 0)
+    for trusted in (has_redshift, is_final):
+        merger.copy(["redshift", "quoted_redshift"], merger.first_with(trusted))
+    low, high = merger.extremes("redshift", is_final)
+    disagree: Mask = high - low > SAME_REDSHIFT * low
+    if rows.values.keys() & {"z_min", "z_max"}:
+        z_min = merger.extremes("z_min", merger.is_sound)[1]
+        z_max = merger.extremes("z_max", merger.is_sound)[0]
+        exclusive, is_sound = z_min >= z_max, merger.is_sound[merger.best]
+        for name, limit in (("z_min", z_min), ("z_max", z_max)):
+            values[name] = np.where(
+                is_sound, np.where(exclusive, nan, limit), merger.merged.column(name)
+            )
+        disagree |= exclusive
+    return disagree
+
+
+def merge(rows: Measurements, burst: Indices) -> Measurements:
+    """A row for each of `identify`'s numbers, under the first name that the burst was given."""
+    with np.errstate(all="ignore"):  # invalid rows may hold anything
+        merger = _Merger(rows, burst)
+        conflict = _fill_gamma_rays(merger) | _fill_redshifts(merger)
+    merger.merged.values["conflict"] = conflict.astype(np.float32)
+    for fields in (["trigger_time"], list(AFTERGLOW)):
+        merger.copy(fields, merger.first_with(has_any(rows.values, fields) & merger.is_sound))
+    by_precision = np.argsort(Sightings.of(rows).error, kind="stable")
+    merger.copy(["ra", "dec"], merger.first_with(given(rows.column("ra")), by_precision))
+    named = merger.first_with(rows.names != "", np.arange(len(rows)))
+    merger.merged.names = rows.names[np.where(named >= 0, named, merger.best)]
+    return merger.merged

@@ -1,0 +1,122 @@
+"""One exported model, loaded into onnxruntime."""
+
+import hashlib
+import json
+import os
+from math import exp, log, nan
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from grbz_infer.bursts.fields import FIELDS
+from grbz_infer.bursts.known import KnownBursts
+from grbz_infer.inference.closed_form import Base, ClosedForm
+from grbz_infer.inference.distribution import Distribution
+from grbz_infer.inference.features import Intake, as_matrix
+from grbz_infer.manifests import damaged, find_model, read_manifest
+from grbz_infer.physics.elementwise import Each
+
+INPUT = "bursts"
+OUTPUTS = ["estimates", "parameters"]
+BASES_KEY = "base_log_z"
+
+QUANTILES = {"z_est": 0.5, "z_lo68": 0.16, "z_hi68": 0.84, "z_lo90": 0.05, "z_hi90": 0.95}
+THRESHOLDS = {"p_z_gt_2": 2.0, "p_z_gt_4": 4.0}
+ESTIMATES = (*QUANTILES, *THRESHOLDS)
+"""The columns of the graph's `estimates`."""
+PARAMETERS = ("location", "scale", "base", "excess")
+"""The columns of the graph's `parameters`: p(z), and how far the inputs lie beyond training."""
+REIONISATION_Z = 6.0
+
+_BASE = len(ESTIMATES) + PARAMETERS.index("base")
+_NO_OUTPUTS = [0 if name == "base" else nan for name in (*ESTIMATES, *PARAMETERS)]
+
+
+def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+    """A single-threaded session.
+
+    Callers run blocks of rows in their own threads. With its own, onnxruntime would sum the trees
+    in an order that depends on their number, and print affinity errors under Slurm or taskset.
+    """
+    onnxruntime.disable_telemetry_events()  # all that is left if the host program imported it first
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+class Model:
+    """A graph and its manifest."""
+
+    def __init__(self, model: str | os.PathLike[str]) -> None:
+        self.folder = find_model(model)
+        self.manifest = manifest = read_manifest(self.folder)
+        self.name = str(manifest["name"])
+        try:
+            graph = (self.folder / "model.onnx").read_bytes()
+            if hashlib.sha256(graph).hexdigest() != manifest["graph_sha256"]:
+                raise ValueError("model.onnx does not match the hash in its manifest")
+            self._session = open_session(graph)
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            self.bases = [Base(table) for table in json.loads(metadata[BASES_KEY])]
+            self._reionisation = [float(base.log_odds(REIONISATION_Z)) for base in self.bases]
+            low, high = manifest["band_kev"]
+            self.intake = Intake(
+                tuple(entry["name"] for entry in manifest["inputs"]),
+                tuple(map(tuple, manifest["requires"])),
+                (float(low), float(high)),
+                manifest["fit"],
+            )
+            if ",".join(self.intake.inputs) != metadata["inputs"]:
+                raise ValueError("the manifest's inputs are not the graph's")
+            if unknown := set(self.intake.inputs) - FIELDS.keys():
+                raise ValueError(f"it needs the unknown field {min(unknown)}")
+            self.known = KnownBursts(manifest["training_bursts"])
+        except KeyError as error:
+            raise damaged(self.folder, f"it has no {error}") from error
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise damaged(self.folder, error) from error
+
+    @property
+    def prior(self) -> Distribution:
+        """The smoothed distribution of the training redshifts."""
+        return ClosedForm(self.bases, 0.0, 1.0)
+
+    def run(self, matrix: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+        """The `ESTIMATES` and the `PARAMETERS` of each row of inputs."""
+        if len(matrix) == 1:  # a lone row would take a matrix kernel that rounds differently
+            return [output[:1] for output in self.run(matrix.repeat(2, axis=0))]
+        outputs: list[NDArray[np.float32]] = self._session.run(OUTPUTS, {INPUT: matrix})
+        return outputs
+
+    def run_each(self, inputs: list[Each], wanted: Each) -> list[Each]:
+        """`run` as a value or a column for each output: NaN, and base 0, where not `wanted`."""
+        if wanted is False:
+            return [*_NO_OUTPUTS]
+        if wanted is True:
+            estimates, parameters = self.run(np.array([inputs], np.float32))
+            outputs: list[Each] = estimates.tolist()[0] + parameters.tolist()[0]
+            outputs[_BASE] = int(outputs[_BASE])
+            return outputs
+        matrix = as_matrix(inputs, len(wanted))
+        if wanted.all():
+            outputs = [column for output in self.run(matrix) for column in output.T]
+        else:
+            table = np.repeat(np.array(_NO_OUTPUTS, np.float32)[:, None], len(wanted), axis=1)
+            if wanted.any():
+                table[:, wanted] = np.hstack(self.run(matrix[wanted])).T
+            outputs = list(table)
+        outputs[_BASE] = outputs[_BASE].astype(np.uint8)
+        return outputs
+
+    def draw_and_tail(
+        self, location: Each, scale: Each, base_index: Each, quantile: Each
+    ) -> tuple[Each, Each]:
+        """The redshift at a quantile, and P(z > 6), which older graphs do not give."""
+        if isinstance(location, float):  # a ClosedForm would cost as much as the graph
+            at = location + scale * log(quantile / (1 - quantile))
+            tail = 1 / (1 + exp((self._reionisation[base_index] - location) / scale))
+            return float(self.bases[base_index].redshift(at)), tail
+        closed = ClosedForm(self.bases, location, scale, base_index)
+        return closed.ppf(quantile[:, None])[:, 0], closed.sf(REIONISATION_Z)

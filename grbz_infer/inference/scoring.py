@@ -1,0 +1,85 @@
+"""The rules of scoring, for one burst's floats and for many bursts' arrays alike."""
+
+from math import nan
+from typing import NamedTuple
+
+from grbz_infer.bursts.checks import is_faultless
+from grbz_infer.bursts.fields import FIELDS, LIMITS, SAME_REDSHIFT
+from grbz_infer.bursts.known import Known
+from grbz_infer.bursts.measurements import Fault, Faults, Values, has_any
+from grbz_infer.inference.draws import uniform_draw
+from grbz_infer.inference.evidence import gamma_ray_evidence
+from grbz_infer.inference.features import prepare
+from grbz_infer.inference.flags import AMBIGUOUS_CLASS, CONFLICT, EXTRAPOLATED, IN_TRAINING
+from grbz_infer.inference.model import ESTIMATES, Model
+from grbz_infer.physics.elementwise import Each, any_of, where
+
+MERGER = Fault("merger", "it is a known merger, and the models know only collapsars")
+NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6")
+
+
+class Scored(NamedTuple):
+    """What the gamma rays alone say. Without an estimate, the numbers are NaN."""
+
+    numbers: list[Each]
+    """An entry for each of `NUMBERS`."""
+    location: Each
+    scale: Each
+    base_index: Each
+    flags: Each
+    evidence: Each
+    quantile: Each
+    """That of `z_draw`."""
+    faults: Faults
+
+
+def has_other_evidence(values: Values) -> Each:
+    """Whether there is more to a burst's p(z) than its gamma rays."""
+    return has_any(values, LIMITS)
+
+
+def _measured(values: Values, listed: Each) -> Each:
+    if "redshift" not in values:
+        return listed
+    redshift, (low, high) = values["redshift"], FIELDS["redshift"].valid
+    is_superseded = abs(redshift - listed) > SAME_REDSHIFT * listed
+    is_superseded = is_superseded & (values.get("quoted_redshift", nan) > 0)
+    is_given = where(is_superseded, False, (redshift > low) & (redshift < high))
+    return where(is_given, redshift, listed)
+
+
+def _conflicts(values: Values, z_measured: Each) -> Each:
+    """Whether merged measurements disagree, or the measured redshift breaks a limit."""
+    conflict = values.get("conflict", nan) > 0
+    if "z_min" in values:
+        conflict = conflict | (z_measured * (1 + SAME_REDSHIFT) < values["z_min"])
+    if "z_max" in values:
+        conflict = conflict | (z_measured > values["z_max"] * (1 + SAME_REDSHIFT))
+    return conflict
+
+
+def score(
+    model: Model, names: Each, values: Values, known: Known, faults: Faults, seed: int
+) -> Scored:
+    """Run the stack. `faults` are those that the reader found."""
+    inputs, flags, wrong, lacking = prepare(values, model.intake)
+    faults = [*faults, (known.is_merger, MERGER), *wrong]
+    is_valid = is_faultless(faults)
+    by_stack = is_valid & is_faultless(lacking)
+    # Where the stack has too little to go on, the prior stands in, if other evidence can move it.
+    has_other = has_other_evidence(values)
+    faults += [(where(has_other, False, rows), fault) for rows, fault in lacking]
+    ok = by_stack | (is_valid & has_other)
+
+    *estimates, location, scale, base_index, excess = model.run_each(inputs, by_stack)
+    if any_of(by_prior := ok ^ by_stack):
+        location, scale = where(by_prior, 0.0, location), where(by_prior, 1.0, scale)
+    quantile = uniform_draw(names, values, seed)
+    z_draw, p_z_gt_6 = model.draw_and_tail(location, scale, base_index, quantile)
+    z_measured = _measured(values, known.redshift)
+    flags = by_stack * (flags + EXTRAPOLATED * (excess > 0))
+    flags |= ok * (IN_TRAINING * known.in_training + AMBIGUOUS_CLASS * known.is_classed_short)
+    flags |= CONFLICT * _conflicts(values, z_measured)
+    numbers = [*estimates, z_draw, z_measured, p_z_gt_6]
+    evidence = by_stack * gamma_ray_evidence(values)
+    return Scored(numbers, location, scale, base_index, flags, evidence, quantile, faults)

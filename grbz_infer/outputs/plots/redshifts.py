@@ -1,0 +1,71 @@
+"""One burst's p(z), and the redshift distribution of many."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from grbz_infer.inference.distribution import Distribution
+from grbz_infer.outputs.plots.canvas import BLUE, ORANGE, new_figure
+from grbz_infer.results import Result
+
+if TYPE_CHECKING:  # it would bring in scipy.stats
+    from grbz_infer.analysis.comparison import Comparison
+
+_SAMPLE_STYLES: dict[str, dict[str, Any]] = {
+    "draws": {"label": "Draws from $p(z)$", "color": BLUE, "linewidth": 1.8},
+    "medians": {"label": "Medians of $p(z)$", "color": "black", "linestyle": ":", "linewidth": 1.3},
+    "prior": {
+        "label": "Draws from the prior",
+        "color": ORANGE,
+        "linestyle": "--",
+        "linewidth": 1.5,
+    },
+}
+
+
+def plot_burst(result: Result, prior: Distribution) -> Figure:
+    """A burst's p(z) beside the prior, with its 68% and 90% intervals."""
+    figure, (axes,) = new_figure()
+    z = np.linspace(0, np.nanmax([8, result.ppf(0.99), 1.1 * result.z_measured]), 600)
+    for level, opacity in ((0.9, 0.15), (0.68, 0.35)):
+        inside = np.linspace(*result.interval(level), 300)
+        label = "{:.0%}: {:.2f} to {:.2f}".format(level, *result.interval(level))
+        axes.fill_between(inside, result.pdf(inside), color=BLUE, alpha=opacity, lw=0, label=label)
+    axes.plot(z, result.pdf(z), color=BLUE, lw=2, label=f"$p(z)$, median {result.z_est:.2f}")
+    axes.plot(z, prior.pdf(z), color=ORANGE, lw=1.5, ls="--", label="Prior")
+    if not np.isnan(result.z_measured):
+        axes.axvline(
+            result.z_measured, color="black", ls=":", label=f"Measured: {result.z_measured:g}"
+        )
+    axes.set(xlabel="Redshift $z$", ylabel="Probability per unit $z$", xlim=(0, z[-1]))
+    axes.set_ylim(bottom=0)
+    axes.set_title(f"{result.name or 'Burst'} ({result.model} model)", parse_math=False)
+    axes.legend(frameon=False)
+    return figure
+
+
+def draw_comparison(axes: Any, comparison: "Comparison") -> None:
+    """Histograms of the pseudo-redshifts over the measured ones, with the KS p-values."""
+    tests = comparison.to_dict()
+    samples = (comparison.reference, comparison.samples["draws"])
+    edges = np.arange(0, max(8, *(np.quantile(sample, 0.999) for sample in samples)) + 0.5, 0.4)
+
+    def density(sample: Any) -> Any:
+        return np.histogram(sample, edges)[0] / len(sample) / np.diff(edges)
+
+    label = f"{comparison.against.title()} redshifts ({tests['n_reference']:,})"
+    axes.stairs(density(comparison.reference), edges, fill=True, color="0.83", label=label)
+    for name, style in _SAMPLE_STYLES.items():
+        label = f"{style['label']}: $p_{{\\rm KS}}$ = {tests[name]['p_value']:.2g}"
+        axes.stairs(density(comparison.samples[name]), edges, **style | {"label": label})
+    axes.set(xlabel="Redshift $z$", ylabel="Share of bursts per unit $z$", xlim=(0, edges[-1]))
+    axes.legend(frameon=False, fontsize=9)
+
+
+def plot_comparison(comparison: "Comparison") -> Figure:
+    """`draw_comparison` as a figure."""
+    figure, (axes,) = new_figure()
+    draw_comparison(axes, comparison)
+    axes.set_title(f"Pseudo-redshifts of {len(comparison.samples['draws']):,} bursts")
+    return figure

@@ -1,0 +1,201 @@
+"""The fluence and the peak fluxes, each with its band and timescale."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import log
+
+from grbz_infer.bursts.fields import DEFAULT_WINDOW
+from grbz_infer.readers.circulars.quantities import (
+    BAND,
+    NUMBER,
+    QUANTITY,
+    TIME_UNIT,
+    Band,
+    Quantity,
+    find_band,
+    read_quantity,
+    seconds_in,
+)
+from grbz_infer.readers.circulars.scopes import Scope, Sentence
+from grbz_infer.readers.circulars.teams import Team
+
+_AREA = r"(?: ?/ ?| per )cm ?\^?\(?2\)?|[ .*]?cm ?\^?\(?-2\)?"
+_TIME = r"(?: ?/ ?| per )s(?:ec(?:ond)?)?\b|[ .*]?s(?:ec)? ?\^?\(?-1\)?"
+_LABEL_OR_UNIT = re.compile(
+    r"(?<![a-z])(?:(?P<fluence>fluence)|(?P<flux>(?P<peak>peak )?(?:photon |energy )?flux)"
+    rf"|(?:(?P<erg>ergs?)|ph(?:ot(?:on)?s?)?\.?)(?P<early>{_TIME})?(?:{_AREA})"
+    rf"(?P<late>{_TIME}| s\b)?(?P<density> ?/ ?kev| kev\^?-1)?)"
+)
+# The value must follow a word or a mark that introduces it, or it is the tail of some other number.
+_VALUE = re.compile(
+    r"(?:(?:\b(?:is|was|are|of|and|be|at|about|approximately|around|fluence|flux|scale|band|range"
+    r"|(?:amounts|equal|estimated) to)"
+    r"|\ds|\d s(?:ec)?|ev),? |[=:~] ?|\),? )"
+    rf"\(?(?P<number>{QUANTITY}) ?$"
+)
+_LIST_OF_LABELS = re.compile(r"fluence and .{0,20}peak .{0,80}? are ")
+_LONGEST_VALUE = 90
+_LIMIT = re.compile(
+    r"[<>]|limit|(?:less|more|greater|lower|higher) than|at (?:least|most)|exceed|(?:is|of) between"
+)
+_IN_THE = r"(?:(?:both|all|values|are|in|over|for|the|energy|range|band|of|from|between),? ){0,8}"
+_BAND_AFTER = re.compile(rf"[,.]? ?[(\[]?{_IN_THE}\(?{BAND}")
+_BAND_BEFORE = re.compile(
+    rf"{BAND}\)?,? "
+    rf"(?:(?:band|range|energy|total|burst|the|event),? |[\d.]{{1,6}}[- ]?{TIME_UNIT} ){{0,5}}$"
+)
+_LIST_OF_BANDS = re.compile(rf"ev\)?(?:,|,? and) (?:the )?\(?{BAND}")
+_BAND_OF_ALL = re.compile(rf"(?:^(?:in|over|for)|both) {_IN_THE}{BAND}")
+_SPAN = rf"(?<![-+\d.])(?<![-+] )(?P<length>{NUMBER}|one)[- ]{{0,2}}(?P<unit>{TIME_UNIT})"
+_ANY_SPAN = re.compile(_SPAN)
+_WINDOW_BEFORE = re.compile(rf"{_SPAN}\)?,? (?:time ?scale |binned |\(?{BAND}\)? )?$")
+_WINDOW_NAMED = re.compile(
+    rf"(?:\b(?:on|over|in|within|with)(?: an?| the)?(?: time ?scale of)? |\(|ev, ){_SPAN}"
+    r"(?! (?:after|before|from the))"
+)
+_WINDOW_AFTER = re.compile(
+    rf",? (?:\(?(?:on|over) (?:an? |the )?(?:time ?scale of )?"
+    rf"|\({BAND}, (?=[^()]{{1,12}}\))){_SPAN}"
+)
+_LONGEST_CLAUSE = 250
+
+
+@dataclass
+class Brightness:
+    """One fluence or peak flux."""
+
+    field: str
+    quantity: Quantity
+    scope: Scope
+    band: Band | None
+    window: float | None
+    is_band_unstated: bool = False
+    """Its sentence names no energy, so the circular's or the team's usual band is meant."""
+
+
+def find_brightness(sentences: list[Sentence], team: Team) -> list[Brightness]:
+    """The whole burst's fluence and peak fluxes that share one band and one timescale."""
+    found = [mention for sentence in sentences for mention in _mentions(sentence, team)]
+    stated = (mention.band for mention in found if mention.field == "fluence" and mention.band)
+    usual = next(stated, team.band)
+    for mention in found:
+        if mention.is_band_unstated:
+            mention.band = usual
+    found = [mention for mention in found if mention.band]
+    fluences = [mention for mention in found if mention.field == "fluence"]
+    peaks = [mention for mention in found if mention.window]
+
+    chosen = _undisputed(
+        fluences, max(fluences, key=lambda m: (m.scope, m.band == team.band), default=None)
+    )
+    peaks = [peak for peak in peaks if all(peak.band == fluence.band for fluence in chosen)]
+    if peaks:
+        nearest = min(peaks, key=lambda peak: abs(log((peak.window or 1) / DEFAULT_WINDOW)))
+        peaks = [
+            peak for peak in peaks if (peak.band, peak.window) == (nearest.band, nearest.window)
+        ]
+    for field in ("peak_flux", "peak_photon_flux"):
+        own = [peak for peak in peaks if peak.field == field]
+        chosen += _undisputed(own, max(own, key=lambda peak: peak.scope, default=None))
+    return chosen
+
+
+def _undisputed(mentions: list[Brightness], best: Brightness | None) -> list[Brightness]:
+    """The best mention, unless one with an equal claim gives another value."""
+    if best is None:
+        return []
+    rivals = {m.quantity.value for m in mentions if (m.scope, m.band) == (best.scope, best.band)}
+    return [best] if len(rivals) == 1 else []
+
+
+def _mentions(sentence: Sentence, team: Team) -> list[Brightness]:
+    text = sentence.text
+    if "flu" not in text:
+        return []
+    found = list(filter(None, (_read(sentence, *pair, team) for pair in _labelled_units(text))))
+    of_all = _BAND_OF_ALL.search(text)
+    bands = {mention.band for mention in found if mention.band}
+    shared = find_band(of_all[0]) if of_all else bands.pop() if len(bands) == 1 else None
+    names_energy = "kev" in text or "mev" in text
+    for mention in found:
+        mention.band = mention.band or shared
+        mention.is_band_unstated = not names_energy
+    return found
+
+
+def _labelled_units(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+    """Each unit of brightness with its label: the last, or the first of a list of labels."""
+    is_list = "respectively" in text or _LIST_OF_LABELS.search(text)
+    labels: list[re.Match[str]] = []
+    for match in _LABEL_OR_UNIT.finditer(text):
+        if match["fluence"] or match["flux"]:
+            labels = [*labels[-2:], match] if is_list else [match]
+        elif labels:
+            yield labels.pop(0), match
+
+
+def _read(
+    sentence: Sentence, label: re.Match[str], unit: re.Match[str], team: Team
+) -> Brightness | None:
+    text = sentence.text
+    field = _field(label, unit)
+    if not field or unit.start() - label.end() > _LONGEST_CLAUSE:
+        return None
+    value = _VALUE.search(text, max(label.start(), unit.start() - _LONGEST_VALUE), unit.start())
+    if not value or _LIMIT.search(text, label.end(), unit.start()):
+        return None
+    start = value.start("number")
+    scope = _scope(sentence, start, field)
+    if scope < Scope.MAIN or not sentence.is_measured(label.start(), unit.end()):
+        return None
+    before = text[max(label.start() - 60, 0) : label.start()]
+    after = _BAND_AFTER.match(text, unit.end())
+    if _LIST_OF_BANDS.search(text, label.end(), start) or (
+        after and "respectively" in text and _LIST_OF_BANDS.match(text, after.end() - 2)
+    ):
+        return None  # no telling which of the bands is this value's
+    beside = after or _BAND_BEFORE.search(before)
+    band = find_band(text, label.end(), start) or (find_band(beside[0]) if beside else None)
+    window = None
+    if field != "fluence":
+        span = (
+            _WINDOW_BEFORE.search(before)
+            or _WINDOW_NAMED.search(text, label.end(), start)
+            or _WINDOW_AFTER.match(text, unit.end())
+        )
+        if span:
+            window = _seconds(span)
+        elif not _ANY_SPAN.search(text, max(label.start() - 60, 0), unit.end() + 60):
+            window = team.peak_window
+    return Brightness(field, read_quantity(value), scope, band, window)
+
+
+def _field(label: re.Match[str], unit: re.Match[str]) -> str | None:
+    is_rate = unit["early"] or unit["late"]
+    if unit["density"]:
+        return None
+    if label["fluence"]:
+        return "fluence" if unit["erg"] and not is_rate else None
+    if not label["peak"]:
+        return None
+    # Konus-Wind often leaves the "/s" off a peak flux.
+    return "peak_flux" if unit["erg"] else "peak_photon_flux"
+
+
+def _scope(sentence: Sentence, position: int, field: str) -> Scope:
+    scope = sentence.scope_at(position)
+    if scope not in (Scope.PEAK, Scope.MAIN):
+        return scope
+    if field != "fluence":
+        return Scope.UNSTATED
+    if sentence.names_scope_before(position):
+        return Scope.PART
+    if scope is Scope.PEAK:  # a fluence that merely follows the peak spectrum is not the peak's
+        return Scope.PART if sentence.refers_back else Scope.MAIN
+    return scope
+
+
+def _seconds(span: re.Match[str]) -> float:
+    length = 1.0 if span["length"] == "one" else float(span["length"].replace(",", ""))
+    return length * seconds_in(span["unit"])

@@ -1,0 +1,55 @@
+"""A circular's number, subject and body, from its JSON form or its text form."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from grbz_infer.readers.alert import MAX_CIRCULAR_LENGTH, Alert, invalid
+from grbz_infer.readers.circulars.reader import read_circular
+from grbz_infer.readers.kinds import CIRCULAR_TITLE
+
+_NUMBER = re.compile(r"-?\d{1,9}(\.\d{1,3})?", re.ASCII)
+_HEADER = re.compile(
+    r"^[ \t]{0,8}(title|number|subject|date|from):[ \t]*+([^\r\n]*+)", re.IGNORECASE | re.MULTILINE
+)
+_ASTRONOMY = re.compile(r"(?i)\bGRB|\bGCN\b|\bSGR\b|\bburst|on behalf of")
+_JSON_CIRCULAR = re.compile(r'"(?:body|circularId)" ?:')
+_TOO_LONG = invalid(f"the circular is longer than the limit of {MAX_CIRCULAR_LENGTH:,} characters")
+
+
+def read_circular_record(record: Mapping[Any, Any]) -> Alert:
+    """A circular as the topic `gcn.circulars` and the archive's JSON hold it."""
+    subject, body = record.get("subject") or "", record.get("body")
+    if isinstance(subject, str) and isinstance(body, str):
+        return _read(record.get("circularId"), subject, body)
+    alert = invalid("a circular's subject and body must be text")
+    return alert._replace(circular_id=_number(record.get("circularId")))
+
+
+def read_circular_text(text: str) -> Alert:
+    """A circular as it is mailed or copied, with or without its header."""
+    if len(text) > MAX_CIRCULAR_LENGTH:
+        return _TOO_LONG
+    if len(CIRCULAR_TITLE.findall(text)) > 1:
+        return invalid("the message holds more than one circular")
+    if _JSON_CIRCULAR.search(text):  # read as prose, several would pass for one burst
+        return invalid("the message has other text before its JSON")
+    headers: dict[str, str] = {}
+    for key, value in _HEADER.findall(text):
+        headers.setdefault(key.lower(), value.strip())
+    if "subject" not in headers and not _ASTRONOMY.search(text):
+        return invalid("the message is neither JSON nor the text of a circular")
+    return _read(headers.get("number"), headers.get("subject", ""), _HEADER.sub("", text))
+
+
+def _read(number: object, subject: str, body: str) -> Alert:
+    is_too_long = len(subject) + len(body) > MAX_CIRCULAR_LENGTH
+    alert = _TOO_LONG if is_too_long else read_circular(subject, body)
+    return alert._replace(circular_id=_number(number), wording=f"{subject}\n{body}")
+
+
+def _number(written: object) -> float | None:
+    if not isinstance(written, str | int | float) or not _NUMBER.fullmatch(str(written)):
+        return None
+    number = float(written)
+    return int(number) if number.is_integer() else number

@@ -1,0 +1,113 @@
+"""Telling a file's format from its content, so that its name does not matter."""
+
+import gzip
+import io
+import os
+import re
+import sys
+import zlib
+from itertools import pairwise
+from pathlib import Path
+from typing import IO
+
+from grbz_infer.errors import GrbzError, InputError
+from grbz_infer.readers import limits
+from grbz_infer.readers.publishers.publisher import Piece
+from grbz_infer.readers.tables.table import Interest, RawTable
+
+_FITS = b"SIMPLE  ="
+_GZIP = b"\x1f\x8b"
+_SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_HEAD = 1 << 16
+_VIZIER_TABLE = re.compile(r"\n#Table\b")
+_NOTE_LINE = re.compile(r"^(?:#|//|```).*", re.MULTILINE)
+
+
+def read_file(path: str | os.PathLike[str], interest: Interest) -> list[RawTable] | Piece:
+    """The tables or the messages in a file, or on standard input for `-`."""
+    try:
+        if path == "-":
+            return _read_bytes(_read_all(standard_input()), interest)
+        with Path(path).open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            if size and file.peek(len(_FITS)).startswith(_FITS):
+                from grbz_infer.readers.tables.formats.fits import read_fits
+
+                limits.check_size(size, limits.MAX_MAPPED_BYTES)
+                return read_fits(file, size, interest)
+            limits.check_size(size)
+            return _read_bytes(_read_all(file), interest)
+    except GrbzError:
+        raise
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"it is truncated or damaged ({error})") from error
+    except Exception as error:  # each library has its own errors for a damaged file
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(error.strerror.lower()) from error
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise InputError(f"it is truncated or damaged ({cause})") from error
+
+
+def standard_input() -> IO[bytes]:
+    """Standard input, which daemons and some schedulers close."""
+    if sys.stdin is None or sys.stdin.closed:
+        raise InputError("standard input is closed; redirect a file or a pipe into it")
+    return sys.stdin.buffer
+
+
+def _read_all(stream: IO[bytes] | gzip.GzipFile) -> bytes:
+    buffer = io.BytesIO()
+    while block := stream.read(1 << 24):
+        limits.check_size(buffer.tell() + len(block))
+        buffer.write(block)
+    return buffer.getvalue()
+
+
+def _read_bytes(data: bytes, interest: Interest) -> list[RawTable] | Piece:
+    if data.startswith(_GZIP):
+        data = _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)))
+    if data.startswith(_FITS):
+        from grbz_infer.readers.tables.formats.fits import read_fits
+
+        return read_fits(io.BytesIO(data), len(data), interest)
+    if data.startswith(b"PAR1"):
+        from grbz_infer.readers.tables.formats.parquet import read_parquet
+
+        return [read_parquet(data, interest)]
+    if data.startswith(_SPREADSHEETS):
+        from grbz_infer.readers.tables.formats.spreadsheet import read_spreadsheet
+
+        return read_spreadsheet(data, interest)
+    if b"\0" in data[:_HEAD]:
+        raise InputError(
+            "it is not in a format that grbz-infer reads; if it is UTF-16 text, save it as UTF-8"
+        )
+    if re.search(rb"<(\w+:)?VOTABLE[\s>]", data[:_HEAD]):
+        from grbz_infer.readers.tables.formats.self_describing import read_votable
+
+        return read_votable(data)
+    return _read_text(data.decode("utf-8-sig", errors="replace"), interest)
+
+
+def _read_text(text: str, interest: Interest) -> list[RawTable] | Piece:
+    from grbz_infer.readers.message_files import alerts_in_records, alerts_in_text
+    from grbz_infer.readers.tables.formats import delimited, records, self_describing
+    from grbz_infer.readers.tables.formats.grid import HEADER_SEARCH_ROWS
+
+    if not text or text.isspace():
+        raise InputError("it is empty")
+    limits.check_shape(text.count("\n") - HEADER_SEARCH_ROWS, 0)
+    head = text[:_HEAD].lstrip()
+    if head.startswith("# %ECSV"):
+        return [self_describing.read_ecsv(text, interest)]
+    if re.search(r"^<HEADER>", head, re.MULTILINE | re.IGNORECASE):
+        return [self_describing.read_tdat(text, interest)]
+    if "Byte-by-byte Description" in head:
+        return [self_describing.read_mrt(text)]
+    if re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip()):
+        parsed = records.parse_records(_NOTE_LINE.sub("", text))
+        return alerts_in_records(parsed) or [records.read_records(parsed)]
+    if alerts := alerts_in_text(text):
+        return alerts
+    starts = [0, *[match.start() for match in _VIZIER_TABLE.finditer(text)][1:], len(text)]
+    return [delimited.read_delimited(text[start:end], interest) for start, end in pairwise(starts)]

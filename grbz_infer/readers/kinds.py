@@ -1,0 +1,45 @@
+"""Telling the kinds of message apart. Every text file passes through here, so it is light."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from grbz_infer.bursts.fields import FIELDS, PLACE
+
+HEAD = 8192
+"""The characters that are looked at to decide."""
+
+CIRCULAR_TITLE = re.compile(
+    r"^[ \t]{0,8}TITLE:[ \t]{1,20}GCN (?:CIRCULAR|GRB OBSERVATION REPORT)[ \t]{0,80}\r?$",
+    re.MULTILINE,
+)
+_CLASSIC_NOTICE = re.compile(
+    r"\A\s*+<(?s:.*?)(?<=[<:])VOEvent[\s>]|^TITLE:[ \t]{1,20}GCN/.{1,60}NOTICE", re.MULTILINE
+)
+_NOTICE_KEYS = frozenset(
+    {
+        *("alert_type", "alert_datetime", "alert_tense", "event_name", "mission"),
+        *("best_fit_model", "power_law", "cutoff_power_law", "fluence_spectral_band"),
+    }
+)
+_RECORD_KEYS = (FIELDS.keys() | {"name"}) - {"t90", "fluence", "redshift", *PLACE}
+"""Those that the GCN schema lacks."""
+
+
+def is_classic_notice(text: str) -> bool:
+    """Whether the text is a VOEvent, or a notice in GCN's text format."""
+    return bool(_CLASSIC_NOTICE.search(text, 0, HEAD))
+
+
+def is_circular(record: Mapping[Any, Any]) -> bool:
+    """Whether a JSON object is shaped as on the topic `gcn.circulars`."""
+    return ("body" in record or "circularId" in record) and "t90" not in record
+
+
+def is_notice(record: Mapping[Any, Any]) -> bool:
+    """Whether a JSON object follows the GCN schema, and is not a record with extra keys."""
+    if "gcn" in str(record.get("$schema", "")) or isinstance(record.get("band"), Mapping):
+        return True
+    if _NOTICE_KEYS.isdisjoint(record) and not isinstance(record.get("t90_error"), list):
+        return False
+    return _RECORD_KEYS.isdisjoint(record)

@@ -1,0 +1,83 @@
+"""Files of alerts, as tables. The readers are imported only once a file is known to need them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from grbz_infer.bursts.measurements import Fault, Measurement, Measurements
+from grbz_infer.readers import kinds
+from grbz_infer.readers.alert import Alert
+from grbz_infer.readers.publishers.publisher import Piece
+from grbz_infer.readers.tables.headers import field_of
+from grbz_infer.readers.tables.table import RawColumn, RawTable
+
+_PROSE = re.compile(
+    r"(?i)^subject:|on\s+behalf\s+of|\breports?:|\b(?:we|team)\s+(?:report|observed|performed)"
+    r"|\btriggered\s|\blight\s+curve\s|\b(?:best|well)\s+fit|\bfluence\s+(?:of|in\s+the|is)\s"
+    r"|\bT90\b[^\n,;|\t]{0,30}\s(?:is|of)\s",
+    re.MULTILINE,
+)
+_SENTENCE_WORD = re.compile(r"\b(?:is|was|are|were|has|had|with|about|and|of|the)\b")
+_DELIMITER = re.compile(r"[\t,;|]")
+_NUMERIC_CELL = re.compile(r"(?:^|[\t,;|]|  )[ \"]?[-+]?[\d.]++(?:[eE][-+]?\d+)?\"? ?(?:$|[\t,;|])")
+_LINES_SEEN = 200
+_MOST_REASONS = 200
+
+
+def alerts_in_text(text: str) -> Piece | None:
+    """The alerts in a text file, or None if it is a table."""
+    head = text[: kinds.HEAD]
+    is_titled = kinds.CIRCULAR_TITLE.search(head)
+    if not kinds.is_classic_notice(head) and not (
+        (is_titled and not head[: is_titled.start()].strip())
+        or ((is_titled or _PROSE.search(head)) and not _holds_table(head))
+    ):
+        return None
+    later_titles = [title.start() for title in kinds.CIRCULAR_TITLE.finditer(text)][1:]
+    return _read_all(text[start:end] for start, end in pairwise([0, *later_titles, len(text)]))
+
+
+def alerts_in_records(records: list[Any]) -> Piece | None:
+    """The alerts in a JSON file, or None if it holds only plain burst records."""
+    for record in records:
+        if isinstance(record, Mapping) and (kinds.is_circular(record) or kinds.is_notice(record)):
+            return _read_all(records)
+    return None
+
+
+def _holds_table(head: str) -> bool:
+    """Whether there is a header with a T90 column, or the text is mostly rows of numbers."""
+    lines = head.splitlines()[:_LINES_SEEN]
+    for line in lines:
+        words = [] if _SENTENCE_WORD.search(line) else line.split()
+        for cells in (_DELIMITER.split(line), words):
+            fields = {field_of(cell) for cell in cells} - {None}
+            if "t90" in fields and len(fields) > 1:
+                return True
+    lines = [line for line in lines if not line.startswith("#")]
+    return 2 * sum(map(len, filter(_NUMERIC_CELL.search, lines))) > sum(map(len, lines))
+
+
+def _read_all(messages: Iterable[Any]) -> Piece:
+    from grbz_infer.readers.messages import read_parsed
+
+    alerts = [read_parsed(message) for message in messages]
+    numbers = np.ma.array(
+        [alert.circular_id or 0 for alert in alerts],
+        mask=[alert.circular_id is None for alert in alerts],
+    )
+    table = RawTable([RawColumn.of("circular_id", numbers)], len(alerts))
+    return Piece(Measurements.of(list(_with_few_reasons(alerts))), {}, table, is_messages=True)
+
+
+def _with_few_reasons(alerts: Iterable[Alert]) -> Iterator[Measurement]:
+    """Each reason costs a mask as long as the file, and some quote the value that is wrong."""
+    seen: set[Fault] = set()
+    for name, values, fault in (alert.measurement for alert in alerts):
+        if fault and fault not in seen and len(seen) >= _MOST_REASONS:
+            fault = Fault(fault.status, "too many reasons to list; grbz-infer stream gives each")
+        seen |= {fault} if fault else set()
+        yield Measurement(name, values, fault)

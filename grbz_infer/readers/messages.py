@@ -1,0 +1,62 @@
+"""Any message in, an `Alert` out."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from grbz_infer.readers.alert import MAX_MESSAGE_BYTES, Alert, invalid, skipped
+from grbz_infer.readers.circulars.envelope import read_circular_record, read_circular_text
+from grbz_infer.readers.kinds import is_circular, is_classic_notice, is_notice
+from grbz_infer.readers.limits import MAX_NAME_LENGTH
+from grbz_infer.readers.notices import read_notice
+from grbz_infer.readers.records import read_record
+
+# GBM's circulars are in quotation marks, so a leading one does not make a text JSON.
+_JSON = re.compile(r'\s*+(?:\{|\[\s*+[-\d{\["\]]|"(?:[^"\\\n]|\\.)*+"\s*+\Z)')
+
+
+def read_alert(message: Any) -> Alert:
+    """Read text, bytes, a dict or a Kafka message. Bad content gives a fault, and never raises."""
+    if callable(getattr(message, "value", None)):
+        message = message.value() or b""
+    if isinstance(message, str | bytes | bytearray | memoryview):
+        return _read_serialized(message)
+    return read_parsed(message)
+
+
+def read_parsed(content: Any) -> Alert:
+    """Read the value that a JSON message holds."""
+    if isinstance(content, str):
+        return _read_text(content)
+    if not isinstance(content, Mapping):
+        return invalid("the message is not a JSON object or the text of a circular")
+    if is_circular(content):
+        return read_circular_record(content)
+    alert = read_notice(content) if is_notice(content) else read_record(content)
+    if len(alert.name) > MAX_NAME_LENGTH:
+        return invalid(f"name is longer than the limit of {MAX_NAME_LENGTH} characters")
+    # JSON can hold half of a surrogate pair, which no output can.
+    return alert._replace(name=alert.name.encode(errors="replace").decode())
+
+
+def _read_serialized(data: str | bytes | bytearray | memoryview) -> Alert:
+    if len(data) > MAX_MESSAGE_BYTES:
+        return invalid(f"the message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
+    text = data if isinstance(data, str) else str(data, "utf-8", "replace")
+    text = text.removeprefix("\ufeff")
+    if not _JSON.match(text):
+        return _read_text(text)
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        return invalid(f"the message is not valid JSON ({error})")
+    return read_parsed(content)
+
+
+def _read_text(text: str) -> Alert:
+    if not text or text.isspace():
+        return skipped("the message is empty")
+    if is_classic_notice(text):
+        return skipped("VOEvent and text notices give no T90, spectrum or fluence")
+    return read_circular_text(text)

@@ -1,0 +1,1 @@
+"""The publishers' own tables, a module for each."""

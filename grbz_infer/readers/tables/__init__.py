@@ -1,0 +1,1 @@
+"""Formats, headers, cells and units."""

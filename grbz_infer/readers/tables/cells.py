@@ -1,0 +1,190 @@
+"""Cells to numbers, as people and spreadsheets write them."""
+
+import re
+from collections.abc import Sequence
+from math import nan
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.bursts.fields import LIMITS
+from grbz_infer.errors import InputError
+from grbz_infer.physics.elementwise import Each, Floats, Mask
+from grbz_infer.readers.tables.table import Cells, RawColumn, cell_list, cell_text
+
+_MISSING_TEXT = frozenset(
+    {"", "-", "--", "---", "...", "?", "n/a", "#n/a", "na", "n.a.", "nan", "null", "none"}
+)
+_MISSING_NUMBERS = (-99.0, -999.0, -9999.0)
+_UNKNOWN_REDSHIFTS = (0.0, -1.0, 99.0)
+_LONGEST_NUMBER = 80
+
+PLAIN_SIGNS = str.maketrans("−–—‐‑×⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹\xa0\u202f\u2009", "-----x-+0123456789   ")
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?"
+_VALUE = re.compile(rf"[~≈]? ?({_NUMBER})(?: ?(?:±|\+/?-) ?({_NUMBER}))?")
+_TIMES_TEN = re.compile(r" ?[x*] ?10(?:\^|\*\*|(?=[-+]))[({]?([-+]?\d+)[)}]?")
+_Z = r"(\d+(?:[.,]\d+)?)"
+_ONE_LIMIT = re.compile(rf"z? ?([<>≤≥≲≳])[=~]? ?{_Z}")
+_TWO_LIMITS = re.compile(rf"{_Z} ?(?:<=? ?z ?<=?|-|to) ?{_Z}")
+
+# A mark before exactly three digits may be a decimal mark or may group thousands.
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in "., "}
+_DECIMAL = {
+    mark: re.compile(rf"[-+]?(?:\d*|\d{{1,3}}(?:[\{other} ]\d{{3}})+)\{mark}\d+(?:e[-+]?\d+)?")
+    for mark, other in (".,", ",.")
+}
+
+
+class Numbers(NamedTuple):
+    """A column's values, with NaN for missing and for unreadable cells."""
+
+    values: NDArray[Any]
+    unreadable: Mask | None = None
+    errors: Floats | None = None
+    """From cells such as `24.7 +/- 1.2`."""
+
+
+def plain(text: str) -> str:
+    """Text with ASCII in place of superscripts, wide forms, odd spaces and minus signs."""
+    return normalize("NFKC", text).translate(PLAIN_SIGNS).strip()
+
+
+def _tidy(cell: str) -> str:
+    return plain(cell).lower()
+
+
+def parse_cell(cell: str, decimal_mark: str = ".") -> tuple[float, float] | None:
+    """A cell's value and error, each NaN if missing; None if it is not a number."""
+    text = _tidy(cell)
+    if text in _MISSING_TEXT:
+        return nan, nan
+    if len(text) > _LONGEST_NUMBER:
+        return None
+    group_mark = "," if decimal_mark == "." else "."
+    if any(
+        f.fullmatch(text) for f in (_GROUPED[group_mark], _GROUPED[" "], _DECIMAL[decimal_mark])
+    ):
+        text = text.replace(group_mark, "").replace(" ", "")
+    match = _VALUE.fullmatch(_TIMES_TEN.sub(r"e\1", text.replace(decimal_mark, ".")))
+    if not match:
+        return None
+    value, error = (group.replace("d", "e") for group in match.groups("nan"))
+    if "e" in error and "e" not in value:  # 1.1 +/- 0.2e-5 may or may not share its exponent
+        return None
+    return (nan if float(value) in _MISSING_NUMBERS else float(value)), float(error)
+
+
+def find_decimal_mark(columns: Sequence[RawColumn]) -> str:
+    """The decimal mark of a table's numeric columns. Refuses to guess at `1,234`."""
+    texts = {}
+    for column in columns:
+        cells = column.fetch()
+        if not isinstance(cells, np.ndarray) or cells.dtype.kind in "OUS":
+            texts[column.header] = cell_list(cells)
+    if not any("," in _joined(cells) for cells in texts.values()):
+        return "."
+    certain: set[str] = set()
+    doubtful: dict[str, tuple[str, str]] = {}
+    for header, cells in texts.items():
+        for text in (_tidy(cell_text(cell)) for cell in cells if isinstance(cell, str | bytes)):
+            for mark in ".,":
+                if mark not in text:
+                    continue
+                if _GROUPED[mark].fullmatch(text):
+                    doubtful.setdefault(mark, (header, text))
+                elif mark not in certain and _DECIMAL[mark].fullmatch(text):
+                    certain.add(mark + "e" * (mark == "." and "e" in text))
+    # Among decimal commas, 1.1e-5 is often left with its point, so that is weaker evidence.
+    certain = certain - {".e"} or {"." for _ in certain}
+    if certain == {"."} or not ("," in certain or "," in doubtful):
+        return "."
+    unsettled = doubtful.get("." if certain == {","} else ",")
+    if unsettled:
+        raise InputError(
+            f"{unsettled[1]!r} in column {unsettled[0]!r} may be a decimal or a number of "
+            "thousands; write the numbers with a decimal point and no grouping"
+        )
+    return "," if certain == {","} else "."
+
+
+def _joined(cells: Sequence[Any]) -> str:
+    try:
+        return "".join(cells)
+    except TypeError:
+        return "".join(cell_text(cell) for cell in cells if isinstance(cell, str | bytes))
+
+
+def to_numbers(cells: Cells, decimal_mark: str = ".") -> Numbers:
+    """A column as floats."""
+    if isinstance(cells, np.ndarray) and cells.ndim != 1:
+        if cells.size != len(cells):
+            return Numbers(np.full(len(cells), nan), np.ones(len(cells), bool))
+        cells = cells.reshape(-1)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu":
+        single = cells.dtype.kind == "f" and cells.dtype.itemsize == 4
+        values = np.ma.filled(cells.astype(np.float32 if single else np.float64), nan)
+        numbers = Numbers(values)
+    else:
+        numbers = _parse_cells(cell_list(cells), decimal_mark)
+    if np.any(numbers.values <= max(_MISSING_NUMBERS)):
+        numbers.values[means_unknown("", numbers.values)] = nan
+    return numbers
+
+
+def _parse_cells(cells: Sequence[Any], decimal_mark: str) -> Numbers:
+    values = [nan] * len(cells)
+    odd: list[int] = []
+    for row, cell in enumerate(cells):
+        if cell is None or cell == "":
+            continue
+        try:
+            if cell is True or cell is False:
+                raise TypeError
+            # A point is a decimal point unless `find_decimal_mark` found that it cannot be.
+            values[row] = float(cell)
+        except (TypeError, ValueError, OverflowError):
+            odd.append(row)
+    numbers = np.array(values, dtype=np.float64)
+    if not odd:
+        return Numbers(numbers)
+    unreadable, errors = np.zeros(len(cells), bool), np.full(len(cells), nan)
+    parsed: dict[str, tuple[float, float] | None] = {}
+    for row in odd:
+        text = cell_text(cells[row])
+        if text not in parsed:
+            parsed[text] = parse_lone_cell(text, decimal_mark)
+        if pair := parsed[text]:
+            numbers[row], errors[row] = pair
+        else:
+            unreadable[row] = True
+    has_errors = not np.isnan(errors).all()
+    return Numbers(
+        numbers, unreadable if unreadable.any() else None, errors if has_errors else None
+    )
+
+
+def parse_lone_cell(text: str, decimal_mark: str = ".") -> tuple[float, float] | None:
+    """`parse_cell`, or else `24,7` among decimal points, which can mean only one thing."""
+    if pair := parse_cell(text, decimal_mark):
+        return pair
+    return parse_cell(text, ",") if _DECIMAL[","].fullmatch(_tidy(text)) else None
+
+
+def means_unknown(field: str, value: Each) -> Each:
+    """Whether the number is one that lists write for a missing value."""
+    if field == "redshift" or field in LIMITS:
+        return np.isin(value, _UNKNOWN_REDSHIFTS) | (value < -9)
+    return np.isin(value, _MISSING_NUMBERS) if np.ndim(value) else value in _MISSING_NUMBERS
+
+
+def redshift_limits(cell: str) -> dict[str, float]:
+    """`z_min` or `z_max` from `>5` or `<2.3`, and both from `1.8-2.8`. Neither from `1.2?`."""
+    text = _tidy(cell[:_LONGEST_NUMBER])
+    if match := _ONE_LIMIT.fullmatch(text):
+        return {LIMITS[match[1] in "<≤≲"]: float(match[2].replace(",", "."))}
+    if match := _TWO_LIMITS.fullmatch(text):
+        low, high = (float(number.replace(",", ".")) for number in match.groups())
+        return {"z_min": low, "z_max": high} if low < high else {}
+    return {}

@@ -1,0 +1,183 @@
+"""A table as a file holds it, before its columns mean anything."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.bursts.measurements import Fault
+from grbz_infer.errors import InputError
+from grbz_infer.physics.elementwise import Mask
+from grbz_infer.readers.limits import check_shape
+
+_MASK = ".mask"
+
+Cells: TypeAlias = NDArray[Any] | Sequence[Any]
+"""A typed array, perhaps masked, or a list of text, numbers and None."""
+
+
+@dataclass
+class RawColumn:
+    """One column. Its cells are fetched on demand: a catalogue has hundreds that nobody needs."""
+
+    header: str
+    fetch: Callable[[], Cells]
+    unit: str = ""
+    description: str = ""
+
+    @staticmethod
+    def of(header: str, cells: Cells, unit: str = "", description: str = "") -> "RawColumn":
+        """A column whose cells are already in memory."""
+        return RawColumn(header, lambda: cells, unit, description)
+
+    def texts(self) -> list[str]:
+        """The cells as text without padding, empty where missing."""
+        return [cell_text(cell) for cell in cell_list(self.fetch())]
+
+
+@dataclass
+class RawTable:
+    """Columns of one length."""
+
+    columns: list[RawColumn]
+    rows: int
+    faults: list[tuple[Mask, Fault]] = field(default_factory=list)
+    source: str = "the table"
+    title: str = ""
+    """Its name within a file that holds several."""
+
+    def __post_init__(self) -> None:
+        check_shape(self.rows, len(self.columns))
+
+    def __contains__(self, header: str) -> bool:
+        return any(column.header == header for column in self.columns)
+
+    def __getitem__(self, header: str) -> RawColumn:
+        for column in self.columns:
+            if column.header == header:
+                return column
+        raise InputError(f"{self.source} has no column {header!r}")
+
+
+@dataclass(frozen=True)
+class Interest:
+    """Tells a format's reader which headers mean something, so that it can find the header row."""
+
+    knows: Callable[[str], bool]
+    keep_all: bool = False
+
+    def wants(self, header: str) -> bool:
+        """Whether the column's cells will be asked for."""
+        return self.keep_all or self.knows(header.removesuffix(_MASK))
+
+
+def cell_list(cells: Cells) -> Sequence[Any]:
+    """The cells as Python objects, with None where masked."""
+    return cells.tolist() if isinstance(cells, np.ndarray) else cells
+
+
+def cell_text(cell: Any) -> str:
+    """One cell as text."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace").strip()
+    if cell is None or cell != cell:
+        return ""
+    # Spreadsheets hold a name such as 130427 as a float.
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def apply_mask_columns(table: RawTable) -> None:
+    """astropy may save a masked column `x` as its raw values, with a column `x.mask` beside it."""
+    for mask in [column for column in table.columns if column.header.endswith(_MASK)]:
+        if (name := mask.header.removesuffix(_MASK)) in table and len(mask.fetch()):
+            is_masked = [text.lower() in ("true", "1") for text in mask.texts()]
+            cells = np.ma.array(table[name].fetch(), mask=is_masked)
+            table[name].fetch = RawColumn.of(name, cells).fetch
+            table.columns.remove(mask)
+
+
+def from_astropy(table: Any) -> RawTable:
+    """An astropy Table or QTable."""
+
+    def column(name: str) -> RawColumn:
+        data = table[name]
+        unit = _unit_of(data)
+        return RawColumn(name, lambda: _cells_of(data), unit, data.info.description or "")
+
+    return RawTable([column(name) for name in table.colnames], len(table))
+
+
+def from_memory(table: Any) -> RawTable:
+    """An astropy Table, a DataFrame, a structured array or a dict of columns."""
+    if hasattr(table, "colnames"):
+        return from_astropy(table)
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        table = {name: table[name] for name in table.dtype.names}
+    if hasattr(table, "reset_index") and any(table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    if not isinstance(table, Mapping) and not hasattr(table, "reset_index"):
+        raise InputError(
+            f"cannot read a {type(table).__name__}: give a path, a Table, a DataFrame or a dict"
+        )
+    table = (
+        {name: _as_quantity(data) for name, data in table.items()}
+        if isinstance(table, Mapping)
+        else table
+    )
+    cells = [(str(name), _cells_of(data), _unit_of(data)) for name, data in table.items()]
+    rows = max((len(data) for _, data, _ in cells), default=0)
+    columns = []
+    for (name, data, unit), (_, original) in zip(cells, table.items(), strict=True):
+        if not isinstance(original, list | tuple) and np.ndim(original) == 0:
+            data = np.repeat(data, rows)  # one value for every burst, such as emin
+        if len(data) != rows:
+            raise InputError(f"column {name!r} has {len(data)} rows, and another has {rows}")
+        columns.append(RawColumn.of(name, data, unit))
+    return RawTable(columns, rows)
+
+
+def _as_quantity(data: Any) -> Any:
+    """A list of Quantities, or of durations, as one."""
+    if isinstance(data, list | tuple) and any(isinstance(cell, timedelta) for cell in data[:100]):
+        return np.array(data, "timedelta64[us]")
+    if not isinstance(data, list | tuple) or not any(hasattr(cell, "unit") for cell in data):
+        return data
+    from astropy.units import Quantity
+
+    try:
+        return Quantity(data)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"a list mixes units of different kinds, or units and none ({error})"
+        ) from error
+
+
+def _is_duration(data: Any) -> bool:
+    return getattr(getattr(data, "dtype", None), "kind", "") == "m"
+
+
+def _unit_of(data: Any) -> str:
+    if _is_duration(data) or hasattr(data, "sec"):
+        return "s"
+    return "" if hasattr(data, "isna") else str(getattr(data, "unit", None) or "")
+
+
+def _cells_of(data: Any) -> Cells:
+    if _is_duration(data):
+        return np.atleast_1d(np.asarray(data / np.timedelta64(1, "s")))
+    if hasattr(data, "sec") or hasattr(data, "utc"):  # astropy's TimeDelta and Time
+        return np.atleast_1d(data.sec if hasattr(data, "sec") else data.utc.mjd)
+    if isinstance(data, list | tuple):
+        return data
+    if hasattr(data, "isna"):  # pandas has missing values of its own
+        if isinstance(data.dtype, np.dtype) and data.dtype.kind in "fiub":
+            return np.asarray(data)
+        return np.asarray(data.to_numpy(dtype=object, na_value=None))
+    values = np.atleast_1d(np.asarray(getattr(data, "value", data)))
+    mask = getattr(data, "mask", False)
+    return np.ma.array(values, mask=mask) if np.any(mask) else values

@@ -1,0 +1,83 @@
+"""Units, as files and headers spell them."""
+
+import re
+import warnings
+from functools import lru_cache
+from typing import Any
+
+from grbz_infer.bursts.fields import FIELDS, MEASURED
+from grbz_infer.errors import InputError
+from grbz_infer.readers.tables.cells import plain
+
+_SCALE = re.compile(
+    r"(?:in |units of |[x*] ?)*"
+    r"(?:(?P<mantissa>\d+\.?\d*)?e(?P<power>[-+]?\d{1,2})"
+    r"|10(?:\^|\*\*|(?=[-+]))[({]?(?P<tens>[-+]?\d{1,2})[)}]?"
+    r"|(?P<plain>0\.0*1|10*)(?![\d.,-]))[ .*x]*",
+    re.IGNORECASE,
+)
+_WORDS = {
+    r"secs?|seconds?|s": "s",
+    r"msecs?|milliseconds?": "ms",
+    r"mins?|minutes?": "min",
+    r"ergs?": "erg",
+    r"photons?|phot|ph": "ph",
+    r"kev": "keV",
+    r"mev": "MeV",  # nobody means milli-electronvolts here, however it is typed
+    r"gev": "GeV",
+    r"cm": "cm",
+}
+_NO_UNIT = frozenset({"", "-", "--", "---", "none", "dimensionless", "unitless"})
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str) -> Any:
+    """The astropy unit, with photons as a pure number; None if the text is not a unit."""
+    from astropy import units
+
+    text = plain(text)
+    text = re.sub(r"(?i)sq\.? ?cm", "cm2", text)
+    if len(text) > 80:
+        return None
+    scale = 1.0
+    if match := _SCALE.match(text):
+        power = int(match["power"] or match["tens"] or 0)
+        scale = float(f"{match['mantissa'] or match['plain'] or 1}e{power}")
+        text = text[match.end() :]
+    if re.match(r"[-+\d.]", text):  # astropy would take any number for a scale
+        return None
+    for spellings, symbol in _WORDS.items():
+        text = re.sub(rf"(?<![a-z])(?:{spellings})(?![a-z])", symbol, text, flags=re.IGNORECASE)
+    text = re.sub(r"(?<=[a-zV\d])[._](?=[a-zA-Z])", " ", re.sub(r"[{}$]", "", text))
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # astropy frowns on erg/cm2/s
+            unit = units.Unit(f"1{text}" if text.startswith("/") else text)
+        if not isinstance(unit, units.UnitBase):
+            return unit
+        photons = dict(zip(unit.bases, unit.powers, strict=True)).get(units.ph, 0)
+        return units.Unit(scale * unit / units.ph**photons)
+    except (ValueError, TypeError, units.UnitsError):
+        return None
+
+
+def is_unit(text: str) -> bool:
+    """Whether the text is a unit that some field can have."""
+    unit = _parse(text)
+    kinds = {field.unit for field in MEASURED.values()} - {""}
+    return unit is not None and any(unit.is_equivalent(_parse(kind)) for kind in kinds)
+
+
+def unit_factor(text: str, field: str) -> float:
+    """What a value in the given unit must be multiplied by to be in the field's."""
+    wanted = FIELDS[field].unit
+    if text == wanted or text.strip().lower() in _NO_UNIT:
+        return 1.0
+    unit, target = _parse(text), _parse(wanted)
+    if unit is not None and hasattr(unit, "bases"):
+        if not unit.bases and unit.scale != 1:  # a bare 1e-7 scales the field's own unit
+            return float(unit.scale)
+        if unit.is_equivalent(target):
+            return float(unit.to(target))
+    expected = f"a multiple of {wanted}" if wanted else "a pure number"
+    raise InputError(f"{field} cannot be in {text!r}: it must be {expected}")

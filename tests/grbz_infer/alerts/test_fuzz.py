@@ -1,0 +1,88 @@
+"""Whatever comes in, a line of valid JSON goes out, with no number that was not in the message."""
+
+import json
+import random
+import re
+
+import pytest
+
+from benchmarks.alerts import ODD_TEXTS
+from grbz_infer.alerts.lines import json_line, score_alert
+from grbz_infer.bursts.fields import FIELDS
+from grbz_infer.readers.messages import read_alert
+from tests.grbz_infer.alerts import samples
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+CIRCULARS = [
+    (samples.GBM_SUBJECT, samples.GBM),
+    (samples.KONUS_SUBJECT, samples.KONUS),
+    (samples.BAT_SUBJECT, samples.BAT),
+]
+ODD_WORDS = [
+    "0",
+    "-",
+    "(",
+    "±",
+    "1e99",
+    "9" * 400,
+    "0-0 keV",
+    "٣",
+    "\0",
+    "\ud800",
+    "&#99999999999;",
+]
+ODD_VALUES = [
+    *(None, True, 0, 1, -1, 1e308, -1e308, 1e-320, 10**400, float("nan"), float("inf"), "", "x"),
+    *("\ud800", "1,5", [], [1], [0, 0], [10**400, 1], [[1], {}], {}, {"alpha": [], "GRB": 10**400}),
+]
+STATUSES = {"ok", "short", "missing_input", "invalid_input", "skipped"}
+
+
+def answer(estimator, message):
+    record = json.loads(
+        json_line(score_alert(estimator, read_alert(message))), parse_constant=pytest.fail
+    )
+    assert record["status"] in STATUSES
+    assert (record["status"] == "ok") == (record["z_est"] is not None) == (not record["reason"])
+    return record
+
+
+def test_scrambled_circulars(estimator):
+    chance = random.Random(1)
+    vocabulary = " ".join(body for _, body in CIRCULARS).split() + ODD_WORDS * 5
+    statuses = set()
+    for _ in range(1500):
+        subject, body = chance.choice(CIRCULARS)
+        words = body.split()
+        for _ in range(chance.randint(1, 12)):
+            at = chance.randrange(len(words))
+            words[at : at + chance.randint(0, 2)] = chance.choices(
+                vocabulary, k=chance.randint(0, 2)
+            )
+        statuses.add(answer(estimator, samples.line(1, subject, " ".join(words)))["status"])
+    assert {"ok", "missing_input", "skipped"} <= statuses
+
+
+@pytest.mark.parametrize(("subject", "body"), CIRCULARS, ids=["gbm", "konus", "bat"])
+def test_a_circular_cut_short_gives_no_other_value(subject, body):
+    whole = read_alert(samples.circular(1, subject, body)).values
+    for space in re.finditer(r"\s", body):
+        part = read_alert(samples.circular(1, subject, body[: space.start()])).values
+        assert part.items() <= whole.items()
+
+
+def test_odd_values_under_every_key(estimator):
+    others = ("id", "classification", "spectral_band", "alert_tense", "mission", "T90", "Ep", "grb")
+    statuses = set()
+    for record in (samples.RECORD, samples.NOTICE, samples.circular()):
+        for key in (*record, *others, *(FIELDS if record is samples.RECORD else ())):
+            for value in ODD_VALUES:
+                statuses.add(answer(estimator, json.dumps(record | {key: value}))["status"])
+    assert statuses == STATUSES
+
+
+@pytest.mark.parametrize("unit", ODD_TEXTS)
+def test_long_repetitive_text(estimator, unit):
+    body = unit * (20_000 // len(unit))
+    assert answer(estimator, samples.circular(body=body))["status"] != "ok"

@@ -1,0 +1,1 @@
+"""`python -m train`. Only this package imports `export`."""

@@ -1,0 +1,1 @@
+"""The public catalogues, the labels, and the sample that they make."""

@@ -1,0 +1,73 @@
+"""The archive of GCN Circulars, looked up by burst."""
+
+import gzip
+import json
+import re
+import tarfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grbz_infer.bursts.names import gcn_key
+from grbz_infer.errors import InputError
+
+# Not `GRB 050814.485` or Fermi's `GRB 080916009`, whose letter is unknown.
+_GRB = re.compile(r"GRB[ _-]?(\d{6}[A-Z]?)(?![A-Z\d]|\.\d)", re.IGNORECASE)
+_EINSTEIN_PROBE = re.compile(r"\bEP ?(\d{6}[a-z])\b", re.IGNORECASE)
+
+
+class Circular(NamedTuple):
+    """One circular, as its authors wrote it."""
+
+    number: float
+    subject: str
+    body: str
+
+
+def _records(path: Path) -> Iterator[dict[str, Any]]:
+    """From NASA's tar, which has a file for each circular, or from a copy with one a line."""
+    if path.name.endswith(".tar.gz"):
+        with tarfile.open(path) as tar:
+            for member in tar:
+                if member.name.endswith(".json") and (file := tar.extractfile(member)):
+                    yield json.load(file)
+    else:
+        with gzip.open(path) as lines:
+            yield from map(json.loads, lines)
+
+
+def read_circulars(path: Path) -> list[Circular]:
+    """Every circular in the archive, in either form."""
+    try:
+        return [Circular(float(r["circularId"]), r["subject"], r["body"]) for r in _records(path)]
+    except (OSError, EOFError, KeyError, ValueError, tarfile.TarError, zlib.error) as error:
+        raise InputError(f"{path} is not a whole archive of circulars ({error!r})") from error
+
+
+class Archive:
+    """Circulars by the names in their subjects: keys such as `090618A`, or `EP240315a`."""
+
+    def __init__(self, circulars: Iterable[Circular]) -> None:
+        self.by_name: dict[str, list[Circular]] = defaultdict(list)
+        self._aliases: dict[str, set[str]] = defaultdict(set)
+        for circular in circulars:
+            keys = {gcn_key(name.upper()) for name in _GRB.findall(circular.subject)}
+            transients = {f"EP{name.lower()}" for name in _EINSTEIN_PROBE.findall(circular.subject)}
+            for name in keys | transients:
+                self.by_name[name].append(circular)
+            if len(keys) == len(transients) == 1:
+                self._aliases[keys.pop()] |= transients
+
+    def aliases(self, key: str) -> list[str]:
+        """Einstein Probe's names that share a subject, and a date, with the burst's."""
+        return sorted(name for name in self._aliases.get(key, ()) if name[2:8] == key[:6])
+
+    def transients(self, date: str) -> list[str]:
+        """Einstein Probe's names of one day."""
+        return sorted(name for name in self.by_name if name.startswith(f"EP{date}"))
+
+    def about(self, names: Iterable[str]) -> list[Circular]:
+        """The circulars under any of the names, oldest first."""
+        return sorted({circular for name in names for circular in self.by_name.get(name, ())})

@@ -1,0 +1,1 @@
+"""The DNN + forest stack: its declarations, its fit and its validation."""
