@@ -1,7 +1,7 @@
 """One message, as understood."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.bursts.measurements import Fault, Measurement
@@ -15,17 +15,39 @@ SURELY_FALLING = 0.5
 
 
 class Alert(NamedTuple):
-    """A burst's name and fields, and any reason not to score them."""
+    """What one message says of one burst, and any reason not to score that alone."""
 
     name: str
+    """`GRB 221029A` if the message has such a name, else another, such as `EP240315a`, or none."""
     values: Mapping[str, float]
+    """Burst fields and marks: the gamma rays', the time and place, `ebv`, a redshift or limits."""
     fault: Fault | None = None
+    """After `skipped` or `missing_input` the values are still sound, and may complete others'."""
     circular_id: float | None = None
     """An int, but for a few old circulars that were numbered in between."""
     wording: str = ""
     """A circular's subject and body, which tell an edit from a repeat."""
     instrument: str = ""
-    """Whose measurement it is, if the message says."""
+    """Whose measurement it is, if the message says. That sets the error of its position."""
+    aliases: tuple[str, ...] = ()
+    """The burst's other stated names, and its triggers: `EP251202a`, `Swift 1186032`,
+    `Fermi 772981768`, `bn250630548`, `sb25020501`. A first alert may have only a trigger."""
+    sent: float | None = None
+    """When the circular was first sent, as an MJD."""
+    observations: Any = None
+    """The afterglow's photometry, as `read_afterglow` gives it."""
+    is_redshift_report: bool = False
+    """It speaks of this burst's redshift, even if `values` has no firm one."""
+    corrects_redshift: bool = False
+    """Its redshift or limits replace those reported before."""
+    withdraws: tuple[float, ...] = ()
+    """The circulars that it retracts or corrects, whose values no longer count."""
+    is_not_grb: bool = False
+    """It says that the event of this name, or of these aliases, is not a GRB."""
+    wrong_name: str = ""
+    """A name that this burst was given by mistake, and which may be another's. `name` is right."""
+    misnamed: tuple[float, ...] = ()
+    """The circulars that gave this burst a wrong name. What they report belongs to `name`."""
 
     @property
     def measurement(self) -> Measurement:

@@ -7,6 +7,7 @@ from typing import Any
 from grbz_infer.readers.alert import MAX_CIRCULAR_LENGTH, Alert, invalid
 from grbz_infer.readers.circulars.reader import read_circular
 from grbz_infer.readers.kinds import CIRCULAR_TITLE
+from grbz_infer.readers.tables.places import MJD_OF_1970
 
 _NUMBER = re.compile(r"-?\d{1,9}(\.\d{1,3})?", re.ASCII)
 _HEADER = re.compile(
@@ -14,6 +15,7 @@ _HEADER = re.compile(
 )
 _ASTRONOMY = re.compile(r"(?i)\bGRB|\bGCN\b|\bSGR\b|\bburst|on behalf of")
 _JSON_CIRCULAR = re.compile(r'"(?:body|circularId)" ?:')
+_YEAR_2100 = 4.1e12  # in milliseconds since 1970
 _TOO_LONG = invalid(f"the circular is longer than the limit of {MAX_CIRCULAR_LENGTH:,} characters")
 
 
@@ -21,7 +23,8 @@ def read_circular_record(record: Mapping[Any, Any]) -> Alert:
     """A circular as the topic `gcn.circulars` and the archive's JSON hold it."""
     subject, body = record.get("subject") or "", record.get("body")
     if isinstance(subject, str) and isinstance(body, str):
-        return _read(record.get("circularId"), subject, body)
+        alert = _read(record.get("circularId"), subject, body)
+        return alert._replace(sent=_sent(record.get("createdOn")))
     alert = invalid("a circular's subject and body must be text")
     return alert._replace(circular_id=_number(record.get("circularId")))
 
@@ -46,6 +49,13 @@ def _read(number: object, subject: str, body: str) -> Alert:
     is_too_long = len(subject) + len(body) > MAX_CIRCULAR_LENGTH
     alert = _TOO_LONG if is_too_long else read_circular(subject, body)
     return alert._replace(circular_id=_number(number), wording=f"{subject}\n{body}")
+
+
+def _sent(milliseconds: object) -> float | None:
+    """The oldest circulars have 0 for a date that is not known."""
+    if isinstance(milliseconds, int | float) and 1 < milliseconds < _YEAR_2100:
+        return MJD_OF_1970 + milliseconds / 86_400_000
+    return None
 
 
 def _number(written: object) -> float | None:

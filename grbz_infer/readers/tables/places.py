@@ -14,7 +14,7 @@ from grbz_infer.physics.elementwise import Each, Floats
 from grbz_infer.readers.tables.cells import parse_lone_cell, plain
 from grbz_infer.readers.tables.table import Cells, cell_list, cell_text
 
-_MJD_OF_1970 = date(1970, 1, 1).toordinal() + MJD_OF_ORDINAL_ZERO
+MJD_OF_1970 = date(1970, 1, 1).toordinal() + MJD_OF_ORDINAL_ZERO
 _JD_OF_MJD_ZERO = 2_400_000.5
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?) ?([ap]m)?", re.IGNORECASE)
 _SEXAGESIMAL = re.compile(
@@ -37,7 +37,7 @@ def _from_number(field: str, number: Each, unit: str = "") -> Each:
 
 
 def _mjd(moment: datetime) -> float:
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400 + _MJD_OF_1970
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400 + MJD_OF_1970
 
 
 def _time_in(text: str, name: str) -> float | None:
