@@ -20,6 +20,7 @@ from train.stack.dataset import Dataset
 from train.stack.fitting import Stack
 from train.stack.networks import Recipe
 from train.stack.transforms import Singles
+from train.stack.uncertainty import fit_uncertainty
 
 _LIBRARIES = (
     "grbz_infer", "numpy", "tensorflow", "sklearn", "tf2onnx", "skl2onnx", "onnx", "onnxruntime",
@@ -88,6 +89,7 @@ def export_model(
         "seed": seed,
         "recipe": asdict(recipe),
         "validation": validation,
+        "uncertainty": fit_uncertainty(stack, dataset).to_dict(),
         "training_bursts": _training_bursts(dataset),
     }
     try:
