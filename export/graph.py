@@ -103,7 +103,7 @@ def build_graph(stack: Stack, name: str) -> bytes:
         ir_version=_IR_VERSION,
         opset_imports=[onnx.helper.make_opsetid(*opset) for opset in _OPSETS.items()],
     )
-    tables = [[float(f"{value:.9g}") for value in base.table] for base in stack.bases]
+    tables = [[float(f"{value:.9g}") for value in stack.base.table]]
     metadata = {
         "inputs": ",".join(fields),
         "estimates": ",".join(ESTIMATES),

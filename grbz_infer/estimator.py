@@ -4,11 +4,11 @@ import operator
 import os
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from grbz_infer.bursts.fields import AFTERGLOW
+from grbz_infer.bursts.fields import BRIGHTNESS
 from grbz_infer.bursts.known import Known
 from grbz_infer.bursts.measurements import (
     Fault,
@@ -24,13 +24,18 @@ from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.gridded import Gridded
 from grbz_infer.inference.model import Model
 from grbz_infer.inference.parallel import map_blocks
-from grbz_infer.inference.product import multiply, summarise_product
-from grbz_infer.inference.scoring import NUMBERS, has_other_evidence, score
+from grbz_infer.inference.scoring import NUMBERS, has_other_evidence, has_photometry, score
 from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL, Manifest
 from grbz_infer.physics.elementwise import Each, Indices, any_of
 from grbz_infer.readers.fields import read_fields
 from grbz_infer.results import OK, Origin, Result, Results, Scores
 
+if TYPE_CHECKING:
+    from grbz_infer.inference.afterglow.model import AfterglowModel
+
+_SAYS_NOTHING = Fault(
+    "missing_input", "t90 or a brightness is missing, and the photometry carries no weight"
+)
 _BLOCK_ROWS = 8192  # small enough for the network's activations to stay in cache
 
 
@@ -77,13 +82,21 @@ class Estimator:
         """The training redshift distribution: p(z) before anything is known of a burst."""
         return self.model.prior
 
-    def predict(self, name: str | bytes | None = "", **fields: Any) -> Result:
+    def predict(
+        self, name: str | bytes | None = "", *, photometry: Any = None, **fields: Any
+    ) -> Result:
         """Score one burst, given as numbers in the fields' units, Quantities or a table's cells.
 
-        A bad value gives a result with a `status` and a `reason`. An unknown field, or a Quantity
-        of the wrong kind, raises `InputError`.
+        `photometry` is a table or a file of the burst's points, or a list such as
+        `["r=22.1+-0.1", "g>23.5"]`. A bad value gives a result with a `status` and a `reason`. An
+        unknown field, a Quantity of the wrong kind or unreadable photometry raises `InputError`.
         """
-        return self.predict_measurement(read_fields(name, fields))
+        measurement = read_fields(name, fields)
+        if photometry is not None:
+            from grbz_infer.readers.catalog import add_photometry
+
+            measurement = add_photometry(measurement, photometry)
+        return self.predict_measurement(measurement)
 
     def predict_alert(self, message: Any) -> Result:
         """Score a GCN Circular, a GCN JSON notice or a burst record: text, bytes or a dict.
@@ -96,10 +109,10 @@ class Estimator:
 
     def predict_measurement(self, measurement: Measurement) -> Result:
         """Score one burst that a reader has already turned into floats, or found a fault in."""
-        name, values, fault = measurement
-        if has_other_evidence(values):
-            return self.predict_measurements(Measurements.of([measurement]))[0]
+        name, values, fault, photometry = measurement
         model = self._swift if self._is_for_swift(values) else self.model
+        if photometry or has_other_evidence(values, model.intake):
+            return self.predict_measurements(Measurements.of([measurement]))[0]
         faults = [(True, fault)] if fault else []
         return Result.of(
             name, model, score(model, name, values, model.known.one(name), faults, self.seed)
@@ -184,14 +197,26 @@ class Estimator:
             if progress:
                 progress(len(scores.flags[block]))
         scores.keep_grids(all_grids)
-        return Results(bursts, scores, list(fault_codes), models, origin)
+        afterglow = self.afterglow.manifest if scores.photometry_kind.any() else None
+        return Results(bursts, scores, list(fault_codes), models, origin, afterglow)
+
+    @cached_property
+    def afterglow(self) -> "AfterglowModel":
+        """The afterglow likelihood, loaded when it is first needed."""
+        from grbz_infer.inference.afterglow.model import AfterglowModel
+
+        return AfterglowModel()
 
     @cached_property
     def _swift(self) -> Model:
         return Model(SWIFT_MODEL)
 
     def _is_for_swift(self, values: Values) -> Each:
-        return self._choice is None and is_bat_alone(values) | has_any(values, tuple(AFTERGLOW))
+        """Photometry never chooses the stack. Alone, it takes the prior of Swift's bursts."""
+        if self._choice is not None:
+            return False
+        lit = has_photometry(values, self.model.intake)
+        return is_bat_alone(values) | (any_of(lit) and lit & (has_any(values, BRIGHTNESS) ^ True))
 
     def _score_rows(
         self,
@@ -209,22 +234,27 @@ class Estimator:
         )
         with np.errstate(all="ignore"):  # invalid rows may hold anything
             scored = score(model, bursts.names, bursts.values, known, bursts.faults, self.seed)
-        numbers, flags, evidence, grids = scored.numbers, scored.flags, scored.evidence, []
-        if any_of(has_other := has_other_evidence(bursts.values)) and any_of(
-            more := has_other & ~np.isnan(scored.location)
-        ):
-            stack = ClosedForm(model.bases, scored.location, scored.scale, scored.base_index)
-            product = multiply(stack.take(more), bursts.take(more))
-            for name, values in summarise_product(
-                product.distribution, scored.quantile[more]
-            ).items():
-                numbers[NUMBERS.index(name)][more] = values
-            flags[more] |= product.flags
-            evidence[more] |= product.evidence
-            grids.append((more, product.distribution))
-        for index, values in enumerate(numbers):
+        for index, values in enumerate(scored.numbers):
             scores.numbers[index, rows] = values
         scores.location[rows], scores.scale[rows] = scored.location, scored.scale
         scores.base_index[rows] = scored.base_index + first_base
-        scores.flags[rows], scores.evidence[rows] = flags, evidence
-        return scored.faults, grids
+        scores.flags[rows], scores.evidence[rows] = scored.flags, scored.evidence
+        more = has_other_evidence(bursts.values, model.intake)
+        if not any_of(more) or not any_of(more := more & ~np.isnan(scored.location)):
+            return scored.faults, []
+
+        from grbz_infer.inference.product import multiply, summarise_product
+
+        stack = ClosedForm(model.bases, scored.location, scored.scale, scored.base_index).take(more)
+        product = multiply(stack, bursts.take(more), model.intake, lambda: self.afterglow)
+        own = (np.arange(*rows.indices(len(table))) if isinstance(rows, slice) else rows)[more]
+        scores.evidence[own] |= product.evidence
+        has_evidence = scores.evidence[own] > 0
+        scores.flags[own] = (scores.flags[own] | product.flags) * has_evidence
+        scores.photometry_kind[own] = product.kind
+        scores.location[own[~has_evidence]] = np.nan
+        for name, values in summarise_product(product.distribution, scored.quantile[more]).items():
+            scores.numbers[NUMBERS.index(name), own] = np.where(has_evidence, values, np.nan)
+        is_empty = more & (scores.evidence[rows] == 0)
+        grids = [(more & ~is_empty, product.distribution.take(has_evidence))]
+        return [*scored.faults, (is_empty, _SAYS_NOTHING)], grids

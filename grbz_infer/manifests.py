@@ -21,8 +21,8 @@ _HEADLINE = ("n", "r", "r_err", "mae", "crps_skill", "crps_skill_err", "coverage
 
 
 def shipped_names() -> list[str]:
-    """The models that come with the package, the default first."""
-    names = [path.parent.name for path in SHIPPED.glob("*/manifest.json")]
+    """The stacks that come with the package, the default first."""
+    names = [path.parent.name for path in SHIPPED.glob("*/model.onnx")]
     return sorted(names, key=lambda name: (name != DEFAULT_MODEL, "-" in name, name))
 
 

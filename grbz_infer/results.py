@@ -1,5 +1,6 @@
 """What an estimator returns, for one burst and for a table."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -103,9 +104,11 @@ class Scores:
     scale: NDArray[np.float32]
     base_index: NDArray[np.uint8]
     model_index: NDArray[np.uint8]
-    flags: NDArray[np.uint8]
+    flags: NDArray[np.uint16]
     evidence: NDArray[np.uint16]
     fault_index: NDArray[np.uint16]
+    photometry_kind: NDArray[np.uint8]
+    """As in `Product`."""
     grids: Gridded | None = None
     """The p(z) of the bursts with more than gamma-ray evidence, whose rows are `gridded_rows`."""
     gridded_rows: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
@@ -113,7 +116,16 @@ class Scores:
     @staticmethod
     def empty(rows: int) -> "Scores":
         """Arrays to be filled."""
-        types = (np.float32, np.float32, np.uint8, np.uint8, np.uint8, np.uint16, np.uint16)
+        types = (
+            np.float32,
+            np.float32,
+            np.uint8,
+            np.uint8,
+            np.uint16,
+            np.uint16,
+            np.uint16,
+            np.uint8,
+        )
         arrays: list[Any] = [np.zeros(rows, dtype) for dtype in types]
         return Scores(np.empty((len(NUMBERS), rows)), *arrays)
 
@@ -149,10 +161,13 @@ class Results(HasDistribution):
         faults: Sequence[Fault],
         models: Sequence[Model],
         origin: Origin,
+        afterglow: Manifest | None,
     ) -> None:
         self.measurements = measurements
         self.scores = scores
         self.origin = origin
+        self.afterglow = afterglow
+        """The afterglow likelihood's manifest, if any row's photometry carried weight."""
         self.seed: int = origin.settings["seed"]
         self._faults = faults
         # Not the models themselves: results must pickle, and a session does not.
@@ -268,13 +283,16 @@ class Results(HasDistribution):
 
     def metadata(self) -> dict[str, Any]:
         """The provenance that output files record."""
+        tables = (
+            self.afterglow and self.afterglow["tables_sha256"] + self.afterglow["fitted_sha256"]
+        )
         return {
             "creator": "grbz-infer",
             "version": __version__,
             "model": ",".join(manifest["name"] for manifest in self.manifests),
             "modelsha": ",".join(manifest["graph_sha256"] for manifest in self.manifests),
             "seed": self.seed,
-        }
+        } | ({"aglowsha": hashlib.sha256(tables.encode()).hexdigest()} if tables else {})
 
     def columns(self) -> list[Column]:
         """The result columns, in order."""

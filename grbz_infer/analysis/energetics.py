@@ -67,7 +67,7 @@ def _measurement_error(emission: Emission, z: Floats, frame: RestFrame) -> Float
 
 
 def _fill(
-    results: Results, rows: Indices, frame: RestFrame, table: Floats, flags: NDArray[np.uint8]
+    results: Results, rows: Indices, frame: RestFrame, table: Floats, flags: NDArray[np.uint16]
 ) -> None:
     measured = results.z_measured[rows, None]
     z = np.where(given(measured), measured, results.distribution.take(rows).ppf(_LEVELS))
@@ -88,7 +88,7 @@ def _fill(
             table[index][:, rows[usable]] = _with_interval(own.log_isotropic(own_z, frame), sigma)
         flags[rows[~usable]] |= np.where(
             emission.is_poor[~usable, 0], POOR_FIT, NO_SPECTRUM
-        ).astype(np.uint8)
+        ).astype(np.uint16)
 
 
 def has_redshift(results: Results) -> Mask:

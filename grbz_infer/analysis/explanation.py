@@ -21,17 +21,23 @@ from grbz_infer.bursts.measurements import Measurements, energy_band, instrument
 from grbz_infer.estimator import Estimator
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import Intake, prepare
-from grbz_infer.physics.elementwise import given
+from grbz_infer.physics.elementwise import any_of, given
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.inference.afterglow.model import Weighed
+from grbz_infer.inference.gridded import tabulate
+from grbz_infer.inference.product import weigh_photometry
+from grbz_infer.inference.scoring import has_photometry
 from grbz_infer.results import Result, Results
 
 _PIECES = {
     "the duration and brightness": ("t90", *BRIGHTNESS),
     "the spectrum": SPECTRUM,
     "the peak spectrum": PEAK_SPECTRUM,
-    "the photometry": tuple(AFTERGLOW),
+    "the photometry": ("points", *AFTERGLOW),
     "the limits on z": LIMITS,
 }
-_CONVENTIONS = ("emin", "emax", "peak_window")
+_MOST_POINTS = 14
+_CONVENTIONS = ("emin", "emax", "peak_window", "ebv")
 
 
 def _amount(field: str, value: float) -> str:
@@ -82,6 +88,8 @@ def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iter
     used, unused = [], []
     for field in (name for name in MEASURED if name in values and name not in _CONVENTIONS):
         line = f"  {field} = {_amount(field, values[field])}"
+        if field in AFTERGLOW and not intake.takes_uvot:
+            continue
         if field in LIMITS:
             used.append(line)
         elif prepared.lacking and field != "redshift":
@@ -94,6 +102,46 @@ def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iter
             unused.append(f"{line}: {_why_unused(values, field, result, intake)}")
     for heading, lines in (("Used:", used), ("Left out:", unused)):
         yield from [heading, *lines] if lines else []
+
+
+def explain_photometry(
+    estimator: Estimator, results: Results, row: int
+) -> tuple[Photometry, Weighed] | None:
+    """One scored row's points and what they made of its p(z); None if it has none."""
+    intake, burst = results.intakes[results[row].model], results.measurements.take(np.array([row]))
+    if not any_of(has_photometry(burst.values, intake)):
+        return None
+    stack = tabulate(results.gamma_ray_distribution.take([row]), nan, nan)[0]
+    return weigh_photometry(estimator.afterglow, burst, 0, intake, stack.masses[0])
+
+
+def _point(points: Photometry, index: int) -> str:
+    mag, error, time = points.mag[index], points.mag_err[index], points.time[index]
+    text = points.filter[index] or f"{points.wavelength[index]:g} angstrom"
+    if not given(mag):
+        return "a UVOT detection without a magnitude"
+    text += f" {'>' if points.is_limit[index] else '='} {mag:g}" + f" +/- {error:g}" * bool(given(error))
+    return f"{text} {'Vega' if points.is_vega[index] else 'AB'}" + f" at {time:,.0f} s" * bool(given(time))
+
+
+def _photometry(points: Photometry, weighed: Weighed) -> Iterator[str]:
+    account = weighed.explain()
+    yield "Photometry:" if weighed.has_weight else "Photometry, which hardly moves p(z):"
+    for fate in dict.fromkeys(account.fates):
+        own = [index for index, each in enumerate(account.fates) if each == fate]
+        yield from (f"  {_point(points, index)}: {fate}" for index in own[:_MOST_POINTS])
+        if len(own) > _MOST_POINTS:
+            yield f"  and {len(own) - _MOST_POINTS:,} more points: {fate}"
+    if reddening := account.reddening:
+        yield f"  Galactic E(B-V) = {reddening.ebv:.3f}, {reddening.source}"
+    if weighed.conflict:
+        yield f"  Conflict: {weighed.conflict}."
+    for peak in account.peaks if weighed.has_weight else ():
+        yield (
+            f"  The solution at z = {peak.z_range[0]:.2f} to {peak.z_range[1]:.2f} "
+            f"({peak.probability:.0%}) needs host dust of A_V = {peak.av:.2f} ({peak.dust_law}), "
+            f"with a spectral slope of {peak.slope:.2f}."
+        )
 
 
 def _step(label: str, distribution: Distribution) -> str:
@@ -126,12 +174,14 @@ def explain(estimator: Estimator, results: Results, row: int) -> list[str]:
     )
     values = {name: float(v[0]) for name, v in burst.values.items() if given(v[0])}
     lines = list(_inputs(values, result, intake))
+    if photometry := explain_photometry(estimator, results, row):
+        lines += _photometry(*photometry)
     if "extrapolated" in result.flags:
         lines.append("An input lies outside the training range, so p(z) is widened.")
     if values.get("conflict"):
         lines.append(
             "The burst's measurements disagree: on long against short, or on its redshift."
         )
-    elif "conflict" in result.flags:
+    elif "conflict" in result.flags and not (photometry and photometry[1].conflict):
         lines.append("The pieces disagree: one rules out nearly all that the others allow.")
     return [*lines, *_steps(estimator, burst, results.priors()[result.model])]

@@ -73,12 +73,26 @@ def is_in_situation(situation: Mapping[str, Any], inputs: Mapping[str, Each]) ->
     return matches
 
 
+def _photometry_kinds(results: Results) -> tuple[str, ...]:
+    if not results.afterglow:
+        return ()
+    from grbz_infer.inference.afterglow.kinds import KINDS
+
+    return KINDS
+
+
 def _of_model(results: Results, manifest: Manifest) -> Iterator[Trust]:
     name = manifest["name"]
     left = results.ok & (results.model == name)
     limited = left & results.has_evidence(LIMIT)
     yield Trust(np.flatnonzero(limited), name, "with a limit on z", None)
     left &= ~limited
+    for kind, label in enumerate(_photometry_kinds(results), 1):
+        assert results.afterglow
+        rows = left & (results.scores.photometry_kind == kind)
+        left &= ~rows
+        figures = results.afterglow["validation"]["kinds"].get(label)
+        yield Trust(np.flatnonzero(rows), f"{name} with photometry", label, figures)
     beyond = left & results.has_flag(EXTRAPOLATED)
     yield Trust(np.flatnonzero(beyond), name, "outside the training range", None)
     left &= ~beyond

@@ -72,6 +72,13 @@ _PROMPT: dict[str, Field] = {
     "redshift": Field(
         "", "Measured redshift; never a model input", (0, 30), (0, 15), ("z", "zspec", "specz")
     ),
+    "ebv": Field(
+        "mag",
+        "Galactic E(B-V) still to be removed from the photometry",
+        (-1e-9, 10),
+        (-1, 5),
+        ("ebmv", "galacticebv", "ebvmw"),
+    ),
     "z_min": Field("", "Lower limit on the redshift", (-1e-9, 30), (-1, 15)),
     "z_max": Field("", "Upper limit on the redshift", (0, 1e4), (0, 1e4)),
 }

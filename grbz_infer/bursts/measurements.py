@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import nan
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from grbz_infer.bursts.fields import BAT_BAND, BRIGHTNESS, DEFAULT_BAND, DEFAULT_WINDOW
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.physics.elementwise import Each, Indices, Mask, given, missing, or_else, where
+
+if TYPE_CHECKING:
+    from grbz_infer.bursts.photometry import Photometry
 
 Fit: TypeAlias = Literal["best", "band", "comp"]
 Values: TypeAlias = Mapping[str, Each]
@@ -23,6 +26,8 @@ Values: TypeAlias = Mapping[str, Each]
 - `converted`: 1 where a value came from another convention.
 - `quoted_redshift`: 1 where the redshift is a first report, which may have been superseded.
 - `conflict`: 1 where the measurements that were merged disagree.
+- `points`: the number of the row's photometric points.
+- `uvot_delay`: the seconds from the trigger to UVOT's first exposure.
 """
 
 _BAT_FULL_EMAX = 350.0  # keV; early circulars quote fluences up to it
@@ -45,6 +50,7 @@ class Measurement(NamedTuple):
     name: str
     values: Mapping[str, float]
     fault: Fault | None = None
+    photometry: "Photometry | None" = None
 
 
 @dataclass
@@ -57,6 +63,8 @@ class Measurements:
     """Where a catalogue has several fits: what `band` and `comp` put in place of the best one."""
     faults: list[tuple[Mask, Fault]] = field(default_factory=list)
     """What the reader found wrong."""
+    photometry: NDArray[np.object_] | None = None
+    """A `Photometry` or None for each row, as `with_photometry` sets it."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -67,11 +75,25 @@ class Measurements:
         fields = sorted({name for row in rows for name in row.values})
         codes: dict[Fault | None, int] = {}
         code_of_row = np.array([codes.setdefault(row.fault, len(codes)) for row in rows])
-        return Measurements(
+        table = Measurements(
             np.array([row.name for row in rows], dtype=str),
             {name: np.array([row.values.get(name, nan) for row in rows]) for name in fields},
             faults=[(code_of_row == code, fault) for fault, code in codes.items() if fault],
         )
+        return table.with_photometry([row.photometry for row in rows])
+
+    def with_photometry(self, points: "Sequence[Photometry | None]") -> "Measurements":
+        """The same rows, each with its entry in place of any photometry that it had."""
+        counts = np.array([len(each) if each else nan for each in points])
+        values = {name: column for name, column in self.values.items() if name != "points"}
+        if np.isnan(counts).all():
+            return replace(self, values=values, photometry=None)
+        photometry = np.fromiter(points, object, len(points))
+        return replace(self, values=values | {"points": counts}, photometry=photometry)
+
+    def points(self) -> "list[Photometry | None]":
+        """Each row's photometry."""
+        return [None] * len(self) if self.photometry is None else self.photometry.tolist()
 
     def column(self, name: str) -> NDArray[np.float64]:
         """One field, as NaN if no row has it."""
@@ -93,6 +115,7 @@ class Measurements:
                 for fit, columns in self.alternatives.items()
             },
             [(mask[rows], fault) for mask, fault in self.faults],
+            None if self.photometry is None else self.photometry[rows],
         )
 
     @staticmethod
@@ -119,6 +142,8 @@ class Measurements:
                 rows[start : start + len(part)] |= mask
             start += len(part)
         joined.faults = [(rows, fault) for fault, rows in rows_with.items()]
+        if "points" in joined.values:
+            return joined.with_photometry([each for part in parts for each in part.points()])
         return joined
 
 

@@ -23,6 +23,7 @@ from grbz_infer.bursts.measurements import (
     is_bat_alone,
     peak_window,
 )
+from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.physics.elementwise import Each, Floats, Indices, Mask, given, or_else
 
 
@@ -145,10 +146,25 @@ def merge(rows: Measurements, burst: Indices) -> Measurements:
         merger = _Merger(rows, burst)
         conflict = _fill_gamma_rays(merger) | _fill_redshifts(merger)
     merger.merged.values["conflict"] = conflict.astype(np.float32)
-    for fields in (["trigger_time"], list(AFTERGLOW)):
-        merger.copy(fields, merger.first_with(has_any(rows.values, fields) & merger.is_sound))
+    for name in ("trigger_time", "ebv"):
+        merger.copy([name], merger.first_with(given(rows.column(name)) & merger.is_sound))
+    has_uvot = has_any(rows.values, list(AFTERGLOW)) & merger.is_sound
+    merger.copy([*AFTERGLOW, "uvot_delay"], merger.first_with(has_uvot))
     by_precision = np.argsort(Sightings.of(rows).error, kind="stable")
     merger.copy(["ra", "dec"], merger.first_with(given(rows.column("ra")), by_precision))
     named = merger.first_with(rows.names != "", np.arange(len(rows)))
     merger.merged.names = rows.names[np.where(named >= 0, named, merger.best)]
-    return merger.merged
+    return (
+        merger.merged
+        if rows.photometry is None
+        else merger.merged.with_photometry(_all_points(rows, burst))
+    )
+
+
+def _all_points(rows: Measurements, burst: Indices) -> list[Photometry | None]:
+    """A table of photometry is given to every row of its burst, and must count once."""
+    parts: list[dict[int, Photometry]] = [{} for _ in range(burst.max() + 1)]
+    for number, points in zip(burst.tolist(), rows.points(), strict=True):
+        if points:
+            parts[number][id(points)] = points
+    return [Photometry.concatenate(list(each.values())) if each else None for each in parts]

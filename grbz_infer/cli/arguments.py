@@ -15,7 +15,9 @@ Calibrated redshift distributions for long gamma-ray bursts.
 
   grbz-infer catalog.fits              a summary on a terminal; every row as CSV when piped
   grbz-infer catalog.fits -o z.fits    the same, to a file
-  grbz-infer burst --t90 24.7 --alpha -0.68 --epeak 310 --fluence 1.1e-5"""
+  grbz-infer burst --t90 24.7 --alpha -0.68 --epeak 310 --fluence 1.1e-5
+  grbz-infer burst --mag r=22.1+-0.1 --mag z=19.9+-0.05 --mag 'g>23.5'
+"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -115,7 +117,7 @@ def _add_score(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="only this burst, under any of its names")
     _add_explain(parser)
     parser.add_argument("--energetics", action="store_true", help="add ep_rest, e_iso and l_iso")
-    _add_overwrite(parser)
+    _add_plot(parser)
     _add_rest_frame(parser)
 
 
@@ -124,6 +126,12 @@ def _add_burst(parser: argparse.ArgumentParser) -> None:
         "burst fields", "In the observer frame. Each has a 1-sigma error, such as --epeak-err."
     )
     fields.add_argument("--name", default="", help="identifier")
+    fields.add_argument(
+        "--mag", action="append", default=[], metavar="POINT",
+        help="an afterglow's magnitude or 3-sigma limit, such as r=22.1+-0.1, 'g>23.5' or "
+        "'J=19.2+-0.1 AB @2h'; may be repeated",
+    )
+    fields.add_argument("--photometry", action="append", default=[], metavar="FILE", help="a table of such points")
     for name, field in FIELDS.items():
         text = field.meaning + (f" [{field.unit}]" if field.unit else "")
         shown = text if not name.endswith("_err") else argparse.SUPPRESS

@@ -9,7 +9,7 @@ from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.cli.encoding import printable
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
-from grbz_infer.outputs.wording import DARK_NOTE
+from grbz_infer.outputs.wording import DARK_NOTE, describe_peaks
 from grbz_infer.readers.fields import read_fields
 from grbz_infer.results import Result, Results
 
@@ -17,10 +17,14 @@ from grbz_infer.results import Result, Results
 def run(options: Namespace) -> None:
     """Score the burst that the options describe."""
     measurement = _typed(options)
+    if sources := [*options.photometry, *[options.mag] * bool(options.mag)]:
+        from grbz_infer.readers.catalog import add_photometry
+
+        measurement = add_photometry(measurement, *sources)
     estimator = Estimator(options.model, seed=options.seed)
     results = estimator.predict_measurements(Measurements.of([measurement]))
     if options.plot:
-        _plot(results, options)
+        plot(estimator, results, options)
     if not options.json:
         print(describe(estimator, results, 0, options.explain))
         return
@@ -34,8 +38,8 @@ def run(options: Namespace) -> None:
 
 def _typed(options: Namespace) -> Measurement:
     typed = {name: text for name in FIELDS if (text := getattr(options, name)) is not None}
-    if not typed:
-        raise InputError("give at least --t90 and a brightness such as --fluence")
+    if not (typed or options.mag or options.photometry):
+        raise InputError("give at least --t90 and a brightness such as --fluence, or --mag")
     fields = {name: _number(text) for name, text in typed.items()}
     for name, value in fields.items():
         alone = read_fields(options.name, {name: value})
@@ -54,19 +58,28 @@ def _number(text: str) -> float | str:
         return text
 
 
-def _plot(results: Results, options: Namespace) -> None:
+def plot(estimator: Estimator, results: Results, options: Namespace) -> None:
+    """Draw the first result to the file that `--plot` names."""
+    from grbz_infer.analysis.explanation import explain_photometry
     from grbz_infer.outputs.plots.canvas import save
     from grbz_infer.outputs.plots.redshifts import plot_burst
 
     if (result := results[0]).status != "ok":
         raise InputError(f"there is no p(z) to plot: {result.reason}")
-    save(plot_burst(result, results.priors()[result.model]), options.plot, options.overwrite)
+    steps = {"Prior": results.priors()[result.model]}
+    others = {"photometry", "limit"}
+    if others.intersection(result.evidence) and not others.issuperset(result.evidence):
+        steps["Gamma rays alone"] = results.gamma_ray_distribution.take(0)
+    photometry = explain_photometry(estimator, results, 0)
+    figure = plot_burst(result, steps, photometry[1].explain() if photometry else None)
+    save(figure, options.plot, options.overwrite)
 
 
 def describe(estimator: Estimator, results: Results, row: int, explains: bool) -> str:
     """One burst's result as text, with how far to trust it."""
     result = results[row]
     lines = _figures(result)
+    lines += filter(None, [describe_peaks(result)])
     lines += [trust.sentence() for trust in trust_in(results) if row in trust.rows]
     if "dark" in result.flags:
         lines.append(DARK_NOTE)

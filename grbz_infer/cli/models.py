@@ -15,6 +15,9 @@ from grbz_infer.manifests import Manifest, find_model, has_skill, read_manifest,
 
 def run(options: Namespace) -> None:
     """List the shipped models, or describe one."""
+    if (options.name or "").lower() == "afterglow":
+        _afterglow(options.json)
+        return
     if options.name:
         from grbz_infer.inference.model import Model
 
@@ -29,6 +32,19 @@ def run(options: Namespace) -> None:
         print(json.dumps([_brief(manifest) for manifest in manifests], indent=2))
     else:
         _list(console(), manifests)
+
+
+def _afterglow(as_json: bool) -> None:
+    from grbz_infer.inference.afterglow.model import AfterglowModel
+
+    manifest = AfterglowModel().manifest
+    if as_json:
+        print(json.dumps(manifest, indent=2))
+        return
+    out, held_out = console(), manifest["validation"]
+    out.print(f"afterglow: {manifest['description']}", style="bold")
+    out.print(f"Filters: {' '.join(manifest['filters'])}, or your own.")
+    out.print(figures_table(held_out["samples"] | held_out["kinds"]))
 
 
 def _brief(manifest: Manifest) -> dict[str, Any]:
@@ -58,7 +74,8 @@ def _list(out: Console, manifests: list[Manifest]) -> None:
     out.print(table)
     out.print(
         "All figures are from held-out bursts. A model has skill if r and its CRPS skill are both "
-        "two bootstrap errors above zero. For a model's inputs and sample: grbz-infer models NAME"
+        "two bootstrap errors above zero. For a model's inputs and sample: grbz-infer models NAME. "
+        "For the likelihood of photometry, which multiplies any of them: grbz-infer models afterglow"
     )
 
 

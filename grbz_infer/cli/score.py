@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import numpy as np
 
 from grbz_infer.bursts.measurements import Measurements
-from grbz_infer.cli.inputs import estimator_for, read_files, rest_frame, score_rows
+from grbz_infer.cli.inputs import check_plot, estimator_for, read_files, rest_frame, score_rows
 from grbz_infer.cli.progress import progress_bar
 from grbz_infer.errors import InputError, OutputError
 from grbz_infer.outputs.atomic import atomic_write, check_target
@@ -29,6 +29,13 @@ def run(options: Namespace) -> None:
         catalog.require_times()
     rows = _rows_of_burst(catalog.measurements, options.name) if options.name else slice(None)
     results = score_rows(estimator, catalog.measurements.take(rows), options.merge)
+    if (options.plot and len(results) > 1) or (options.explain and not options.name and len(results) > 1):
+        remedy = "--merge" if options.name else "--name"
+        raise InputError(f"--plot and --explain are for one burst, not {len(results):,} rows; add {remedy}")
+    if options.plot:
+        from grbz_infer.cli.burst import plot
+
+        plot(estimator, results, options)
     columns, metadata = results.columns(), results.metadata()
     if frame:
         from grbz_infer.analysis.energetics import energetics_columns, has_redshift
@@ -65,7 +72,7 @@ def run(options: Namespace) -> None:
     elif sys.stdout.isatty():
         from grbz_infer.cli.summary import show_summary
 
-        written = [path for path in (options.output, options.pdf) if path]
+        written = [path for path in (options.output, options.pdf, options.plot) if path]
         show_summary(results, columns, catalog.used, written)
     elif not options.output:
         with progress_bar("Writing", len(results)) as advance:
@@ -80,8 +87,7 @@ def _rows_of_burst(rows: Measurements, name: str) -> Mask:
 
 
 def _check_outputs(options: Namespace) -> None:
-    if options.explain and not options.name:
-        raise InputError("--explain is for one burst; add --name")
+    check_plot(options)
     if options.output:
         check_target(options.output, options.overwrite, options.files)
         writer_for(options.output)

@@ -57,6 +57,16 @@ class Intake:
         return [(group, Fault("missing_input", _say_missing(group))) for group in self.requires]
 
     @cached_property
+    def takes_bats_index(self) -> bool:
+        """Whether alpha is the index of a plain power law in BAT's band."""
+        return "alpha" in self.inputs and "epeak" not in self.inputs
+
+    @cached_property
+    def takes_uvot(self) -> bool:
+        """Whether the `uvot_*` fields are inputs, as in 0.1.0's `swift`, and not photometry."""
+        return "uvot_detected" in self.inputs
+
+    @cached_property
     def spectra(self) -> list[tuple[str, tuple[str, ...]]]:
         """The prefix and the fields of each spectral fit that the model reads."""
         both = (("", SPECTRUM), ("peak_", PEAK_SPECTRUM))
@@ -124,17 +134,17 @@ def prepare(values: Values, intake: Intake) -> Prepared:
         hidden = poor | missing(epeak)
         changed.update(zip(names, (where(hidden, nan, v) for v in shape), strict=True))
 
-    is_dark = False
-    if "uvot_detected" in intake.inputs:
+    if intake.takes_bats_index:
         alpha, epeak = values.get("alpha", nan), values.get("epeak", nan)
-        changed |= {
-            "alpha": bat_power_law_index(alpha, epeak),
-            "uvot_detected": uvot_detected(values),
-        }
+        changed["alpha"] = bat_power_law_index(alpha, epeak)
         if any_of(is_rising := (alpha > 0) & missing(epeak)):
             wrong.append((is_rising, _WRONG_SIGN))
-        no_spectrum, is_dark = missing(alpha), changed["uvot_detected"] == 0
+        no_spectrum = missing(alpha)
         converted = converted | (given(alpha) & given(epeak))
+    is_dark = False
+    if intake.takes_uvot:
+        changed["uvot_detected"] = uvot_detected(values)
+        is_dark = changed["uvot_detected"] == 0
         for magnitude, limit in zip(UVOT_MAGNITUDES, UVOT_LIMITS, strict=True):
             # A detection outranks a limit from another exposure.
             changed[limit] = where(given(values.get(magnitude, nan)), nan, values.get(limit, nan))

@@ -11,10 +11,19 @@ FLAG_NAMES = (
     "ambiguous_class",
     "dark",
     "conflict",
+    "two_peaks",
 )
-IN_TRAINING, NO_SPECTRUM, POOR_FIT, EXTRAPOLATED, CONVERTED, AMBIGUOUS_CLASS, DARK, CONFLICT = (
-    1 << bit for bit in range(len(FLAG_NAMES))
-)
+(
+    IN_TRAINING,
+    NO_SPECTRUM,
+    POOR_FIT,
+    EXTRAPOLATED,
+    CONVERTED,
+    AMBIGUOUS_CLASS,
+    DARK,
+    CONFLICT,
+    TWO_PEAKS,
+) = (1 << bit for bit in range(len(FLAG_NAMES)))
 
 
 @cache

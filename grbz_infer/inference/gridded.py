@@ -16,6 +16,7 @@ from grbz_infer.physics.elementwise import Each, Floats, or_else
 CELLS = 600
 EDGES = np.linspace(0, np.log(31), CELLS + 1)
 """In ln(1+z), without limits."""
+CENTRES = (EDGES[:-1] + EDGES[1:]) / 2
 
 _STEPS = EDGES / EDGES[-1]
 _BLOCK_ROWS = 1024

@@ -4,18 +4,19 @@ from math import nan
 from typing import NamedTuple
 
 from grbz_infer.bursts.checks import is_faultless
-from grbz_infer.bursts.fields import FIELDS, LIMITS, SAME_REDSHIFT
+from grbz_infer.bursts.fields import AFTERGLOW, FIELDS, LIMITS, SAME_REDSHIFT
 from grbz_infer.bursts.known import Known
 from grbz_infer.bursts.measurements import Fault, Faults, Values, has_any
 from grbz_infer.inference.draws import uniform_draw
 from grbz_infer.inference.evidence import gamma_ray_evidence
-from grbz_infer.inference.features import prepare
+from grbz_infer.inference.features import Intake, prepare
 from grbz_infer.inference.flags import AMBIGUOUS_CLASS, CONFLICT, EXTRAPOLATED, IN_TRAINING
 from grbz_infer.inference.model import ESTIMATES, Model
 from grbz_infer.physics.elementwise import Each, any_of, where
 
 MERGER = Fault("merger", "it is a known merger, and the models know only collapsars")
 NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6")
+_PHOTOMETRY = ("points", *AFTERGLOW)
 
 
 class Scored(NamedTuple):
@@ -33,9 +34,15 @@ class Scored(NamedTuple):
     faults: Faults
 
 
-def has_other_evidence(values: Values) -> Each:
-    """Whether there is more to a burst's p(z) than its gamma rays."""
-    return has_any(values, LIMITS)
+def has_photometry(values: Values, intake: Intake) -> Each:
+    """Whether a burst has photometry that the stack does not take as an input."""
+    fields = _PHOTOMETRY[:1] if intake.takes_uvot else _PHOTOMETRY
+    return False if values.keys().isdisjoint(fields) else has_any(values, fields)
+
+
+def has_other_evidence(values: Values, intake: Intake) -> Each:
+    """Whether there is more to a burst's p(z) than the stack's."""
+    return has_any(values, LIMITS) | has_photometry(values, intake)
 
 
 def _measured(values: Values, listed: Each) -> Each:
@@ -67,7 +74,7 @@ def score(
     is_valid = is_faultless(faults)
     by_stack = is_valid & is_faultless(lacking)
     # Where the stack has too little to go on, the prior stands in, if other evidence can move it.
-    has_other = has_other_evidence(values)
+    has_other = has_other_evidence(values, model.intake)
     faults += [(where(has_other, False, rows), fault) for rows, fault in lacking]
     ok = by_stack | (is_valid & has_other)
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from grbz_infer.inference.flags import DARK
-from grbz_infer.results import Results
+from grbz_infer.results import Result, Results
+from grbz_infer.inference.gridded import Gridded
 
 DARK_NOTE = (
     "For a dark burst, read P(z > 4) as a ranking against detected ones: dust hides an afterglow "
@@ -22,6 +23,19 @@ def describe_dark(results: Results) -> str:
         f"{DARK_NOTE} It averages {np.mean(chances[dark]):.1%} over the {dark.sum():,} here, and "
         f"{np.nanmean(chances):.1%} over all scored bursts."
     )
+
+
+def describe_peaks(result: Result) -> str:
+    """Where the peaks of a p(z) with several lie; empty if it has one."""
+    if "two_peaks" not in result.flags or not isinstance(gridded := result.distribution, Gridded):
+        return ""
+    from grbz_infer.inference.afterglow.explanation import find_peaks
+
+    masses = gridded.masses
+    z = np.expm1(np.linspace(gridded.low, gridded.high, 2 * len(masses) + 1)[1::2])
+    peaks = [f"z = {z[c[masses[c].argmax()]]:.1f} ({masses[c].sum():.0%})" for c in find_peaks(masses)]
+    count = "two" if len(peaks) == 2 else len(peaks)
+    return f"p(z) has {count} peaks, near {' and '.join(peaks)}, so z_est may lie between them."
 
 
 def describe_joined(joined: int) -> str:

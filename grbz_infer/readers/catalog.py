@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS
-from grbz_infer.bursts.measurements import Measurements
+from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, PLACE
+from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.errors import InputError
-from grbz_infer.readers import named
+from grbz_infer.readers import named, photometry
 from grbz_infer.readers.files import read_file
 from grbz_infer.readers.limits import check_shape
 from grbz_infer.readers.publishers import konus, swift
@@ -73,25 +73,70 @@ def read_catalog(
 
     def knows(header: str) -> bool:
         is_chosen = not chosen_keys.isdisjoint((squeeze(header), parse_header(header).key))
-        return is_chosen or named.knows(header) or any(each.knows(header) for each in PUBLISHERS)
+        readers = (named, photometry, *PUBLISHERS)
+        return is_chosen or any(reader.knows(header) for reader in readers)
 
     sources = source if isinstance(source, list | tuple) else [source]
     if not sources:
         raise InputError("there is nothing to read")
     opened = [each for item in sources for each in _open(item, Interest(knows, keep_columns))]
+    opened, points = _split_photometry(opened)
     pieces = list(_interpret(opened, chosen))
-    _require_scorable(pieces, merge)
+    _require_scorable(pieces, merge, bool(points))
     check_shape(sum(len(piece.measurements) for piece in pieces), 0)
     used: dict[str, list[str]] = {}
-    for piece in pieces:
-        for field, headers in piece.used.items():
+    for each in (*pieces, *points):
+        for field, headers in each.used.items():
             used[field] = list(dict.fromkeys(used.get(field, []) + headers))
+    rows = Measurements.concatenate(
+        [piece.measurements for piece in pieces] or [Measurements.of([])]
+    )
+    tables = [piece.table for piece in pieces]
+    if points:
+        rows = photometry.attach(rows, points)
+        tables.append(RawTable([], len(rows) - sum(table.rows for table in tables)))
     return Catalog(
-        Measurements.concatenate([piece.measurements for piece in pieces]),
+        rows,
         used,
-        [piece.table for piece in pieces] if keep_columns else [],
+        tables if keep_columns else [],
         [piece.table.source for piece in pieces if _is_untimed(piece)],
     )
+
+
+def _split_photometry(
+    opened: list[RawTable | Piece],
+) -> tuple[list[RawTable | Piece], list[photometry.Points]]:
+    others, points = [], []
+    for each in opened:
+        with _blaming(each.source if isinstance(each, RawTable) else ""):
+            if isinstance(each, RawTable) and photometry.is_photometry(each):
+                points.append(photometry.read_points(each))
+                # A catalogue may give each burst one magnitude beside its gamma rays.
+                if "t90" not in (field_of(column.header) for column in each.columns):
+                    continue
+            others.append(each)
+    return others, points
+
+
+def add_photometry(burst: Measurement, *sources: Any) -> Measurement:
+    """One burst with its points from files, tables, or lists of typed points."""
+    tables = []
+    for source in sources:
+        if isinstance(source, list | tuple):
+            source = photometry.typed_table(source)
+        interest = Interest(lambda header: named.knows(header) or photometry.knows(header))
+        if not (points := _split_photometry(_open(source, interest))[1]):
+            raise InputError("photometry needs the columns filter and mag")
+        tables += points
+    if len({name for table in tables for name in table.names.tolist()} - {""}) == 1:
+        name = next(name for table in tables for name in table.names.tolist() if name)
+        burst = burst._replace(name=burst.name or name)
+    rows = photometry.attach(Measurements.of([burst]), tables)
+    if not (own := rows.points()[0]):
+        wanted = repr(burst.name) if burst.name else "one burst: give its name"
+        raise InputError(f"the photometry is of {', '.join(rows.names[1:4])}, not of {wanted}")
+    places = {k: float(v[0]) for k, v in rows.values.items() if k in PLACE and v[0] == v[0]}
+    return burst._replace(values=places | dict(burst.values), photometry=own)
 
 
 def _is_untimed(piece: Piece) -> bool:
@@ -165,7 +210,7 @@ def _interpret(opened: list[RawTable | Piece], chosen: Mapping[str, str]) -> Ite
                 yield publisher.read(own)
 
 
-def _require_scorable(pieces: list[Piece], merge: bool) -> None:
+def _require_scorable(pieces: list[Piece], merge: bool, has_photometry: bool) -> None:
     fields = {field for piece in pieces for field in piece.measurements.values}
     for piece in pieces:
         if piece.is_messages:
@@ -173,5 +218,7 @@ def _require_scorable(pieces: list[Piece], merge: bool) -> None:
         with _blaming(piece.table.source):
             own = piece.measurements.values.keys()
             may_merge = len(pieces) > 1 and bool(own) and not named.lacking(fields)
-            if not (merge and may_merge):
+            # Beside photometry, a table may give no more than positions, reddening or redshifts.
+            only_adds = has_photometry and own and own.isdisjoint(("t90", *BRIGHTNESS))
+            if not (merge and may_merge) and not only_adds:
                 named.require_scorable(piece, may_merge)

@@ -76,8 +76,9 @@ def _read_all(messages: Iterable[Any]) -> Piece:
 def _with_few_reasons(alerts: Iterable[Alert]) -> Iterator[Measurement]:
     """Each reason costs a mask as long as the file, and some quote the value that is wrong."""
     seen: set[Fault] = set()
-    for name, values, fault in (alert.measurement for alert in alerts):
+    for measurement in (alert.measurement for alert in alerts):
+        fault = measurement.fault
         if fault and fault not in seen and len(seen) >= _MOST_REASONS:
             fault = Fault(fault.status, "too many reasons to list; grbz-infer stream gives each")
         seen |= {fault} if fault else set()
-        yield Measurement(name, values, fault)
+        yield measurement._replace(fault=fault)

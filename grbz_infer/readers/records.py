@@ -39,7 +39,7 @@ def read_record(record: Mapping[Any, Any]) -> Alert:
     if fields.keys() <= PLACE.keys():
         return skipped("the record has no burst fields, such as t90 and fluence", name)
     try:
-        return Alert(*read_fields(name, fields))
+        return Alert(*read_fields(name, fields)[:3])
     except InputError as error:  # a Quantity of the wrong kind
         return invalid(str(error), name)
 

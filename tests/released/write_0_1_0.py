@@ -11,11 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
-import grbz_infer as grbz
 from grbz_infer.alerts.messages import read_alert
-from grbz_infer.alerts.state import open_state
-from grbz_infer.cli.main import run
 from train.build import build_model
 from train.dataset import make_dataset
 from train.declarations import DECLARATIONS
@@ -23,6 +19,10 @@ from train.networks import Recipe
 from train.sample import add_own_table, empty_sample
 from train.simulation import simulate
 from train.validation import Plan
+
+import grbz_infer as grbz
+from grbz_infer.alerts.state import open_state
+from grbz_infer.cli.main import run
 
 FOLDER = Path(__file__).resolve().with_name("0.1.0")
 MODELS = {"prompt": "bursts.csv", "swift": "swift.csv", "kw-gbm-comp-fluence-flux": "bursts.csv"}

@@ -104,9 +104,7 @@ def read_sample(
     for rule in sorted(set(rules.tolist()) - {""}):
         is_removed = [sample.labels[index].removed_by == rule for index in sample.burst]
         sample = sample.without(np.array(is_removed), rule)
-    from_uvot = [any(claim.from_uvot for claim in sample.labels[i].claims) for i in sample.burst]
-    is_circular = np.array(from_uvot, bool) & (sample.instrument == SWIFT)
-    return sample.without(is_circular, "the redshift was fitted to UVOT's own photometry")
+    return sample
 
 
 def _with_circulars(sample: Sample, instrument: str) -> Sample:

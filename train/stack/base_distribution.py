@@ -5,7 +5,6 @@ from scipy.special import ndtr
 
 from grbz_infer.inference.closed_form import MAX_LOG_ODDS, Base
 from grbz_infer.physics.elementwise import Floats
-from train.stack.lyman_break import survival
 
 KNOTS = 1025
 _GRID = np.geomspace(1e-9, 300, 2500)
@@ -19,11 +18,8 @@ def _warp(z: Floats) -> Floats:
     return warped
 
 
-def fit_base(z: Floats, cap: float | None = None) -> Base:
-    """A kernel estimate of the redshifts' distribution, given one for each burst.
-
-    With a `cap`, it is that distribution for a burst whose UVOT detection sets the cap.
-    """
+def fit_base(z: Floats) -> Base:
+    """A kernel estimate of the redshifts' distribution, given one for each burst."""
     points = _warp(z)
     spread = max(float(points.std()), 0.05)
     width = 1.06 * spread * len(points) ** -0.2  # Silverman's rule
@@ -37,13 +33,7 @@ def fit_base(z: Floats, cap: float | None = None) -> Base:
         mixture: Floats = (1 - _BROAD_SHARE) * kernels + _BROAD_SHARE * ndtr(sign * broad)
         return mixture
 
-    cdf, sf = below(1), below(-1)
-    if cap is not None:
-        # Each tail is summed from its own end, where its terms are not lost in rounding.
-        masses = np.where(cdf < 0.5, np.diff(cdf, prepend=0), -np.diff(sf, prepend=1))
-        masses *= survival(_GRID, cap)
-        cdf, sf = np.cumsum(masses), np.append(np.cumsum(masses[:0:-1])[::-1], 0)
-    return _tabulate(cdf, sf)
+    return _tabulate(below(1), below(-1))
 
 
 def _tabulate(cdf: Floats, sf: Floats) -> Base:

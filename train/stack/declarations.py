@@ -8,8 +8,6 @@ from grbz_infer.bursts.fields import (
     DEFAULT_BAND,
     PEAK_SPECTRUM,
     SPECTRUM,
-    UVOT_LIMITS,
-    UVOT_MAGNITUDES,
 )
 from grbz_infer.bursts.measurements import Fit
 from grbz_infer.inference.features import Intake
@@ -27,8 +25,6 @@ class Declaration:
     intake: Intake
     cases: dict[str, tuple[str, ...]]
     """The inputs that users are likely to have. The first case is all of them."""
-    learns_width: bool = False
-    """Whether the networks give a width too. That helps only where widths differ widely."""
     trees: int = 8
     """In each forest. A small sample's leaves are noisy, and need more trees for a smooth p(z)."""
     only_papers_cuts: bool = False
@@ -55,20 +51,17 @@ PROMPT = Declaration(
 )
 
 _BAT = ("t90", "fluence", "peak_photon_flux", "alpha")
-_UVOT = ("uvot_detected", *UVOT_MAGNITUDES, *UVOT_LIMITS)
 
 SWIFT_MODEL = Declaration(
     name="swift",
-    description="Swift long bursts; uses whichever of the BAT and UVOT fields a burst has",
+    description="Swift long bursts; uses whichever of BAT's fields a burst has",
     instruments=(SWIFT, BAT_CIRCULAR),
-    intake=Intake((*_BAT, *_UVOT), (("t90",), ("fluence", "peak_photon_flux")), BAT_BAND, "best"),
+    intake=Intake(_BAT, (("t90",), ("fluence", "peak_photon_flux")), BAT_BAND, "best"),
     cases={
-        "all inputs": (*_BAT, *_UVOT),
-        "BAT alone": _BAT,
-        "default export": ("t90", "fluence", "uvot_detected", "uvot_v", "uvot_v_limit"),
+        "all inputs": _BAT,
         "t90, fluence": ("t90", "fluence"),
+        "t90, photon flux": ("t90", "peak_photon_flux"),
     },
-    learns_width=True,
 )
 
 PAPER_SAMPLES = {"gbm": (GBM,), "kw": (KONUS_I, KONUS_II), "kw-gbm": (GBM, KONUS_I, KONUS_II)}

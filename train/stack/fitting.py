@@ -21,7 +21,6 @@ from grbz_infer.physics.elementwise import Floats, Indices, Mask
 from train.stack.base_distribution import KNOTS, fit_base
 from train.stack.dataset import Dataset
 from train.stack.extrapolation import Extrapolation
-from train.stack.lyman_break import caps
 from train.stack.networks import (
     SPREAD_OF_LOGISTIC,
     Layers,
@@ -35,7 +34,7 @@ from train.stack.transforms import Scaling, Singles, in_double
 
 MEAN_MISS_OF_LOGISTIC = 2 * np.log(2)
 """E|x| of the standard logistic distribution."""
-CONTEXT_ROWS = 4
+CONTEXT_ROWS = 3
 
 
 @dataclass
@@ -49,28 +48,22 @@ class Stack:
     trend_range: tuple[float, float]
     extrapolation: Extrapolation
     forests: list[RandomForestRegressor]
-    bases: list[Base]
+    base: Base
 
     def front(self, inputs: Any) -> tuple[Any, Any]:
         """The forests' features, and the context that `head` needs, with a column a burst."""
-        features, hints, base, beyond = self.scaling(inputs)
+        features, number_given, beyond = self.scaling(inputs)
         outputs = side_by_side(self.layers, features)
-        members, _, each = self.layers[-1].shape
-        slope, intercept = self.trend
-        of_locations = np.tile(np.eye(each, 1, dtype=np.float32), (members, 1))
-        trend = (
-            tf.reshape(tf.matmul(outputs, of_locations * np.float32(slope / members)), [-1])
-            + intercept
-        )
+        members, (slope, intercept) = len(self.layers[0]), self.trend
+        shares = np.full((members, 1), slope / members, np.float32)
+        trend = tf.reshape(tf.matmul(outputs, shares), [-1]) + intercept
         trend = tf.minimum(tf.maximum(trend, self.trend_range[0]), self.trend_range[1])
         shift, widening, excess = self.extrapolation(beyond)
-        return tf.concat([outputs, hints], 1), tf.stack(
-            [trend + shift, widening, tf.reshape(base, [-1]), excess]
-        )
+        return tf.concat([outputs, number_given], 1), tf.stack([trend + shift, widening, excess])
 
     def head(self, correction: Any, mean_miss: Any, context: Any) -> tuple[Any, Any]:
         """The graph's `estimates` and `parameters`, from the two forests' answers."""
-        trend, widening, base, excess = tf.unstack(context, CONTEXT_ROWS)
+        trend, widening, excess = tf.unstack(context, CONTEXT_ROWS)
         correction, mean_miss = tf.reshape(correction, [-1]), tf.reshape(mean_miss, [-1])
         location = trend + correction
         scale = mean_miss * np.float32(1 / MEAN_MISS_OF_LOGISTIC) + widening
@@ -80,15 +73,15 @@ class Stack:
         position = (log_odds + MAX_LOG_ODDS) * ((KNOTS - 1) / (2 * MAX_LOG_ODDS))
         position = tf.minimum(tf.maximum(position, 0.0), KNOTS - 1.001)
         knot = tf.floor(position)
-        index = tf.cast(knot + base * KNOTS, tf.int32)
-        table = np.concatenate([each.table for each in self.bases]).astype(np.float32)
+        index = tf.cast(knot, tf.int32)
+        table = self.base.table.astype(np.float32)
         steps = np.append(np.diff(table), np.float32(0))
         log_z = tf.gather(table, index) + (position - knot) * tf.gather(steps, index)
 
-        cuts = np.array([b.log_odds(list(THRESHOLDS.values())) for b in self.bases], np.float32)
-        own_cuts = tf.gather(cuts.T, tf.cast(base, tf.int32), axis=1) if len(cuts) > 1 else cuts.T
-        above = 1 / (1 + in_double(tf.exp, (own_cuts - location) / scale))
+        cuts = self.base.log_odds(list(THRESHOLDS.values())).astype(np.float32)[:, None]
+        above = 1 / (1 + in_double(tf.exp, (cuts - location) / scale))
         estimates = tf.concat([in_double(tf.exp, log_z), above], 0)
+        base = excess - excess  # the format allows several
         return tf.transpose(estimates), tf.transpose(tf.stack([location, scale, base, excess]))
 
     def run(self, inputs: Singles) -> tuple[Singles, Singles]:
@@ -100,8 +93,8 @@ class Stack:
 
     def predict(self, inputs: Singles) -> Distribution:
         """p(z) for each row."""
-        location, scale, base, _ = self.run(inputs)[1].T
-        return ClosedForm(self.bases, location, scale, base.astype(np.intp))
+        location, scale, *_ = self.run(inputs)[1].T
+        return ClosedForm([self.base], location, scale)
 
 
 def run_forests(forests: list[RandomForestRegressor], features: Singles) -> list[Singles]:
@@ -120,12 +113,6 @@ def burst_redshifts(dataset: Dataset, rows: Mask) -> Floats:
     return dataset.z[rows][np.unique(dataset.burst[rows], return_index=True)[1]]
 
 
-def fit_bases(dataset: Dataset, training: Mask) -> list[Base]:
-    """The prior, then that of each cap that a detection can set."""
-    redshifts = burst_redshifts(dataset, training)
-    return [fit_base(redshifts, cap) for cap in (None, *caps(dataset.declaration.intake.inputs))]
-
-
 def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.Generator) -> Stack:
     """Fit every step to the training rows alone.
 
@@ -134,15 +121,13 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
     """
     redshifts = burst_redshifts(dataset, training)
     names = dataset.declaration.intake.inputs
-    bases = fit_bases(dataset, training)
+    base = fit_base(redshifts)
     scaling = Scaling.fit(names, dataset.inputs[training])
     views = dataset.views(rng)
-    features, hints, base, _ = (t.numpy() for t in scaling(views.reshape(-1, views.shape[-1])))
-    log_odds = np.zeros((len(bases), len(training)), np.float32)
-    log_odds[:, training] = [each.log_odds(dataset.z[training]) for each in bases]
-    targets = log_odds[
-        base.astype(np.intp).reshape(views.shape[:2]), np.arange(len(training))
-    ].ravel()
+    features, number_given, _ = (t.numpy() for t in scaling(views.reshape(-1, views.shape[-1])))
+    log_odds = np.zeros(len(training), np.float32)
+    log_odds[training] = base.log_odds(dataset.z[training])
+    targets = np.tile(log_odds, len(views))
     weights = (dataset.scorable(views) * training * dataset.weights).ravel()
 
     fold = np.full(len(training), -1)
@@ -151,7 +136,7 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
     # A set of members for each inner fold, and a last that sees every training row.
     sees = fold != np.arange(recipe.inner_folds + 1)[:, None]
     layers = train_networks(
-        initial_layers(features.shape[1], recipe, rng, dataset.declaration.learns_width),
+        initial_layers(features.shape[1], recipe, rng),
         features,
         (targets / SPREAD_OF_LOGISTIC).astype(np.float32),
         sees,
@@ -169,12 +154,7 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
     locations = out_of_fold[..., 0].mean(axis=1)
     trend = _fit_trend(locations, targets[rows], weights[rows])
     trends = trend[0] * locations + trend[1]
-    of_forests = np.hstack([out_of_fold.reshape(len(rows), -1), hints[rows]])
-    # The columns that are a member's location, and those that are its width.
-    is_location, is_width = (
-        np.append(np.tile(np.arange(out_of_fold.shape[2]) == each, recipe.members), [False] * 2)
-        for each in range(2)
-    )
+    of_forests = np.hstack([out_of_fold.reshape(len(rows), -1), number_given[rows]])
 
     def fit_forest(features: Singles, left: Floats) -> RandomForestRegressor:
         overall = np.average(left, weights=weights[rows])
@@ -184,17 +164,17 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
             max_samples=len(redshifts),
             min_samples_leaf=max(round(recipe.leaf_share * len(redshifts)), 15),
             max_features=0.5,
-            monotonic_cst=is_location.astype(int),
+            monotonic_cst=[1] * recipe.members + [0],
             random_state=int(rng.integers(1 << 31)),
         ).fit(features, overall + recipe.shrinkage * (left - overall), weights[rows])
 
     left = targets[rows] - trends
-    forests = [fit_forest(of_forests * ~is_width, left), fit_forest(of_forests, abs(left))]
+    forests = [fit_forest(of_forests, left), fit_forest(of_forests, abs(left))]
     # Decayed weights end as subnormal numbers, which processors multiply slowly.
     final = [(layer * (abs(layer) > 1e-8))[-recipe.members :] for layer in layers]
     slopes = trend[0] * _mean_slopes(final, features[rows], len(names))
     trend_range = (float(trends.min()), float(trends.max()))
-    return Stack(scaling, final, trend, trend_range, Extrapolation(names, slopes), forests, bases)
+    return Stack(scaling, final, trend, trend_range, Extrapolation(names, slopes), forests, base)
 
 
 def fit_final(dataset: Dataset, recipe: Recipe, seed: int) -> Stack:

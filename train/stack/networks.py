@@ -44,20 +44,13 @@ class Recipe:
     """The share of the residuals' structure that the forest is given: much of it is noise."""
 
 
-def initial_layers(
-    features: int, recipe: Recipe, rng: np.random.Generator, learns_width: bool = False
-) -> Layers:
-    """Random weights for each member, with the middle layer near the identity.
-
-    A network's first output is a location; with `learns_width`, its second is a log scale.
-    """
+def initial_layers(features: int, recipe: Recipe, rng: np.random.Generator) -> Layers:
+    """Random weights for each member, with the middle layer near the identity."""
     layers = []
     for inputs, outputs in pairwise((features, recipe.width, recipe.width, 1)):
         kernel = rng.normal(0, 0.5 / np.sqrt(inputs), (recipe.members, inputs, outputs))
         layers += [kernel.astype(np.float32), np.zeros((recipe.members, 1, outputs), np.float32)]
     layers[2] += np.eye(recipe.width, dtype=np.float32)
-    if learns_width:  # every burst starts at the prior's width
-        layers[4:] = [np.concatenate([layer, 0 * layer], axis=2) for layer in layers[4:]]
     return layers
 
 
@@ -68,18 +61,7 @@ def kernel_signs(directions: Singles, layers: Layers) -> Layers:
     with the location and half fall, so that a network can bend either way.
     """
     units = np.resize(np.array([1, -1], np.float32), layers[0].shape[-1])
-    of_outputs = np.eye(1, layers[-1].shape[-1], dtype=np.float32)[0]
-    return [np.outer(directions, units), np.outer(units, units), np.outer(units, of_outputs)]
-
-
-def _misfit(outputs: Any, targets: Any) -> Any:
-    """The squared error or, with a log scale, the logistic negative log-likelihood."""
-    miss = outputs[..., 0] - targets
-    if outputs.shape[-1] == 1:
-        return miss**2
-    scaled = miss * SPREAD_OF_LOGISTIC * tf.exp(-outputs[..., 1])
-    # The factor matches its curvature to the squared error's, so one weight decay serves both.
-    return 1.8 * (outputs[..., 1] + scaled + 2 * tf.nn.softplus(-scaled))
+    return [np.outer(directions, units), np.outer(units, units), units[:, None]]
 
 
 def _penalty(layers: Any) -> Any:
@@ -120,7 +102,8 @@ def _descend(
         rows = batches[step]
         with tf.GradientTape() as tape:
             tape.watch(layers)
-            misfit = _misfit(forward(layers, tf.gather(features, rows)), tf.gather(targets, rows))
+            outputs = forward(layers, tf.gather(features, rows))[..., 0]
+            misfit = (outputs - tf.gather(targets, rows)) ** 2
             loss = tf.reduce_sum(tf.reduce_mean(tf.gather(weights, rows, axis=1) * misfit, axis=1))
             loss += decay * _penalty(layers)
         gradients = tape.gradient(loss, layers)

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from grbz_infer.analysis.trust import is_in_situation
-from grbz_infer.bursts.fields import UVOT_LIMITS, UVOT_MAGNITUDES
 from grbz_infer.physics.elementwise import Mask
 from train.stack.dataset import Dataset
 
 Situation = dict[str, Any]
 """The inputs that a burst `needs`, and the `ranges` that some must lie in; None is no bound."""
 
-_OPTIONAL = {"beta", "peak_beta", *UVOT_MAGNITUDES, *UVOT_LIMITS}
+_OPTIONAL = {"beta", "peak_beta"}
 _FEWEST_IN_A_THIRD = 30
 
 
@@ -37,16 +36,9 @@ def situations(dataset: Dataset) -> Iterator[tuple[str, str, Situation]]:
     }
     for case in sorted(needs, key=lambda case: -len(needs[case])):
         whole: Situation = {"needs": needs[case], "ranges": {}}
-        label = case
-        if "uvot_detected" in needs[case]:
-            yield case, f"{case}, dark", whole | {"ranges": {"uvot_detected": (None, 0.5)}}
-            whole, label = (
-                whole | {"ranges": {"uvot_detected": (0.5, None)}},
-                f"{case}, seen by UVOT",
-            )
         rows, field = rows_in(dataset, whole), brightness_field(declaration.cases[case])
         if len(np.unique(dataset.burst[rows])) < 3 * _FEWEST_IN_A_THIRD:
-            yield case, label, whole
+            yield case, case, whole
             continue
         values = dataset.inputs[rows, declaration.intake.inputs.index(field)]
         edges = [
@@ -55,5 +47,5 @@ def situations(dataset: Dataset) -> Iterator[tuple[str, str, Situation]]:
             None,
         ]
         for index, third in enumerate(("faint", "middling", "bright")):
-            ranges = whole["ranges"] | {field: edges[index : index + 2]}
-            yield case, f"{label}, {third}", whole | {"ranges": ranges}
+            ranges = {field: edges[index : index + 2]}
+            yield case, f"{case}, {third}", whole | {"ranges": ranges}

@@ -11,13 +11,11 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from grbz_infer.bursts.fields import FIELDS, UVOT_LIMITS, UVOT_MAGNITUDES
-from train.stack.lyman_break import count_caps
+from grbz_infer.bursts.fields import FIELDS
 
 Singles = NDArray[np.float32]
 
 _STEEPEST_TAIL = -5.0  # any steeper beta is as good as no tail
-_COLOUR_SPREAD = 1.5  # mag
 _ROUNDING = 1e-4  # in standard deviations; keeps the training extremes inside the range
 
 
@@ -32,38 +30,20 @@ def in_double(function: Any, tensor: Any) -> Any:
 
 def _encode(names: Sequence[str], inputs: Any) -> Any:
     """(inputs, bursts): the logarithm of each with a physical unit, and missing ones finite."""
-    is_log = np.array([[FIELDS[name].unit not in ("", "mag")] for name in names], np.float32)
+    is_log = np.array([[FIELDS[name].unit != ""] for name in names], np.float32)
     # tf2onnx turns any other `where` into a product, through which a NaN would pass.
     finite = tf.where(tf.math.is_nan(inputs), 1.0, inputs)
     linear = finite * (1 - is_log)
     return in_double(tf.math.log, finite * is_log + (1 - is_log)) + linear
 
 
-def _colours(names: Sequence[str], magnitudes: Any, is_given: Any) -> Any:
-    """Each UVOT filter's magnitude or limit, less the mean of the detections; 0 without either.
-
-    A limit far below the redder detections is the Lyman break, which networks cannot find alone.
-    """
-    seen, limits = (
-        np.equal.outer(list(names), list(fields)).astype(np.float32)
-        for fields in (UVOT_MAGNITUDES, UVOT_LIMITS)
-    )
-    values, any_seen = magnitudes * is_given, seen.sum(axis=1, keepdims=True)
-    count = tf.matmul(is_given, any_seen)
-    mean = tf.matmul(values, any_seen) / tf.maximum(count, 1.0)
-    colours = tf.matmul(values, seen + limits) - mean * tf.matmul(is_given, seen + limits)
-    return colours * tf.minimum(count, 1.0) * (1 / _COLOUR_SPREAD)
-
-
 class Scaled(NamedTuple):
     """Tensors with a row for each burst."""
 
     features: Any
-    """For the networks: standardised values (0 if missing), 1 for each one given, any colours."""
-    hints: Any
-    """For the forest: the number of inputs that are given, and `base`."""
-    base: Any
-    """The index of the burst's base distribution."""
+    """For the networks: standardised values (0 if missing), then 1 for each one given."""
+    number_given: Any
+    """For the forests."""
     beyond: Any
     """How far each input lies above or below the training range, in standard deviations."""
 
@@ -104,18 +84,10 @@ class Scaling:
         encoded = _encode(self.names, columns)
         standard = (encoded - mean) * inverse_spread * is_given
         inside = tf.minimum(tf.maximum(standard, low), high)
-        # A steep beta is ordinary, however steep, and a limit says no more for being extreme.
-        counted = np.array(
-            [[not name.endswith(("beta", "_limit"))] for name in self.names], np.float32
-        )
+        # A steep beta is ordinary, however steep.
+        counted = np.array([[not name.endswith("beta")] for name in self.names], np.float32)
         features = tf.transpose(tf.concat([inside, is_given], axis=0))
         # A count is exact. Equal shares could differ by rounding, and a tree would split on that.
         number_given = tf.transpose(tf.reduce_sum(is_given, axis=0, keepdims=True))
-        base = number_given - number_given
-        if "uvot_detected" in self.names:
-            encoded, is_given = tf.transpose(encoded), tf.transpose(is_given)
-            is_flag = np.equal(self.names, "uvot_detected").astype(np.float32)
-            base = count_caps(self.names, is_given * (1 - is_flag + encoded * is_flag))
-            features = tf.concat([features, _colours(self.names, encoded, is_given)], axis=1)
         beyond = tf.transpose((standard - inside) * counted)
-        return Scaled(features, tf.concat([number_given, base], axis=1), base, beyond)
+        return Scaled(features, number_given, beyond)

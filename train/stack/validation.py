@@ -20,7 +20,6 @@ from train.stack.fitting import (
     MEAN_MISS_OF_LOGISTIC,
     assign_folds,
     burst_redshifts,
-    fit_bases,
     fit_stack,
 )
 from train.stack.networks import Recipe
@@ -31,7 +30,6 @@ GROUPS = {
     "cases": "Inputs",
     "instruments": "Instrument",
     "brightness": "Brightness",
-    "subsets": "Subset",
     "controls": "Control",
 }
 """The breakdowns in a manifest's `validation`, and their labels."""
@@ -90,24 +88,16 @@ def prior_method(
 def ridge_method(
     dataset: Dataset, training: Mask, rng: np.random.Generator
 ) -> Callable[[Singles], Distribution]:
-    """Ridge regression on the networks' features and bases, with its residuals for a width."""
-    bases = fit_bases(dataset, training)
+    """Ridge regression on the networks' features, with its own residuals for a width."""
+    base = fit_base(burst_redshifts(dataset, training))
     scaling = Scaling.fit(dataset.declaration.intake.inputs, dataset.inputs[training])
-
-    def scaled(inputs: Singles) -> tuple[Singles, Indices]:
-        features, _, base, _ = scaling(inputs)
-        return features.numpy(), base.numpy()[:, 0].astype(np.intp)
-
-    features, base = scaled(dataset.inputs[training])
-    targets = np.choose(base, [each.log_odds(dataset.z[training]) for each in bases])
+    features = scaling(dataset.inputs[training]).features.numpy()
+    targets = base.log_odds(dataset.z[training])
     ridge = RidgeCV(np.geomspace(0.1, 1000, 13)).fit(features, targets, dataset.weights[training])
     scale = np.mean(np.abs(targets - ridge.predict(features))) / MEAN_MISS_OF_LOGISTIC
-
-    def predict(inputs: Singles) -> Distribution:
-        features, base = scaled(inputs)
-        return ClosedForm(bases, ridge.predict(features), np.full(len(inputs), scale), base)
-
-    return predict
+    return lambda inputs: ClosedForm(
+        [base], ridge.predict(scaling(inputs).features.numpy()), np.full(len(inputs), scale)
+    )
 
 
 def cross_validate(
@@ -156,14 +146,6 @@ def _brightness_groups(dataset: Dataset) -> dict[str, Mask]:
         f"{field} {low:.2g}-{high:.2g}": (values >= low) & (values < high),
         f"{field} > {high:.2g}": values >= high,
     }
-
-
-def _uvot_groups(dataset: Dataset) -> dict[str, Mask]:
-    names = dataset.declaration.intake.inputs
-    if "uvot_detected" not in names:
-        return {}
-    detected = dataset.inputs[:, names.index("uvot_detected")]
-    return {"seen by UVOT": detected == 1, "dark": detected == 0}
 
 
 def _r_within(outcomes: Outcomes, group: NDArray[np.str_], burst: Indices) -> dict[str, float]:
@@ -216,7 +198,6 @@ def validate(
             {name: instrument == name for name in sorted(set(instrument.tolist()))}
         ),
         "brightness": within(_brightness_groups(dataset)),
-        "subsets": within(_uvot_groups(dataset)),
         "situations": {
             label: situation | {name: held_out[name] for name in _OF_A_SITUATION}
             for case, label, situation in situations(dataset)

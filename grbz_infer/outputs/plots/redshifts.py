@@ -1,5 +1,6 @@
 """One burst's p(z), and the redshift distribution of many."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,11 +8,14 @@ from matplotlib.figure import Figure
 
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.outputs.plots.canvas import BLUE, ORANGE, new_figure
+from grbz_infer.outputs.plots.spectrum import draw_spectrum
 from grbz_infer.results import Result
 
 if TYPE_CHECKING:  # it would bring in scipy.stats
     from grbz_infer.analysis.comparison import Comparison
+    from grbz_infer.inference.afterglow.explanation import Explanation
 
+_STEP_STYLES = ((ORANGE, "--"), ("0.35", "-."))
 _SAMPLE_STYLES: dict[str, dict[str, Any]] = {
     "draws": {"label": "Draws from $p(z)$", "color": BLUE, "linewidth": 1.8},
     "medians": {"label": "Medians of $p(z)$", "color": "black", "linestyle": ":", "linewidth": 1.3},
@@ -24,24 +28,34 @@ _SAMPLE_STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def plot_burst(result: Result, prior: Distribution) -> Figure:
-    """A burst's p(z) beside the prior, with its 68% and 90% intervals."""
-    figure, (axes,) = new_figure()
-    z = np.linspace(0, np.nanmax([8, result.ppf(0.99), 1.1 * result.z_measured]), 600)
+def draw_burst(axes: Any, result: Result, steps: Mapping[str, Distribution]) -> None:
+    """A burst's p(z) with its 68% and 90% intervals, beside the labelled steps that led to it."""
+    z = np.linspace(0, np.nanmax([8, 1.1 * result.ppf(0.995), 1.1 * result.z_measured]), 1200)
     for level, opacity in ((0.9, 0.15), (0.68, 0.35)):
-        inside = np.linspace(*result.interval(level), 300)
+        inside = np.linspace(*result.interval(level), 600)
         label = "{:.0%}: {:.2f} to {:.2f}".format(level, *result.interval(level))
         axes.fill_between(inside, result.pdf(inside), color=BLUE, alpha=opacity, lw=0, label=label)
     axes.plot(z, result.pdf(z), color=BLUE, lw=2, label=f"$p(z)$, median {result.z_est:.2f}")
-    axes.plot(z, prior.pdf(z), color=ORANGE, lw=1.5, ls="--", label="Prior")
+    for (label, step), (color, style) in zip(steps.items(), _STEP_STYLES, strict=False):
+        axes.plot(z, step.pdf(z), color=color, lw=1.5, ls=style, label=label)
     if not np.isnan(result.z_measured):
-        axes.axvline(
-            result.z_measured, color="black", ls=":", label=f"Measured: {result.z_measured:g}"
-        )
+        label = f"Measured: {result.z_measured:g}"
+        axes.axvline(result.z_measured, color="black", ls=":", label=label)
     axes.set(xlabel="Redshift $z$", ylabel="Probability per unit $z$", xlim=(0, z[-1]))
     axes.set_ylim(bottom=0)
-    axes.set_title(f"{result.name or 'Burst'} ({result.model} model)", parse_math=False)
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, fontsize=9)
+
+
+def plot_burst(
+    result: Result, steps: Mapping[str, Distribution], afterglow: "Explanation | None" = None
+) -> Figure:
+    """`draw_burst` as a figure, beside any photometry with its best-fitting spectra."""
+    has_spectrum = bool(afterglow and afterglow.sed and len(afterglow.sed.mag))
+    figure, panels = new_figure(1, 1 + has_spectrum)
+    draw_burst(panels[-1], result, steps)
+    if afterglow and has_spectrum:
+        draw_spectrum(panels[0], afterglow)
+    figure.suptitle(f"{result.name or 'Burst'}: {', '.join(result.evidence)}", parse_math=False)
     return figure
 
 

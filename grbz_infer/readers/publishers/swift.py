@@ -25,7 +25,7 @@ from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Floats, or_else
 from grbz_infer.readers.publishers.publisher import Piece, Publisher
-from grbz_infer.readers.tables.cells import plain
+from grbz_infer.readers.tables.cells import parse_cell, plain
 from grbz_infer.readers.tables.headers import parse_header
 from grbz_infer.readers.tables.reading import Reading
 from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list
@@ -50,6 +50,7 @@ _KEYS = frozenset(
         *(key for keys in _PLACES.values() for key in keys),
         "grb",
         "batphotonindex",
+        "uvottimetofirstobservation",
         "uvotra",
         "redshift",
     }
@@ -117,6 +118,7 @@ def _read(tables: Sequence[RawTable]) -> Piece:
     add("redshift", "redshift", _redshift)
     values["quoted_redshift"] = np.ones(table.rows)
     add("uvotra", "uvot_detected", lambda position: 1.0 if position[:1].isdigit() else nan)
+    add("uvottimetofirstobservation", "uvot_delay", lambda text: (parse_cell(text) or (nan,))[0])
     if photometry := [column[key] for key in _UVOT if key in column]:
         values |= _photometry(photometry)
         reading.used["uvot_*"] = [each.header for each in photometry]

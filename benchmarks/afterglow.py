@@ -1,0 +1,91 @@
+"""The afterglow likelihood against MCMC as pyGRBz runs it, and its cost for long light curves.
+
+    python -m benchmarks.afterglow
+
+The sampler has pyGRBz's 30 walkers, 1,300 steps and four parameters, and integrates the spectrum
+through every filter at each step. It looks up the intergalactic medium in our table where pyGRBz
+computes it, which flatters the sampler.
+"""
+
+import time
+import timeit
+from collections.abc import Callable
+from functools import partial
+
+import emcee
+import numpy as np
+
+from grbz_infer.bursts.photometry import Photometry, uvot_photometry
+from grbz_infer.inference.afterglow import AfterglowModel
+from grbz_infer.inference.afterglow.tables import Tables
+from grbz_infer.inference.gridded import CENTRES
+from grbz_infer.physics.afterglow import band_flux, magnitude, power_law, transmitted
+from grbz_infer.physics.elementwise import Floats
+
+_WALKERS, _STEPS, _BURN_IN = 30, 1300, 300
+_BOUNDS = np.array([(0, 11), (0, 2), (0, 2), (15, 25)])  # z, A_V, slope, brightness
+_FILTERS = list("grizJHK")
+_MAGS = np.array([20.9, 19.6, 19.1, 19.0, 19.0, 18.9, 18.7])  # GRB 131117A (z = 4.04), by GROND
+_ERROR = 0.08
+
+
+def sample_redshifts(tables: Tables) -> Floats:
+    """The redshifts of emcee's chain for the seven-filter burst."""
+    responses = tables.responses[[tables.filters.tolist().index(name) for name in _FILTERS]]
+    observed = tables.wavelength
+
+    def log_probability(values: Floats) -> float:
+        if ((values < _BOUNDS[:, 0]) | (values > _BOUNDS[:, 1])).any():
+            return -np.inf
+        z, av, slope, brightness = values
+        node = np.searchsorted(tables.nodes, np.log1p(z))
+        passed = tables.hydrogen[node] * transmitted(av * tables.extinctions[0])
+        flux = power_law(observed, slope) * np.interp(observed / (1 + z), observed, passed, left=0)
+        mags = brightness + magnitude(band_flux(flux, responses) + 1e-12)
+        return float(-0.5 * np.sum(((mags - _MAGS) / _ERROR) ** 2))
+
+    sampler = emcee.EnsembleSampler(_WALKERS, len(_BOUNDS), log_probability)
+    start = np.random.default_rng(0).uniform(*_BOUNDS.T, (_WALKERS, len(_BOUNDS)))
+    sampler.run_mcmc(start, _STEPS)
+    return np.asarray(sampler.get_chain(discard=_BURN_IN, flat=True)[:, 0])
+
+
+def light_curve(points: int) -> Photometry:
+    """The same burst, fading through its first day."""
+    rng = np.random.default_rng(0)
+    band, log_time = np.arange(points) % len(_FILTERS), rng.uniform(2, 4.9, points)
+    mags = _MAGS[band] + 2.5 * (log_time - 3.5) + rng.normal(0, _ERROR, points)
+    return Photometry.of(np.array(_FILTERS)[band], mags, _ERROR, is_vega=False, time=10**log_time)
+
+
+def _seconds(run: Callable[[], object]) -> float:
+    return float(np.median(timeit.repeat(run, number=1, repeat=51)))
+
+
+def main() -> None:
+    """Print the table of docs/afterglow.md."""
+    model = AfterglowModel()
+    weigh = partial(model.weigh, masses=model.fitted.population, ebv=0)
+    seven = Photometry.of(_FILTERS, _MAGS, _ERROR, is_vega=False)
+    uvot = {"uvot_v": 17.5, "uvot_white": 18.6, "uvot_b": 19, "uvot_u_limit": 20}
+    uvot |= {f"uvot_uv{band}_limit": 19.5 for band in ("w1", "m2", "w2")}
+    cases = {
+        "Seven filters": seven,
+        "A row of the Swift table": uvot_photometry(uvot),
+        "A light curve of 2,000 points": light_curve(2000),
+        "A light curve of 20,000 points": light_curve(20_000),
+    }
+    seconds = {name: _seconds(partial(weigh, points)) for name, points in cases.items()}
+    start = time.perf_counter()
+    chain = sample_redshifts(model.tables)
+    seconds["Seven filters, by emcee"] = time.perf_counter() - start
+
+    print("| Photometry | Milliseconds | Times seven filters' |\n| --- | --: | --: |")
+    for name, each in seconds.items():
+        print(f"| {name} | {1000 * each:,.2f} | {each / seconds['Seven filters']:,.1f} |")
+    ours = np.expm1(CENTRES[np.searchsorted(np.cumsum(weigh(seven).masses), 0.5)])
+    print(f"\nMedian redshift: {ours:.2f}, and {np.median(chain):.2f} by emcee")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""Writing the afterglow's model folder: `tables.npz` and `manifest.json`."""
+
+import io
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from export.folder import _sha256, _to_json
+from grbz_infer.errors import OutputError
+from grbz_infer.inference.afterglow.folder import FORMAT_VERSION, fitted_sha256
+from grbz_infer.inference.afterglow.trust import QUALITIES
+from grbz_infer.manifests import Manifest
+from grbz_infer.outputs.atomic import atomic_write
+from train.afterglow.build import Trained
+
+_LIBRARIES = ("numpy", "scipy", "astro-sedpy", "dust-extinction", "eazy", "gdpyc")
+
+
+def _pack(trained: Trained) -> bytes:
+    arrays: dict[str, Any] = trained.tables._asdict() | {"population": trained.fitted.population}
+    singles = {k: v.astype(np.float32) if v.dtype.kind == "f" else v for k, v in arrays.items()}
+    packed = io.BytesIO()
+    np.savez_compressed(packed, **singles)
+    return packed.getvalue()
+
+
+def export_afterglow(folder: Path, trained: Trained) -> Manifest:
+    """Write the folder that `AfterglowModel` reads."""
+    tables, trust = _pack(trained), trained.fitted.trust._asdict()
+    fitted = {
+        "parameters": trained.fitted.parameters._asdict(),
+        "trust": {name: dict(zip(QUALITIES, each, strict=True)) for name, each in trust.items()},
+    }
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "name": "afterglow",
+        "description": "The likelihood of an afterglow's magnitudes and limits, in any filters",
+        "filters": trained.tables.filters.tolist(),
+        **fitted,
+        "fitted_sha256": fitted_sha256(fitted),
+        "tables_sha256": _sha256(tables),
+        "source_sha256": {path.name: _sha256(path.read_bytes()) for path in trained.sources},
+        "libraries": {name: version(name) for name in _LIBRARIES},
+        "seed": trained.seed,
+        "validation": trained.validation,
+        "training_bursts": trained.training_bursts,
+    }
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"cannot create {folder}: {error.strerror}") from error
+    with (
+        atomic_write(folder / "manifest.json", overwrite=True) as manifest_file,
+        atomic_write(folder / "tables.npz", overwrite=True) as tables_file,
+    ):
+        tables_file.write(tables)
+        manifest_file.write((_to_json(manifest) + "\n").encode())
+    return manifest

@@ -1,0 +1,46 @@
+"""The small tables that stand in for filter curves, dust laws, the IGM and a reddening map."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.physics.elementwise import Floats, Indices
+
+
+class Tables(NamedTuple):
+    """The arrays of `tables.npz`. Nothing in them is fitted to bursts."""
+
+    wavelength: Floats
+    """In angstrom, and even in its logarithm. It serves both frames."""
+    filters: NDArray[np.str_]
+    responses: Floats
+    """(filters, wavelengths), for photons."""
+    vega_offsets: Floats
+    """AB minus Vega, for each filter."""
+    vega: Floats
+    """Vega's F_nu over that of AB = 0, for a user's own filter."""
+    galactic: Floats
+    """The Milky Way's extinction for an E(B-V) of 1."""
+    nodes: Floats
+    """The values of ln(1+z) at which the likelihood is computed."""
+    hydrogen: Floats
+    """(nodes, rest wavelengths): the share of light that passes the host's gas and the IGM."""
+    laws: NDArray[np.str_]
+    extinctions: Floats
+    """(laws, rest wavelengths), for an A_V of 1."""
+    dust_law: Indices
+    """The law of each kind of host dust that is summed over."""
+    dust_av: Floats
+    dust_range: Floats
+    """(2, kinds of dust): the range of A_V that each stands for."""
+    ebv_map: Floats
+    """(declinations from -90, right ascensions from 0), in equal steps."""
+    typical_ebv: Floats
+    """The mean and spread of E(B-V), for a burst without a position."""
+
+    def ebv_at(self, ra: float, dec: float) -> float:
+        """The map's Galactic E(B-V) at a position in degrees."""
+        rows, columns = self.ebv_map.shape
+        row = min(int((dec + 90) / 180 * rows), rows - 1)
+        return float(self.ebv_map[row, int(ra % 360 / 360 * columns) % columns])

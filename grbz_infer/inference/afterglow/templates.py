@@ -1,0 +1,87 @@
+"""What each filter would see of an afterglow, at each redshift and through each kind of dust."""
+
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.inference.afterglow.tables import Tables
+from grbz_infer.physics.afterglow import band_flux, magnitude, power_law, transmitted
+from grbz_infer.physics.elementwise import Floats
+
+Singles: TypeAlias = NDArray[np.float32]
+Passband: TypeAlias = str | tuple[float, float]
+"""A filter's name, or the centre and FWHM of a user's own."""
+
+SLOPE = 0.75
+"""Of the templates. Magnitudes are linear in a departure from it, to a few hundredths."""
+EBV_NODES = np.array([0, 0.05, 0.15, 0.3, 0.6, 1, 2, 4, 10])
+
+_NO_LIGHT = 1e-10  # 25 magnitudes
+_NARROWEST = 0.02  # of the wavelength; the tables resolve no less
+_EDGE_SHARPNESS = 12
+
+
+class Template(NamedTuple):
+    """One filter. Magnitudes are AB, less that of the unabsorbed afterglow at the pivot."""
+
+    wavelength: float
+    vega_offset: float
+    galactic: Floats
+    """The extinction at each of `EBV_NODES`. A wide filter's is not proportional to E(B-V)."""
+    mags: Singles
+    """(nodes, kinds of dust)."""
+    per_slope: Floats
+    """(nodes,): the change in magnitude for a spectral slope that is greater by 1."""
+    absorbed: Floats
+    """(nodes,): the magnitudes that hydrogen takes."""
+
+
+def top_hat(wavelength: Floats, centre: float, width: float) -> Floats:
+    """The response of a filter of which only the centre and FWHM are known."""
+    offset = 2 * (wavelength - centre) / max(width, _NARROWEST * centre)
+    return np.asarray(0.5 ** (np.minimum(abs(offset), 2) ** _EDGE_SHARPNESS))
+
+
+class Templates:
+    """Integrates each filter when it is first asked for."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self._dust = transmitted(tables.dust_av[:, None] * tables.extinctions[tables.dust_law])
+        self.of = lru_cache(maxsize=256)(self._integrate)
+
+    def _integrate(self, passband: Passband) -> Template:
+        tables, wavelength = self.tables, self.tables.wavelength
+        if isinstance(passband, str):
+            index = tables.filters.tolist().index(passband)
+            response, vega_offset = tables.responses[index], tables.vega_offsets[index]
+        else:
+            response = top_hat(wavelength, *passband)
+            vega_offset = magnitude(band_flux(tables.vega, response))
+        counts = response * power_law(wavelength, SLOPE) / response.sum()
+        reddened = transmitted(EBV_NODES[:, None] * tables.galactic)
+
+        # Summed in the rest frame, where the dust is the same at every redshift.
+        log_wavelength = np.log(wavelength)
+        log_observed = log_wavelength + tables.nodes[:, None]
+        passed = np.interp(log_observed, log_wavelength, counts, right=0) * tables.hydrogen
+        total = passed.sum(axis=1)
+        mean = (passed * log_observed).sum(axis=1) / np.maximum(total, _NO_LIGHT)
+        centre = band_flux(log_wavelength, response)
+        seen_at = np.exp(np.where(total > _NO_LIGHT, mean, centre))
+        return Template(
+            wavelength=float(np.exp(centre)),
+            vega_offset=float(vega_offset),
+            galactic=magnitude(band_flux(reddened, counts)),
+            mags=magnitude(passed @ self._dust.T + _NO_LIGHT).astype(np.float32),
+            per_slope=magnitude(power_law(seen_at, 1)),
+            absorbed=np.maximum(magnitude(total / counts.sum() + _NO_LIGHT), 0),
+        )
+
+    def spectrum(self, node: int, dust: int, slope: float) -> tuple[Floats, Floats]:
+        """Observed wavelengths, and the magnitude at each on the scale of `Template.mags`."""
+        observed = self.tables.wavelength * np.exp(self.tables.nodes[node])
+        flux = power_law(observed, slope) * self.tables.hydrogen[node] * self._dust[dust]
+        return observed, magnitude(flux + _NO_LIGHT)

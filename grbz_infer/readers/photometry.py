@@ -1,0 +1,297 @@
+"""Tables of photometry, one row a point, and points typed as `r=22.1+-0.1`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import nan
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.bursts.filters import SPELLINGS, filter_name, is_vega
+from grbz_infer.bursts.identity import SECONDS_A_DAY
+from grbz_infer.bursts.known import aliases
+from grbz_infer.bursts.measurements import Measurement, Measurements
+from grbz_infer.bursts.names import stated_names
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.errors import InputError
+from grbz_infer.physics.elementwise import Floats, Mask, given, or_else
+from grbz_infer.readers.tables.cells import find_decimal_mark, parse_lone_cell, plain, to_numbers
+from grbz_infer.readers.tables.headers import FALLBACK_NAME_KEYS, field_of, squeeze
+from grbz_infer.readers.tables.reading import Reading
+from grbz_infer.readers.tables.table import RawColumn, RawTable
+
+_SPELLINGS = {
+    "filter": ("band", "filt", "passband", "bandpass"),
+    "wavelength": ("lambda", "lambdaeff"),
+    "width": ("fwhm",),
+    "mag": ("magnitude", "abmag", "magab", "vegamag", "magvega"),
+    "mag_err": ("magerror", "magnitudeerror", "emag", "dmag", "sigmamag", "err", "error", "sigma"),
+    "mag_limit": ("limit", "limmag", "limitingmag", "upperlimit", "ul", "islimit", "lmag"),
+    "time": ("t", "dt", "tt0", "tmid", "midtime", "timesincetrigger", "timesinceburst"),
+    "mjd": ("mjdobs",),
+    "system": ("magsys", "magsystem", "zpsys"),
+    "ebv": (),
+}
+_COLUMN_OF = {key: name for name, keys in _SPELLINGS.items() for key in (squeeze(name), *keys)}
+_SECONDS_IN = {"s": 1, "sec": 1, "second": 1, "ks": 1e3, "min": 60, "minute": 60}
+_SECONDS_IN |= dict.fromkeys(("h", "hr", "hour"), 3600) | dict.fromkeys(("d", "day"), SECONDS_A_DAY)
+_ANGSTROM_IN = {
+    "a": 1,
+    "aa": 1,
+    "å": 1,
+    "angstrom": 1,
+    "nm": 10,
+    "um": 1e4,
+    "μm": 1e4,
+    "micron": 1e4,
+}
+_UNITS = {"time": _SECONDS_IN, "wavelength": _ANGSTROM_IN, "width": _ANGSTROM_IN}
+_IS_LIMIT = {"1": True, "true": True, "yes": True, "y": True, ">": True}
+_IS_LIMIT |= dict.fromkeys(("0", "false", "no", "n", "", "="), False)
+_NOT_MEASURED = 99.0
+_HEADER = re.compile(r"(.*?)(?: ?[(\[]([^()\[\]]*)[)\]]|[ _/]([a-z]{1,8}))?", re.IGNORECASE)
+_TYPED = re.compile(
+    r"(?P<filter>[^=>]+?) ?(?:=|(?=>))(?P<mag>.+?)(?:[ ,:]*\(?(?P<system>AB|Vega)\)?)?"
+    r"(?:[ ,]*@ ?(?P<time>[\d.]+(?:e[-+]?\d+)?) ?(?P<unit>[a-z]*?))?(?:[ ,:]+(?P<after>AB|Vega))?",
+    re.IGNORECASE,
+)
+
+
+class Points(NamedTuple):
+    """A table of photometry, as read."""
+
+    names: NDArray[np.str_]
+    photometry: Photometry
+    mjd: Floats
+    """For times that are yet to be counted from their burst's trigger."""
+    places: dict[str, Floats]
+    used: dict[str, list[str]]
+
+
+def _meaning(header: str) -> tuple[str | None, str]:
+    """The column that a header names, and any unit or system written beside it."""
+    if name := _COLUMN_OF.get(squeeze(header)):
+        return name, ""
+    match = _HEADER.fullmatch(header[:200].strip())
+    name = _COLUMN_OF.get(squeeze(match[1])) if match else None
+    if match and name and (match[2] or name in _UNITS):
+        return name, match[2] or match[3] or ""
+    return None, ""
+
+
+def knows(header: str) -> bool:
+    """Whether a table of photometry may have this column."""
+    return _meaning(header)[0] is not None
+
+
+def is_photometry(table: RawTable) -> bool:
+    """Whether the table has a filter and a magnitude. One with fluxes instead is refused."""
+    names = {_meaning(column.header)[0] for column in table.columns}
+    if names.isdisjoint(("filter", "wavelength")):
+        return False
+    has_magnitudes = not names.isdisjoint(("mag", "mag_limit"))
+    keys = [squeeze(column.header) for column in table.columns]
+    if not has_magnitudes and "filter" in keys and any(key.startswith("flux") for key in keys):
+        raise InputError("it has filters, but no column mag; convert fluxes to AB magnitudes")
+    return has_magnitudes
+
+
+def _factor(name: str, unit: str) -> float:
+    known = _UNITS[name]
+    for spelling in (unit.lower(), unit.lower().removesuffix("s")):
+        if not unit or spelling in known:
+            return known.get(spelling, 1)
+    raise InputError(f"{name} cannot be in {unit!r}; use one of {', '.join(known)}")
+
+
+class _Columns:
+    """A table's photometric columns, by their standard names."""
+
+    def __init__(self, table: RawTable) -> None:
+        self.rows = table.rows
+        self.found: dict[str, RawColumn] = {}
+        self.units: dict[str, str] = {}
+        for column in table.columns:
+            name, note = _meaning(column.header)
+            if name in self.found:
+                both = f"{self.found[name].header!r} and {column.header!r}"
+                raise InputError(f"columns {both} could both be {name}; remove one")
+            if name:
+                self.found[name], self.units[name] = column, plain(note or column.unit)
+        self._mark = find_decimal_mark(
+            [c for n, c in self.found.items() if n not in ("filter", "system")]
+        )
+
+    def texts(self, name: str) -> list[str]:
+        return self.found[name].texts() if name in self.found else [""] * self.rows
+
+    def numbers(self, name: str, cells: Any = None) -> tuple[Floats, Floats]:
+        """The values in their standard unit, and any errors written in their cells."""
+        if name not in self.found:
+            return np.full(self.rows, nan), np.full(self.rows, nan)
+        column = self.found[name]
+        values, bad, errors = to_numbers(column.fetch() if cells is None else cells, self._mark)
+        if bad is not None:
+            row = int(bad.argmax())
+            raise InputError(
+                f"{column.texts()[row][:40]!r} in row {row + 1} of {column.header!r} is no number"
+            )
+        factor = _factor(name, self.units[name]) if name in _UNITS else 1
+        return values.astype(np.float64) * factor, np.full(
+            self.rows, nan
+        ) if errors is None else errors
+
+
+def _magnitudes(columns: _Columns) -> tuple[Floats, Floats, Mask]:
+    """Each row's magnitude, error, and whether it is a limit. A detection outranks its depth."""
+    if re.search("jy|erg|count", unit := columns.units.get("mag", ""), re.IGNORECASE):
+        raise InputError(f"mag cannot be in {unit!r}; convert fluxes to AB magnitudes")
+    texts = [plain(text) for text in columns.texts("mag")]
+    is_limit = np.array([text.startswith((">", "≥")) for text in texts], bool)
+    mag, inline = columns.numbers("mag", [text.lstrip(">≥= ") for text in texts])
+    mag[mag == _NOT_MEASURED] = nan
+    marks = [text.lower() for text in columns.texts("mag_limit")]
+    if _IS_LIMIT.keys() >= set(marks):
+        is_limit |= np.array([_IS_LIMIT[mark] for mark in marks], bool)
+    else:
+        limit = columns.numbers("mag_limit", [mark.lstrip(">≥= ") for mark in marks])[0]
+        is_limit |= np.isnan(mag)
+        mag = or_else(mag, limit)
+    error = np.where(is_limit | np.isnan(mag), nan, or_else(columns.numbers("mag_err")[0], inline))
+    if (error == 0).any() and (error > 0).any():
+        raise InputError(
+            f"mag_err is 0 in row {(error == 0).argmax() + 1}, which some catalogues write for a "
+            "limit: write a limit as >22.5, and leave an unknown error empty"
+        )
+    return mag, np.where(error == 0, nan, error), is_limit
+
+
+def _filters(columns: _Columns, wavelength: Floats, rows: Mask) -> tuple[list[str], list[bool]]:
+    """The rows' filters, empty for the user's own, and whether each is on the Vega system."""
+    header = columns.found["mag"].header + columns.units["mag"] if "mag" in columns.found else ""
+    stated = next((name for name in ("vega", "ab") if name in header.lower()), "")
+    found: dict[tuple[str, str, bool], tuple[str, bool]] = {}
+    keys = zip(
+        columns.texts("filter"), columns.texts("system"), given(wavelength).tolist(), strict=True
+    )
+    wanted = [key for key, is_wanted in zip(keys, rows, strict=True) if is_wanted]
+    for spelling, system, is_own in dict.fromkeys(wanted):
+        if stated and system.lower() not in ("", stated):
+            raise InputError(
+                f"the header of mag says {stated.upper()}, and its system says {system}"
+            )
+        name = "" if is_own and spelling not in SPELLINGS else filter_name(spelling)
+        found[spelling, system, is_own] = name, is_vega(name, system or stated)
+    return [found[key][0] for key in wanted], [found[key][1] for key in wanted]
+
+
+def read_points(table: RawTable) -> Points:
+    """The rows that have a magnitude or a limit."""
+    if any(rows.any() for rows, _ in table.faults):
+        rows, fault = next(pair for pair in table.faults if pair[0].any())
+        raise InputError(f"row {rows.argmax() + 1}: {fault.reason}")
+    columns, reading = _Columns(table), Reading(table, [])
+    by_field = {field_of(c.header) or squeeze(c.header): c for c in reversed(table.columns)}
+    names = reading.names(
+        next((by_field[k] for k in ("name", *FALLBACK_NAME_KEYS) if k in by_field), None)
+    )
+    places = reading.places(
+        {k: by_field[k] for k in ("trigger_time", "ra", "dec") if k in by_field}, names
+    )
+    mag, error, is_limit = _magnitudes(columns)
+    if not (rows := given(mag)).any():
+        raise InputError("it has no magnitude or limit")
+    wavelength, width, time, mjd, ebv = (
+        columns.numbers(name)[0][rows] for name in ("wavelength", "width", "time", "mjd", "ebv")
+    )
+    filters, vega = _filters(columns, columns.numbers("wavelength")[0], rows)
+    is_own = np.equal(filters, "")
+    photometry = Photometry.of(
+        filters, mag[rows], error[rows], is_vega=vega, is_limit=is_limit[rows], time=time, ebv=ebv,
+        wavelength=np.where(is_own, wavelength, nan), width=np.where(is_own, width, nan),
+    )  # fmt: skip
+    used = reading.used | {name: [column.header] for name, column in columns.found.items()}
+    return Points(names[rows], photometry, mjd, {k: v[rows] for k, v in places.items()}, used)
+
+
+def typed_table(texts: Sequence[str]) -> dict[str, list[Any]]:
+    """Points such as `g>23.5`, `J=19.2+-0.1 AB @2h` or `6200/1400=20.1 AB`, as a table."""
+    rows = []
+    for text in texts:
+        if not (match := _TYPED.fullmatch(plain(text[:200]))) or not parse_lone_cell(
+            match["mag"].lstrip("> ")
+        ):
+            raise InputError(
+                f"{text!r} is not a point such as r=22.1+-0.1, g>23.5 or 'J=19.2 AB @2h'"
+            )
+        own = re.fullmatch(r"([\d.]+)/([\d.]+)", match["filter"])
+        time = float(match["time"]) * _factor("time", match["unit"]) if match["time"] else None
+        shape = (None, *own.groups()) if own else (match["filter"], None, None)
+        rows.append((*shape, match["mag"], match["system"] or match["after"], time))
+    headers = ("filter", "wavelength", "width", "mag", "system", "time")
+    return {header: [row[index] for row in rows] for index, header in enumerate(headers)}
+
+
+def _keys(name: str) -> list[str]:
+    return [aliases().get(bare, bare) for bare in stated_names(name)]
+
+
+def _by_burst(
+    tables: Sequence[Points],
+) -> Iterator[tuple[str, Photometry, Floats, dict[str, float]]]:
+    """Each table's points for each name, with their MJDs and the first place that is given."""
+    for table in tables:
+        names, first, code = np.unique(table.names, return_index=True, return_inverse=True)
+        groups = np.split(np.argsort(code, kind="stable"), np.cumsum(np.bincount(code))[:-1])
+        for index in np.argsort(first):
+            rows = groups[index]
+            known = {k: v[rows][given(v[rows])] for k, v in table.places.items()}
+            place = {name: float(values[0]) for name, values in known.items() if len(values)}
+            yield str(names[index]), table.photometry.take(rows), table.mjd[rows], place
+
+
+def attach(rows: Measurements, tables: Sequence[Points]) -> Measurements:
+    """Give the points to the rows of the same name. Other names get new rows, at the end.
+
+    Points without a name belong to the only burst that there is.
+    """
+    rows_of: dict[str, list[int]] = {}
+    for row, name in enumerate(rows.names.tolist()):
+        for key in _keys(name):
+            rows_of.setdefault(key, []).append(row)
+    added: list[Measurement] = []
+    groups = []
+    for name, points, mjd, place in _by_burst(tables):
+        own = sorted({row for key in _keys(name) for row in rows_of.get(key, ())})
+        if not _keys(name) and (count := len(rows) + len(added)):
+            if count > 1 and [len(each) for each in rows_of.values()] != [count]:
+                raise InputError("some of the photometry has no name, and there are several bursts")
+            own = list(range(count))
+        if not own:
+            own = [len(rows) + len(added)]
+            added.append(Measurement(name, {}))
+            rows_of |= dict.fromkeys(_keys(name), own)
+        groups.append((name, own, points, mjd, place))
+
+    joined = Measurements.concatenate([rows, Measurements.of(added)])
+    places = {field: joined.column(field) for field in ("trigger_time", "ra", "dec")}
+    parts: dict[tuple[int, ...], list[Photometry]] = {}
+    for name, own, points, mjd, place in groups:
+        for field, value in place.items():
+            places[field][own] = or_else(places[field][own], value)
+        if (is_dated := given(mjd) & np.isnan(points.time)).any():
+            if np.isnan(trigger := np.fmin.reduce(places["trigger_time"][own])):
+                raise InputError(f"the photometry of {name!r} has MJDs, so it needs a trigger_time")
+            points = replace(
+                points, time=np.where(is_dated, (mjd - trigger) * SECONDS_A_DAY, points.time)
+            )
+        parts.setdefault(tuple(own), []).append(points)
+    photometry = joined.points()
+    for owners, each in parts.items():
+        shared = Photometry.concatenate(each)
+        for row in owners:
+            earlier = photometry[row]
+            photometry[row] = Photometry.concatenate([earlier, shared]) if earlier else shared
+    return replace(joined, values=joined.values | places).with_photometry(photometry)

@@ -1,0 +1,119 @@
+"""The light curves of grbLC (Dainotti et al. 2024).
+
+Its redshifts and its flags are not read: some redshifts are wrong, and the flags may have been set
+by someone who knew the redshift.
+"""
+
+import re
+import zipfile
+from dataclasses import replace
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grbz_infer.bursts.filters import FILTERS, SPELLINGS
+from grbz_infer.bursts.names import gcn_key
+from grbz_infer.bursts.photometry import MAGNITUDES, Photometry
+from grbz_infer.inference.afterglow.points import as_limit
+
+_THREE_SIGMA, _FIVE_SIGMA, _WORST_ERROR = 0.36, 0.22, 5.0  # mag
+_BRIGHTEST = 5.0  # mag
+_NEAR = 0.1  # decades in time
+_BLUEST_AB = -0.3  # mag
+_CIRCULAR = re.compile(r"\d+\b|https://gcn\.")
+_NORMALISED = ("Roming2017", "arXiv1701.03713")  # one catalogue, under two names
+_OWN_SPELLINGS = {"Z": "z", "R_special": "R", **{f"{band}_Gunn": band for band in "griz"}}
+
+
+class LightCurve(NamedTuple):
+    """One burst's points, and the telescope of each."""
+
+    points: Photometry
+    telescope: NDArray[np.str_]
+
+
+def _filter(spelling: str, telescope: str) -> str | None:
+    """None for an unfiltered or polarimetric point. UVOT's filters are written U, B and V."""
+    if telescope.endswith("UVOT"):
+        return SPELLINGS.get(f"uvot_{spelling.lower()}")
+    return SPELLINGS.get(_OWN_SPELLINGS.get(spelling, spelling))
+
+
+def _is_too_blue(points: Photometry) -> bool:
+    """Whether UVOT's ultraviolet outshines its b or v, which in AB no afterglow's does."""
+    seen = points.take(~points.is_limit & (points.time > 0))
+    optical = seen.take(np.isin(seen.filter, ("uvot_b", "uvot_v")))
+    ultraviolet = seen.take(np.strings.startswith(seen.filter, "uvot_u"))
+    is_near = abs(np.log10(ultraviolet.time[:, None] / optical.time)) < _NEAR
+    colours = (ultraviolet.mag[:, None] - optical.mag)[is_near]
+    return bool(len(colours) and np.median(colours) < _BLUEST_AB)
+
+
+def _mend_uvot(points: Photometry, source: str) -> Photometry:
+    """One source's UVOT rows. Nearly all are marked AB, whatever the source used."""
+    if source in _NORMALISED:
+        # Every filter was shifted onto one light curve, so only the fact of a detection is left.
+        sure = points.take(np.argsort(points.time, kind="stable"))
+        sure = sure.take(~sure.is_limit & (sure.mag_err < _FIVE_SIGMA))
+        first = sure.take(np.unique(sure.filter, return_index=True)[1])
+        return replace(first, mag=np.full(len(first), np.nan))
+    # Some tables measure every exposure, whether or not anything was there.
+    is_noise = points.mag_err > _THREE_SIGMA
+    mag = np.where(is_noise, as_limit(points.mag, points.mag_err), points.mag)
+    points = replace(points, mag=mag, is_limit=points.is_limit | is_noise)
+    # The circulars' Vega magnitudes were copied digit for digit.
+    is_vega = bool(_CIRCULAR.match(source)) or _is_too_blue(points)
+    return replace(points, is_vega=points.is_vega | is_vega)
+
+
+def parse_light_curve(text: str, *, mend: bool = True) -> LightCurve | None:
+    """The points of one file that are in known filters, if it has any."""
+    groups: dict[tuple[str, str], list[tuple[str, float, float, float, bool, bool]]] = {}
+    for line in text.splitlines()[1:]:
+        *numbers, spelling, system, telescope, corrected, source, _ = map(
+            str.strip, line.split("\t")
+        )
+        name, (time, mag, error) = _filter(spelling, telescope), map(float, numbers)
+        if name and _BRIGHTEST < mag < MAGNITUDES[1] and 0 <= error < _WORST_ERROR:
+            # `System` is often the calibrating catalogue, and calls some Sloan magnitudes Vega.
+            is_vega = "AB" not in (FILTERS[name].system, system)
+            row = (name, time, mag, error, is_vega, corrected == "y")
+            groups.setdefault((telescope, source), []).append(row)
+    parts = []
+    for (telescope, source), rows in groups.items():
+        names, times, mags, errors, vega, is_corrected = map(np.array, zip(*rows, strict=True))
+        points = Photometry.of(
+            names,
+            mags,
+            np.where(errors == 0, np.nan, errors),
+            is_limit=errors == 0,
+            is_vega=vega,
+            time=times,
+            ebv=np.where(is_corrected, 0, np.nan),
+        )
+        parts.append(_mend_uvot(points, source) if mend and telescope.endswith("UVOT") else points)
+    if not parts:
+        return None
+    telescopes = np.repeat([telescope for telescope, _ in groups], [len(part) for part in parts])
+    return LightCurve(Photometry.concatenate(parts), telescopes)
+
+
+def read_grblc(path: Path, *, mend: bool = True) -> dict[str, LightCurve]:
+    """By burst, from the repository's archive or from beside an unpacked `grbinfo.txt`.
+
+    Without `mend`, UVOT's rows are taken as they are marked, to measure what mending gives.
+    """
+    folder: Traversable = path.parent / "mag_files"
+    if path.suffix == ".zip":
+        folder = next(zipfile.Path(path).iterdir()) / "grblc/data/mag_files"
+    curves = {
+        gcn_key(file.name.removesuffix("_mag.txt")): parse_light_curve(
+            file.read_text("latin-1"), mend=mend
+        )
+        for file in sorted(folder.iterdir(), key=lambda file: file.name)
+        if file.name.endswith("_mag.txt")
+    }
+    return {key: curve for key, curve in curves.items() if curve}

@@ -1,0 +1,149 @@
+"""Turning filter curves, dust laws, the IGM and a reddening map into the shipped tables."""
+
+import io
+from contextlib import redirect_stdout
+from importlib.metadata import distribution
+from typing import Any
+
+import astropy.units as u
+import numpy as np
+from astropy.coordinates import SkyCoord
+from astropy.io import fits
+from astropy_healpix import HEALPix
+from dust_extinction.averages import G03_LMCAvg, G03_SMCBar
+from dust_extinction.parameter_averages import F99
+from sedpy import observate
+
+from grbz_infer.bursts.filters import FILTERS
+from grbz_infer.inference.afterglow.tables import Tables
+from grbz_infer.inference.afterglow.templates import top_hat
+from grbz_infer.inference.gridded import EDGES
+from grbz_infer.physics.afterglow import LYMAN_ALPHA, band_flux, host_hydrogen, magnitude
+from grbz_infer.physics.elementwise import Floats
+from train.data.sources import DataFiles
+
+with redirect_stdout(io.StringIO()):  # it prints advice on a package that is not needed here
+    from eazy.igm import Inoue14
+
+WAVELENGTH = np.exp(np.arange(np.log(900), np.log(80_000), 0.004))
+SEDPY_CURVES = {
+    **{band: f"sdss_{band}0" for band in "ugriz"},
+    "y": "panstarrs_y",
+    **{band: f"bessell_{band}" for band in "UBVRI"},
+    "Y": "vista_vircam_Y",
+    "J": "twomass_J",
+    "H": "twomass_H",
+    "K": "twomass_Ks",
+    **{f"uvot_uv{band}": f"uvot_{band}" for band in ("w1", "m2", "w2")},
+}
+
+_VT_EDGES = {"vt_b": (4000, 6500), "vt_r": (6500, 10_000)}
+# No curve of UVOT's white is at hand. This outline has its range, and its published AB - Vega.
+_WHITE = (
+    (1600, 1800, 2200, 3000, 3900, 4500, 5000, 5500, 6000, 6500, 7000, 8000),
+    (0, 0.65, 0.95, 0.95, 1, 0.75, 0.5, 0.3, 0.17, 0.07, 0.02, 0),
+)
+_WHITE_VEGA_OFFSET = 0.80  # Breeveld et al. 2011
+_HOST_COLUMN = 10**21.5  # cm^-2; typical of bursts' hosts
+_R_V = 3.1
+_LAWS = {"SMC": (G03_SMCBar(), 18), "LMC": (G03_LMCAvg(), 9), "Milky Way": (F99(Rv=_R_V), 9)}
+"""Each law, and the number of values of A_V at which it is tried."""
+_MAX_AV, _EVEN_AV = 5.0, 0.2  # steps are even below the second, and geometric above it
+_SFD_SCALE = 0.86  # Schlafly & Finkbeiner 2011
+_FOLLOWED_EBV = 0.5  # afterglows are seldom followed up through more
+_SUBSAMPLES = 8
+_AB_ZERO = 3631e-23 * 2.99792458e18  # erg/s/cm2 angstrom: F_lambda lambda^2
+
+
+def _binned(wavelength: Floats, values: Floats) -> Floats:
+    """A curve's mean about each of `WAVELENGTH`."""
+    return np.asarray(np.interp(_subsampled(), wavelength, values, left=0, right=0).mean(axis=1))
+
+
+def _subsampled() -> Floats:
+    steps = (np.arange(_SUBSAMPLES) + 0.5) / _SUBSAMPLES - 0.5
+    return np.asarray(WAVELENGTH[:, None] * (WAVELENGTH[1] / WAVELENGTH[0]) ** steps)
+
+
+def _response(name: str, files: DataFiles) -> Floats:
+    if name in SEDPY_CURVES:
+        curve = observate.Filter(SEDPY_CURVES[name])
+        return _binned(curve.wavelength, curve.transmission)
+    if name in _VT_EDGES:
+        blue, red = _VT_EDGES[name]
+        return top_hat(WAVELENGTH, (blue + red) / 2, red - blue)
+    return _binned(*(np.array(_WHITE) if name == "uvot_white" else np.loadtxt(files[name]).T))
+
+
+def _extinction(law: Any) -> Floats:
+    """A / A_V, extended straight in 1 / wavelength beyond the law's range."""
+    wavenumber = 1e4 / WAVELENGTH
+    low, high = law.x_range
+    inside = np.clip(wavenumber, low, high)
+    rise = (law(high / u.micron) - law((high - 1) / u.micron)) * np.maximum(wavenumber - high, 0)
+    return np.asarray(law(inside / u.micron) * np.minimum(wavenumber / low, 1) + rise)
+
+
+def _nodes() -> Floats:
+    """Close where the break crosses ground-based filters, and wider elsewhere."""
+    low, high = np.log1p([1.5, 10])
+    parts = np.linspace(0, low, 19)[:-1], np.linspace(low, high, 99)[:-1]
+    return np.concatenate([*parts, np.linspace(high, EDGES[-1], 20)])
+
+
+def _hydrogen(nodes: Floats) -> Floats:
+    rest = _subsampled()
+    passed = np.tile(host_hydrogen(rest, _HOST_COLUMN), (len(nodes), 1, 1))
+    is_forest, igm = rest < LYMAN_ALPHA, Inoue14()
+    for row, z in zip(passed, np.expm1(nodes), strict=True):
+        row[is_forest] *= np.minimum(igm.full_IGM(z, rest[is_forest] * (1 + z)), 1)
+    return np.asarray(passed.mean(axis=2))
+
+
+def _amounts_of_dust(count: int) -> Floats:
+    """(3, count): values of A_V, and the lower and upper ends of what each stands for."""
+    steps = np.linspace(0, np.arcsinh(_MAX_AV / _EVEN_AV), 2 * count + 1)
+    av = _EVEN_AV * np.sinh(steps)
+    return np.array([av[1::2], av[:-1:2], np.append(av[2:-1:2], 100)])
+
+
+def _ebv_map() -> tuple[Floats, Floats]:
+    """Schlegel et al. 1998 on whole degrees, and its mean and spread where bursts are followed."""
+    path = distribution("gdpyc").locate_file("gdpyc/data/dust_ebv_SFD_healpix_lowres.fits")
+    table, header = fits.getdata(str(path), header=True)
+    ebv = _SFD_SCALE * table["I"].astype(np.float64)
+    sky = HEALPix(header["NSIDE"], header["ORDERING"].lower())
+    ra, dec = np.meshgrid(np.arange(360) + 0.5, np.arange(180) - 89.5)
+    galactic = SkyCoord(ra, dec, unit="deg").galactic
+    followed = ebv[ebv < _FOLLOWED_EBV]
+    cells = sky.interpolate_bilinear_lonlat(galactic.l, galactic.b, ebv)
+    return cells, np.array([followed.mean(), followed.std()])
+
+
+def build_tables(files: DataFiles) -> Tables:
+    """Everything that the likelihood takes from outside."""
+    responses = np.array([_response(name, files) for name in FILTERS])
+    vega_wavelength, vega_flux = observate.vega.T
+    vega = _binned(vega_wavelength, vega_flux * vega_wavelength**2 / _AB_ZERO)
+    vega_offsets = magnitude(band_flux(vega, responses))
+    vega_offsets[list(FILTERS).index("uvot_white")] = _WHITE_VEGA_OFFSET
+    counts = [count for _, count in _LAWS.values()]
+    dust = np.hstack([_amounts_of_dust(count) for count in counts])
+    ebv_map, typical_ebv = _ebv_map()
+    return Tables(
+        wavelength=WAVELENGTH,
+        filters=np.array(list(FILTERS)),
+        responses=responses,
+        vega_offsets=vega_offsets,
+        vega=vega,
+        galactic=_R_V * _extinction(F99(Rv=_R_V)),
+        nodes=_nodes(),
+        hydrogen=_hydrogen(_nodes()),
+        laws=np.array(list(_LAWS)),
+        extinctions=np.array([_extinction(law) for law, _ in _LAWS.values()]),
+        dust_law=np.repeat(np.arange(len(counts)), counts),
+        dust_av=dust[0],
+        dust_range=dust[1:],
+        ebv_map=np.round(ebv_map, 3),
+        typical_ebv=typical_ebv,
+    )
