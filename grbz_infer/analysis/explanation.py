@@ -18,15 +18,15 @@ from grbz_infer.bursts.fields import (
 )
 from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.measurements import Measurements, energy_band, instrument_code, peak_window
+from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.estimator import Estimator
+from grbz_infer.inference.afterglow.model import Weighed
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import Intake, prepare
-from grbz_infer.physics.elementwise import any_of, given
-from grbz_infer.bursts.photometry import Photometry
-from grbz_infer.inference.afterglow.model import Weighed
 from grbz_infer.inference.gridded import tabulate
 from grbz_infer.inference.product import weigh_photometry
 from grbz_infer.inference.scoring import has_photometry
+from grbz_infer.physics.elementwise import any_of, given
 from grbz_infer.results import Result, Results
 
 _PIECES = {
@@ -37,6 +37,11 @@ _PIECES = {
     "the limits on z": LIMITS,
 }
 _MOST_POINTS = 14
+_REDDENING = {
+    "given": "as given",
+    "map": "from the map",
+    "typical": "a typical value; give ebv, or ra and dec",
+}
 _CONVENTIONS = ("emin", "emax", "peak_window", "ebv")
 
 
@@ -120,8 +125,12 @@ def _point(points: Photometry, index: int) -> str:
     text = points.filter[index] or f"{points.wavelength[index]:g} angstrom"
     if not given(mag):
         return "a UVOT detection without a magnitude"
-    text += f" {'>' if points.is_limit[index] else '='} {mag:g}" + f" +/- {error:g}" * bool(given(error))
-    return f"{text} {'Vega' if points.is_vega[index] else 'AB'}" + f" at {time:,.0f} s" * bool(given(time))
+    text += f" {'>' if points.is_limit[index] else '='} {mag:g}" + f" +/- {error:g}" * bool(
+        given(error)
+    )
+    return f"{text} {'Vega' if points.is_vega[index] else 'AB'}" + f" at {time:,.0f} s" * bool(
+        given(time)
+    )
 
 
 def _photometry(points: Photometry, weighed: Weighed) -> Iterator[str]:
@@ -133,7 +142,7 @@ def _photometry(points: Photometry, weighed: Weighed) -> Iterator[str]:
         if len(own) > _MOST_POINTS:
             yield f"  and {len(own) - _MOST_POINTS:,} more points: {fate}"
     if reddening := account.reddening:
-        yield f"  Galactic E(B-V) = {reddening.ebv:.3f}, {reddening.source}"
+        yield f"  Galactic E(B-V) = {reddening.ebv:.3f}, {_REDDENING[reddening.source]}"
     if weighed.conflict:
         yield f"  Conflict: {weighed.conflict}."
     for peak in account.peaks if weighed.has_weight else ():

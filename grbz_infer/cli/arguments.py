@@ -127,11 +127,16 @@ def _add_burst(parser: argparse.ArgumentParser) -> None:
     )
     fields.add_argument("--name", default="", help="identifier")
     fields.add_argument(
-        "--mag", action="append", default=[], metavar="POINT",
+        "--mag",
+        action="append",
+        default=[],
+        metavar="POINT",
         help="an afterglow's magnitude or 3-sigma limit, such as r=22.1+-0.1, 'g>23.5' or "
         "'J=19.2+-0.1 AB @2h'; may be repeated",
     )
-    fields.add_argument("--photometry", action="append", default=[], metavar="FILE", help="a table of such points")
+    fields.add_argument(
+        "--photometry", action="append", default=[], metavar="FILE", help="a table of such points"
+    )
     for name, field in FIELDS.items():
         text = field.meaning + (f" [{field.unit}]" if field.unit else "")
         shown = text if not name.endswith("_err") else argparse.SUPPRESS

@@ -75,7 +75,7 @@ def _list(out: Console, manifests: list[Manifest]) -> None:
     out.print(
         "All figures are from held-out bursts. A model has skill if r and its CRPS skill are both "
         "two bootstrap errors above zero. For a model's inputs and sample: grbz-infer models NAME. "
-        "For the likelihood of photometry, which multiplies any of them: grbz-infer models afterglow"
+        "For photometry, which multiplies any of them: grbz-infer models afterglow"
     )
 
 

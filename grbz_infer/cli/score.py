@@ -29,9 +29,13 @@ def run(options: Namespace) -> None:
         catalog.require_times()
     rows = _rows_of_burst(catalog.measurements, options.name) if options.name else slice(None)
     results = score_rows(estimator, catalog.measurements.take(rows), options.merge)
-    if (options.plot and len(results) > 1) or (options.explain and not options.name and len(results) > 1):
+    if (options.plot and len(results) > 1) or (
+        options.explain and not options.name and len(results) > 1
+    ):
         remedy = "--merge" if options.name else "--name"
-        raise InputError(f"--plot and --explain are for one burst, not {len(results):,} rows; add {remedy}")
+        raise InputError(
+            f"--plot and --explain are for one burst, not {len(results):,} rows; add {remedy}"
+        )
     if options.plot:
         from grbz_infer.cli.burst import plot
 

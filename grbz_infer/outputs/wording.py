@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from grbz_infer.inference.flags import DARK
-from grbz_infer.results import Result, Results
 from grbz_infer.inference.gridded import Gridded
+from grbz_infer.results import Result, Results
 
 DARK_NOTE = (
     "For a dark burst, read P(z > 4) as a ranking against detected ones: dust hides an afterglow "
@@ -33,7 +33,9 @@ def describe_peaks(result: Result) -> str:
 
     masses = gridded.masses
     z = np.expm1(np.linspace(gridded.low, gridded.high, 2 * len(masses) + 1)[1::2])
-    peaks = [f"z = {z[c[masses[c].argmax()]]:.1f} ({masses[c].sum():.0%})" for c in find_peaks(masses)]
+    peaks = [
+        f"z = {z[c[masses[c].argmax()]]:.1f} ({masses[c].sum():.0%})" for c in find_peaks(masses)
+    ]
     count = "two" if len(peaks) == 2 else len(peaks)
     return f"p(z) has {count} peaks, near {' and '.join(peaks)}, so z_est may lie between them."
 

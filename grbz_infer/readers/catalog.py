@@ -85,8 +85,8 @@ def read_catalog(
     _require_scorable(pieces, merge, bool(points))
     check_shape(sum(len(piece.measurements) for piece in pieces), 0)
     used: dict[str, list[str]] = {}
-    for each in (*pieces, *points):
-        for field, headers in each.used.items():
+    for each in [piece.used for piece in pieces] + [table.used for table in points]:
+        for field, headers in each.items():
             used[field] = list(dict.fromkeys(used.get(field, []) + headers))
     rows = Measurements.concatenate(
         [piece.measurements for piece in pieces] or [Measurements.of([])]

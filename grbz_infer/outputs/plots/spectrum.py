@@ -29,7 +29,10 @@ def draw_spectrum(axes: Any, afterglow: "Explanation") -> None:
         axes.annotate(name.removeprefix("uvot_"), at, fontsize=8, **place)
     epoch = f" at {sed.time:,.0f} s" if np.isfinite(sed.time) else ""
     axes.set(xscale="log", xlim=(0.7 * x.min(), 1.3 * x.max()), xlabel="Observed wavelength (µm)")
-    axes.set(ylabel=f"AB magnitude{epoch}, dereddened", ylim=(np.nanmax(sed.mag) + 2, np.nanmin(sed.mag) - 1.5))
+    axes.set(
+        ylabel=f"AB magnitude{epoch}, dereddened",
+        ylim=(np.nanmax(sed.mag) + 2, np.nanmin(sed.mag) - 1.5),
+    )
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 5, 7)))
     axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     axes.legend(frameon=False, fontsize=9, loc="lower right")
