@@ -12,7 +12,7 @@ def fit_uncertainty(stack: Stack, dataset: Dataset) -> Uncertainty:
         dataset.declaration.intake.inputs,
         dataset.inputs,
         stack.predict(dataset.inputs),
-        ClosedForm(stack.bases, 0.0, 1.0),
+        ClosedForm([stack.base], 0.0, 1.0),
         dataset.weights,
         dataset.z,
     )
