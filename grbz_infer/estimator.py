@@ -249,6 +249,11 @@ class Estimator:
         product = multiply(stack, bursts.take(more), model.intake, lambda: self.afterglow)
         own = (np.arange(*rows.indices(len(table))) if isinstance(rows, slice) else rows)[more]
         scores.evidence[own] |= product.evidence
+        faults = list(scored.faults)
+        for reason, refused in product.refused.items():
+            scores.evidence[own[refused]] = 0
+            is_refused = np.isin(np.arange(len(more)), np.flatnonzero(more)[refused])
+            faults.append((is_refused, Fault("invalid_input", reason)))
         has_evidence = scores.evidence[own] > 0
         scores.flags[own] = (scores.flags[own] | product.flags) * has_evidence
         scores.photometry_kind[own] = product.kind
@@ -257,4 +262,4 @@ class Estimator:
             scores.numbers[NUMBERS.index(name), own] = np.where(has_evidence, values, np.nan)
         is_empty = more & (scores.evidence[rows] == 0)
         grids = [(more & ~is_empty, product.distribution.take(has_evidence))]
-        return [*scored.faults, (is_empty, _SAYS_NOTHING)], grids
+        return [*faults, (is_empty, _SAYS_NOTHING)], grids

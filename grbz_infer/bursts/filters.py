@@ -49,6 +49,7 @@ FILTERS: dict[str, Filter] = {
 }
 
 SPELLINGS = {each: name for name, known in FILTERS.items() for each in (name, *known.spellings)}
+SPELLINGS["Z"] = "z"  # as infrared cameras have it, on either system
 
 
 def filter_name(spelling: str) -> str:

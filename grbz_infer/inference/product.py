@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from grbz_infer.bursts.fields import LIMITS
 from grbz_infer.bursts.measurements import Measurements, has_any
 from grbz_infer.bursts.photometry import Photometry, uvot_photometry
+from grbz_infer.errors import InputError
 from grbz_infer.inference.afterglow.explanation import find_peaks
 from grbz_infer.inference.afterglow.kinds import KINDS
 from grbz_infer.inference.afterglow.model import AfterglowModel, Weighed
@@ -33,6 +34,8 @@ class Product(NamedTuple):
     evidence: NDArray[np.uint16]
     kind: NDArray[np.uint8]
     """One more than the photometry's place in `KINDS`, and 0 if it carried no weight."""
+    refused: dict[str, list[int]]
+    """The rows whose photometry is impossible or past a limit, by reason."""
 
 
 def weigh_photometry(
@@ -54,12 +57,17 @@ def multiply(
     """`load` gives the afterglow's model, if it is needed."""
     count = len(bursts)
     flags, kind = np.zeros(count, np.uint16), np.zeros(count, np.uint8)
+    refused: dict[str, list[int]] = {}
     is_lit = np.broadcast_to(has_photometry(bursts.values, intake), count)
     is_limited = np.broadcast_to(has_any(bursts.values, LIMITS), count)
     if len(lit := np.flatnonzero(is_lit)):
         afterglow, (gridded, _) = load(), tabulate(stack.take(lit), nan, nan)
         for row, masses in zip(lit.tolist(), gridded.masses, strict=True):
-            _, weighed = weigh_photometry(afterglow, bursts, row, intake, masses)
+            try:
+                _, weighed = weigh_photometry(afterglow, bursts, row, intake, masses)
+            except InputError as error:  # one burst's must not stop a catalogue or a stream
+                refused.setdefault(str(error), []).append(row)
+                continue
             masses[:] = weighed.masses
             flags[row] = CONFLICT * bool(weighed.conflict) + DARK * (weighed.kind == KINDS[0])
             if weighed.has_weight:
@@ -72,9 +80,8 @@ def multiply(
         flags[kept < _UNLIKELY] |= CONFLICT
     for row in np.flatnonzero(kind).tolist():
         flags[row] |= TWO_PEAKS * (len(find_peaks(gridded.masses[row])) > 1)
-    return Product(
-        gridded, flags, (LIMIT * is_limited + PHOTOMETRY * (kind > 0)).astype(np.uint16), kind
-    )
+    evidence = (LIMIT * is_limited + PHOTOMETRY * (kind > 0)).astype(np.uint16)
+    return Product(gridded, flags, evidence, kind, refused)
 
 
 def summarise_product(distribution: Gridded, quantile: Floats) -> dict[str, Floats]:

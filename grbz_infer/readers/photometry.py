@@ -182,6 +182,8 @@ def _filters(columns: _Columns, wavelength: Floats, rows: Mask) -> tuple[list[st
             raise InputError(
                 f"the header of mag says {stated.upper()}, and its system says {system}"
             )
+        if spelling == "Z" and not (system or stated):
+            raise InputError("Z magnitudes need a system, AB or Vega: both are common")
         name = "" if is_own and spelling not in SPELLINGS else filter_name(spelling)
         found[spelling, system, is_own] = name, is_vega(name, system or stated)
     return [found[key][0] for key in wanted], [found[key][1] for key in wanted]

@@ -35,6 +35,7 @@ from train.stack.transforms import Scaling, Singles, in_double
 MEAN_MISS_OF_LOGISTIC = 2 * np.log(2)
 """E|x| of the standard logistic distribution."""
 CONTEXT_ROWS = 3
+_AMPLE_BURSTS = 350  # with fewer, more of what a forest finds is noise, and shows as steps in p(z)
 
 
 @dataclass
@@ -156,6 +157,8 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
     trends = trend[0] * locations + trend[1]
     of_forests = np.hstack([out_of_fold.reshape(len(rows), -1), number_given[rows]])
 
+    shrinkage = recipe.shrinkage * min(len(redshifts) / _AMPLE_BURSTS, 1)
+
     def fit_forest(features: Singles, left: Floats) -> RandomForestRegressor:
         overall = np.average(left, weights=weights[rows])
         return RandomForestRegressor(
@@ -166,7 +169,7 @@ def fit_stack(dataset: Dataset, training: Mask, recipe: Recipe, rng: np.random.G
             max_features=0.5,
             monotonic_cst=[1] * recipe.members + [0],
             random_state=int(rng.integers(1 << 31)),
-        ).fit(features, overall + recipe.shrinkage * (left - overall), weights[rows])
+        ).fit(features, overall + shrinkage * (left - overall), weights[rows])
 
     left = targets[rows] - trends
     forests = [fit_forest(of_forests, left), fit_forest(of_forests, abs(left))]
