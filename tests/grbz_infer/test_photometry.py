@@ -43,8 +43,10 @@ def test_a_dropout_is_far_and_sharp(dropout):
     "text",
     [
         "filter,mag,mag_err,system\ng,>24.5,,\nr,22.1,0.1,\ni,20.3,0.05,\nz,20,0.05,\nJ,19.7,0.1,AB\n",
-        "My night\n\nBand;Magnitude (AB)\nJ;19,7 ± 0,1\nsdssz;20 ± 0,05\ni';20,3 ± 0,05\nr';22,1 ± 0,1\ng;> 24,5\n",
-        "filter l_mag mag e_mag magsys\ng > 24.5 -- AB\nr = 22.1 .1 AB\ni = 20.3 .05 ab\nZ = 20 .05 AB\nJ = 19.7 .1 AB\n",
+        "My night\n\nBand;Magnitude (AB)\nJ;19,7 ± 0,1\nsdssz;20 ± 0,05\n"
+        "i';20,3 ± 0,05\nr';22,1 ± 0,1\ng;> 24,5\n",
+        "filter l_mag mag e_mag magsys\ng > 24.5 -- AB\nr = 22.1 .1 AB\n"
+        "i = 20.3 .05 ab\nZ = 20 .05 AB\nJ = 19.7 .1 AB\n",
     ],
 )
 def test_every_way_of_writing_it_gives_one_answer(estimator, dropout, tmp_path, text):

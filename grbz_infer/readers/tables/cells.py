@@ -169,7 +169,9 @@ def parse_lone_cell(text: str, decimal_mark: str = ".") -> tuple[float, float] |
     """`parse_cell`, or else `24,7` among decimal points, which can mean only one thing."""
     if pair := parse_cell(text, decimal_mark):
         return pair
-    return parse_cell(text, ",") if _DECIMAL[","].fullmatch(_tidy(text)) else None
+    parts = (part.strip() for part in re.split(r"±|\+/?-", _tidy(text[:_LONGEST_NUMBER])))
+    is_plain = all(part.isdigit() or _DECIMAL[","].fullmatch(part) for part in parts)
+    return parse_cell(text, ",") if is_plain else None
 
 
 def means_unknown(field: str, value: Each) -> Each:
