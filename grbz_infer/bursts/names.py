@@ -21,6 +21,7 @@ _NO_NAMES = frozenset({"", "-", "--", "?", "GRB", "N/A", "NA", "NAN", "NONE", "N
 _FIRST_YEAR = 67  # Vela's first burst
 _DATE_LENGTH = 6
 _ODD_MULTIPLIER = 0x9E3779B97F4A7C15
+_WORD = (1 << 64) - 1
 _CASE_BIT = 0x20
 
 
@@ -64,8 +65,16 @@ def named_day(name: str) -> float:
     return start.toordinal() + MJD_OF_ORDINAL_ZERO
 
 
+def name_key(name: str) -> int:
+    """A number for a name: a polynomial in its characters, to which padding adds nothing."""
+    key = 0
+    for character in reversed(name):
+        key = (key + ord(character)) * _ODD_MULTIPLIER & _WORD
+    return key
+
+
 def name_keys(names: NDArray[np.str_]) -> NDArray[np.uint64]:
-    """A number for each name: a polynomial in its characters, to which padding adds nothing."""
+    """`name_key` for many."""
     width = names.itemsize // 4
     characters = np.ascontiguousarray(names).view(np.uint32).reshape(len(names), width)
     return np.asarray(characters @ np.full(width, _ODD_MULTIPLIER, np.uint64).cumprod())

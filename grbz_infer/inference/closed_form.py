@@ -24,6 +24,7 @@ class Base:
 
     def __init__(self, log_z: ArrayLike) -> None:
         self.table: Floats = np.asarray(log_z, dtype=np.float64)
+        self._steps = np.diff(self.table)
         knots = np.linspace(-MAX_LOG_ODDS, MAX_LOG_ODDS, len(self.table))
         steps_beyond = (_FAR - MAX_LOG_ODDS) / (knots[1] - knots[0])
         first = self.table[0] - steps_beyond * (self.table[1] - self.table[0])
@@ -46,7 +47,12 @@ class Base:
 
     def redshift(self, log_odds: Each) -> Each:
         """The inverse of t(z)."""
-        return np.exp(np.interp(log_odds, self._knots, self._log_z))
+        if isinstance(log_odds, float):
+            return np.exp(np.interp(log_odds, self._knots, self._log_z))
+        # The knots are even, so many values need no search, which is five times slower.
+        position = (log_odds + MAX_LOG_ODDS) * ((len(self.table) - 1) / (2 * MAX_LOG_ODDS))
+        knot = np.fmin(np.fmax(position, 0), len(self.table) - 2).astype(np.intp)
+        return np.exp(self.table.take(knot) + (position - knot) * self._steps.take(knot))
 
 
 def _sigmoid(x: Each) -> Each:

@@ -6,7 +6,7 @@ from math import nan
 import numpy as np
 
 from grbz_infer.bursts.measurements import Values
-from grbz_infer.bursts.names import name_keys
+from grbz_infer.bursts.names import name_key, name_keys
 from grbz_infer.physics.elementwise import Each, or_else
 
 _KEY_FIELDS = ("t90", "fluence", "peak_photon_flux", "peak_flux")
@@ -28,7 +28,7 @@ def uniform_draw(names: Each, values: Values, seed: int) -> Each:
     keys = [or_else(values.get(field, nan), 0.0) for field in _KEY_FIELDS]
     state: Each
     if isinstance(names, str):
-        state = int(name_keys(np.array([names]))[0])
+        state = name_key(names)
         keys = array("I", array("f", keys).tobytes()).tolist()
     else:
         state = name_keys(names)

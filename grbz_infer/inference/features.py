@@ -98,10 +98,10 @@ def _in_single_precision(values: Values) -> Values:
 
 def as_matrix(inputs: list[Each], rows: int) -> NDArray[np.float32]:
     """The inputs as the graph takes them."""
-    matrix = np.empty((rows, len(inputs)), np.float32)
+    columns = np.empty((len(inputs), rows), np.float32)
     for index, column in enumerate(inputs):
-        matrix[:, index] = column
-    return matrix
+        columns[index] = column
+    return np.ascontiguousarray(columns.T)
 
 
 def prepare(values: Values, intake: Intake) -> Prepared:
@@ -119,6 +119,8 @@ def prepare(values: Values, intake: Intake) -> Prepared:
     converted = converted | (values.get("converted", nan) > 0)
     any_poor, no_spectrum = False, True
     for prefix, names in intake.spectra:
+        if values.keys().isdisjoint(names):
+            continue
         alpha, beta, epeak = shape = measured_shape(values, prefix)
         no_spectrum = no_spectrum & missing(alpha) & missing(epeak)
         poor = is_poor_fit(values, prefix)
@@ -132,7 +134,8 @@ def prepare(values: Values, intake: Intake) -> Prepared:
             continue
         converted = converted | where(poor, False, has_beta & missing(beta))
         hidden = poor | missing(epeak)
-        changed.update(zip(names, (where(hidden, nan, v) for v in shape), strict=True))
+        for name, value in zip(names, shape, strict=True):
+            changed[name] = where(hidden, nan, value)
 
     if intake.takes_bats_index:
         alpha, epeak = values.get("alpha", nan), values.get("epeak", nan)

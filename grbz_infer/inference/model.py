@@ -95,7 +95,7 @@ class Model:
         if wanted is False:
             return [*_NO_OUTPUTS]
         if wanted is True:
-            estimates, parameters = self.run(np.array([inputs], np.float32))
+            estimates, parameters = self.run(np.array([inputs, inputs], np.float32))  # see `run`
             outputs: list[Each] = estimates.tolist()[0] + parameters.tolist()[0]
             outputs[_BASE] = int(outputs[_BASE])
             return outputs
