@@ -101,19 +101,22 @@ def parse_light_curve(text: str, *, mend: bool = True) -> LightCurve | None:
     return LightCurve(Photometry.concatenate(parts), telescopes)
 
 
-def read_grblc(path: Path, *, mend: bool = True) -> dict[str, LightCurve]:
-    """By burst, from the repository's archive or from beside an unpacked `grbinfo.txt`.
-
-    Without `mend`, UVOT's rows are taken as they are marked, to measure what mending gives.
-    """
+def curve_texts(path: Path) -> dict[str, str]:
+    """Each burst's file, from the repository's archive or from beside an unpacked `grbinfo.txt`."""
     folder: Traversable = path.parent / "mag_files"
     if path.suffix == ".zip":
         folder = next(zipfile.Path(path).iterdir()) / "grblc/data/mag_files"
-    curves = {
-        gcn_key(file.name.removesuffix("_mag.txt")): parse_light_curve(
-            file.read_text("latin-1"), mend=mend
-        )
+    return {
+        gcn_key(file.name.removesuffix("_mag.txt")): file.read_text("latin-1")
         for file in sorted(folder.iterdir(), key=lambda file: file.name)
         if file.name.endswith("_mag.txt")
     }
+
+
+def read_grblc(path: Path, *, mend: bool = True) -> dict[str, LightCurve]:
+    """By burst.
+
+    Without `mend`, UVOT's rows are taken as they are marked, to measure what mending gives.
+    """
+    curves = {key: parse_light_curve(text, mend=mend) for key, text in curve_texts(path).items()}
     return {key: curve for key, curve in curves.items() if curve}

@@ -1,0 +1,1 @@
+"""What circulars say of the optical and infrared afterglow."""

@@ -1,0 +1,170 @@
+"""A circular's subject and body in, the afterglow's photometry out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import isnan, log10, nan
+from typing import NamedTuple
+
+import numpy as np
+
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.physics.elementwise import Floats
+from grbz_infer.readers.circulars.afterglow import remarks
+from grbz_infer.readers.circulars.afterglow.attribution import is_disowned
+from grbz_infer.readers.circulars.afterglow.finding_chart import OPENING, read_finding_chart
+from grbz_infer.readers.circulars.afterglow.headers import read_header
+from grbz_infer.readers.circulars.afterglow.notation import (
+    Point,
+    plain_lines,
+    stated_sigma,
+    stated_system,
+)
+from grbz_infer.readers.circulars.afterglow.sentences import Prose
+from grbz_infer.readers.circulars.afterglow.tables import is_row, read_rows
+from grbz_infer.readers.circulars.afterglow.teams import Team, find_team
+from grbz_infer.readers.circulars.afterglow.times import burst_day
+from grbz_infer.readers.circulars.afterglow.withdrawals import find_withdrawal
+
+_NAMES_A_BURST = re.compile(r"GRB|XRF|\bEP ?\d{6}|EP-WXT|\bsb\d{8}|[Tt]rigger|GCN|[Bb]urst")
+_NOT_PHOTOMETRY = re.compile(
+    r"LIGO|IceCube|\bSGR|\bFRB|Konus|GBM (?:[Oo]bs|[Dd]et|[Ff]inal)"
+    r"|XRT (?:[Pp]os|[Rr]ef|[Tt]eam|aft)"
+    r"|BAT [Rr]ef|IPN [Tt]ri|CZTI|CALET|[Rr]adio|Global MASTER-Net|ToO obs"
+    r"|[Ff]ield (?:[Cc]alib|[Pp]hotom)|[Pp]re-[Bb]urst|[Aa]rchival|[Ss]upernova|\bSN ?(?:\d|\b)"
+)
+_OF_THE_HOST = re.compile(r"host|galax")
+_OF_THE_AFTERGLOW = re.compile(r"afterglow|counterpart")
+_COULD_HOLD_MAGNITUDE = re.compile(r"[12]\d\.\d|[=>~] ?[12]\d")
+_RULE = re.compile(r"[-=_+|:*#~'. —]*")
+_HEADER_LINES = 3
+_SAME_MAGNITUDE = 0.5
+
+
+class Observations(NamedTuple):
+    """What one circular adds to a burst's photometry, and what it takes back."""
+
+    photometry: Photometry
+    """Its `time` is NaN unless the circular gives the time since the trigger."""
+    mjd: Floats
+    """Each point's date, or NaN."""
+    withdraws: tuple[int, ...] = ()
+    """The circulars whose candidate it retracts, or whose magnitudes it corrects."""
+    retracts_afterglow: bool = False
+    """Whether it retracts a candidate without saying which circular reported it."""
+    ebv: float = nan
+    """The Galactic E(B-V) that it states, whether or not that is removed from its points."""
+
+
+def read_afterglow(subject: str, body: str) -> Observations | None:
+    """The authors' own magnitudes and limits of the afterglow. A doubtful one is left out."""
+    if not (lines := _lines_worth_reading(subject, body)):
+        return None
+    text = " ".join(lines)
+    lower = text.lower()
+    points = _points(subject, lines, text, lower)
+    circulars, is_retraction = find_withdrawal(subject.lower(), lower, bool(points))
+    if is_retraction:
+        points = [point for point in points if point.is_limit]
+    if not (points or circulars or is_retraction):
+        return None
+    ebv = remarks.stated_reddening(text)
+    photometry = Photometry.of(
+        [point.filter for point in points],
+        [_at_three_sigma(point) for point in points],
+        [nan if point.is_limit else point.error or nan for point in points],
+        is_limit=[point.is_limit for point in points],
+        is_vega=[point.system == "Vega" for point in points],
+        time=[point.epoch.time for point in points],
+        ebv=[0.0 if remarks.is_corrected(lower) else ebv] * len(points),
+    )
+    mjd = np.array([point.epoch.mjd for point in points], dtype=float)
+    return Observations(photometry, mjd, circulars, is_retraction and not circulars, ebv)
+
+
+def _lines_worth_reading(subject: str, body: str) -> list[str]:
+    if subject and not _NAMES_A_BURST.search(subject):
+        return []
+    if OPENING not in body and _NOT_PHOTOMETRY.search(subject):
+        return []
+    return [line for line in plain_lines(body) if not _RULE.fullmatch(line)]
+
+
+def _at_three_sigma(point: Point) -> float:
+    if not point.is_limit or isnan(point.sigma):
+        return point.mag
+    return point.mag + 2.5 * log10(point.sigma / 3)
+
+
+def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[Point]:
+    if OPENING in text and "UVOT" not in subject:
+        return [point._replace(system="Vega") for point in read_finding_chart(text)]
+    if not _COULD_HOLD_MAGNITUDE.search(text):
+        return []
+    team = find_team(subject)
+    points = list(_stated(lines, text, team, burst_day(f"{subject} {text}")))
+    if not points:
+        return []
+    if len({point.filter for point in points}) == 1 and remarks.is_unfiltered(lower):
+        return []
+    if _OF_THE_HOST.search(subject.lower()) and not _OF_THE_AFTERGLOW.search(subject.lower()):
+        return []
+    if any(point.is_limit for point in points) and remarks.may_miss_the_afterglow(lower):
+        points = [point for point in points if not point.is_limit]
+    sigma = stated_sigma(" ".join(re.findall(r"\S{1,8} ?sig\w{0,2}\W{1,2}(?:upper|lim)", lower)))
+    systems = {
+        key: remarks.system_of(point, text, team)
+        for key, point in {(point.filter, point.system): point for point in points}.items()
+    }
+    return [
+        point._replace(system=system, sigma=sigma if isnan(point.sigma) else point.sigma)
+        for point in _consistent(points)
+        if (system := systems[point.filter, point.system])
+    ]
+
+
+def _stated(lines: Sequence[str], text: str, team: Team, day: float) -> Iterator[Point]:
+    """The points of the tables, and of the prose between them."""
+    prose, start, index = Prose(team, day), 0, 0
+    rows = [is_row(line) for line in lines]
+    named_filter = None
+    while index < len(lines):
+        above = max(start, index - _HEADER_LINES)
+        is_first_row = rows[index] and index > start and not rows[index - 1]
+        if not (found := is_first_row and read_header(lines[above:index])):
+            index += 1
+            continue
+        top, header = above + found[0], found[1]
+        end = next((i for i in range(index, len(lines)) if not rows[i]), len(lines))
+        yield from prose.read(" ".join(lines[start:top]))
+        introduction, headings = prose.introduction(), " ".join(lines[top:index])
+        if not header.is_of_other_objects and not is_disowned(introduction):
+            if named_filter is None:
+                named_filter = remarks.only_filter(text)
+            system = stated_system(headings) or stated_system(introduction)
+            levels = (stated_sigma(headings), stated_sigma(introduction))
+            points = list(read_rows(header, lines[index:end], team, day, named_filter))
+            is_undated = all(isnan(time) for point in points for time in point.epoch)
+            is_one_epoch = len({point.filter for point in points}) == len(points)
+            epoch = prose.epoch() if points and is_undated and is_one_epoch else None
+            for point in points:
+                sigma = next((each for each in (point.sigma, *levels) if not isnan(each)), nan)
+                yield point._replace(
+                    system=point.system or system, sigma=sigma, epoch=epoch or point.epoch
+                )
+        start = index = end
+    yield from prose.read(" ".join(lines[start:]))
+
+
+def _consistent(points: Sequence[Point]) -> Iterator[Point]:
+    """Without repeats, and without values of one filter and time that contradict each other."""
+    groups: dict[tuple[str, str], dict[float, Point]] = defaultdict(dict)
+    for point in points:
+        groups[point.filter, repr(point.epoch)].setdefault(point.mag, point)
+    for group in groups.values():
+        detections = [point for point in group.values() if not point.is_limit]
+        mags = [point.mag for point in detections]
+        if not detections:
+            yield from group.values()
+        elif max(mags) - min(mags) <= _SAME_MAGNITUDE:
+            yield from detections

@@ -1,0 +1,146 @@
+"""When an observation was made: the time since the trigger, and the date."""
+
+import re
+from datetime import date
+from math import isnan, nan
+from typing import NamedTuple
+
+_MJD_ZERO = date(1858, 11, 17).toordinal()
+_JD_OF_MJD_ZERO = 2_400_000.5
+_LONGEST_FOLLOW_UP = 300  # days
+_SECONDS = {"s": 1.0, "k": 1e3, "m": 60.0, "h": 3600.0, "d": 86_400.0}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+NUMBER = r"\d{1,7}(?:\.\d{1,8})?"
+UNIT = r"(?:s(?:ec(?:ond)?s?)?|ks(?:ec)?|m(?:in(?:ute)?s?|n)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)(?![a-z])"
+"""`hrs`, but not the start of `images`."""
+CLOCK = r"(?P<hour>[012]?\d):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d{1,6})?))?(?![\d:])"
+"""`21:43:22`, but not `45:45:14`."""
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
+)
+DATE = (
+    r"(?:(?:19|20)\d\d[-/.](?P<month>[01]?\d)[-/. ](?P<day>[0-3]?\d(?:\.\d{1,6})?)(?![\d:])"
+    rf"|(?P<day_first>[0-3]?\d)(?:st|nd|rd|th)?[- ](?:of )?(?P<month_second>{_MONTH})"
+    rf"(?! ?\d\d?\b(?!:))"
+    rf"|(?P<month_first>{_MONTH}),?[- ]?(?P<day_second>[0-3]?\d(?:\.\d{{1,6}})?)(?![\d:]))"
+)
+"""`2025-04-20`, `13 October` and `Mar 24.86`, but not `Dec = 12:30`. The burst gives the year."""
+
+_TRIGGER = r"(?:burst|trigg?er|GRB|event|onset|explosion|T_?[0ob]\b|t_?0|detection)"
+_SINCE_TRIGGER = (
+    rf"(?:(?:after|since|from|post|following|past)[- ](?:the )?"
+    rf"(?:[\w/-]{{2,16}} ){{0,2}}?{_TRIGGER}"
+    r"|post-?burst)"
+)
+"""`after the Swift BAT trigger`, but not `after the notice`."""
+_AMOUNT_FIRST = (
+    rf"(?:(?P<first>{NUMBER}) ?(?P<first_unit>{UNIT})?\.? ?(?P<joint>to|-|--|and|until)? ?~? ?)??"
+    rf"(?<![\d.:])(?P<amount>{NUMBER})[- ]?(?P<unit>{UNIT})\.?\)? {_SINCE_TRIGGER}"
+)
+"""`3.5 to 4.2 hours after the burst` and `2 h 10 min after the GRB`, but not `300 s exposure`."""
+_ZERO = r"[Tt][_ ]?(?:[0ob]|GRB|trig)"
+_ZERO_FIRST = (
+    rf"(?:(?:{_ZERO}|T) ?\+|[Tt]_?(?:mid)? ?- ?{_ZERO} ?[=~]|(?:[dD]elta[ _]?|d)[tT] ?[=~]) ?~? ?"
+    rf"(?P<offset>{NUMBER}) ?(?P<offset_unit>{UNIT})"
+)
+"""`T0+26s` and `t-t0 = 8.6 h`, but not `T0 = 12:00`."""
+_ELAPSED = re.compile(rf"(?<![\w.:])(?=[\dTtdD])(?:{_ZERO_FIRST}|{_AMOUNT_FIRST})")
+_DATE = re.compile(rf"(?<![\w.:])(?=[\dJFMASOND]){DATE}")
+_CLOCK = re.compile(rf"(?<![\d:.+]){CLOCK}")
+_MJD = re.compile(r"MJD ?[=:~]? ?([56]\d{4}\.\d{1,8})")
+_BURST_DAY = re.compile(r"(?:GRB|EP|XRF|sb)[ _-]?(\d\d)([01]\d)([0-3]\d)")
+_OF_THE_TRIGGER = re.compile(
+    r"(?:triggered|detected (?:by|at|on)|discovered|occurred|trigger time|T_?[0b] ?[=:(]|burst at)"
+    r"(?:(?!observ|start|began|imag)[^;]){0,70}$"
+)
+_NEAR_DATE = 32  # characters between a date and its time of day
+
+
+class Mention(NamedTuple):
+    """A time, and where in a sentence it stands."""
+
+    at: int
+    value: float
+
+
+def seconds(amount: str, unit: str) -> float:
+    """An amount of time in seconds."""
+    return float(amount) * _SECONDS[unit[0].lower()]
+
+
+def _mjd(year: int, month: int, day: int) -> float:
+    try:
+        return date(year, month, day).toordinal() - _MJD_ZERO
+    except ValueError:
+        return nan
+
+
+def burst_day(text: str) -> float:
+    """The MJD at which the first named burst's day began."""
+    if not (name := _BURST_DAY.search(text)):
+        return nan
+    year, month, day = map(int, name.groups())
+    return _mjd(year + (1900 if year > 90 else 2000), month, day)
+
+
+def after_burst(mjd: float, day: float) -> float:
+    """An MJD or a Julian date as an MJD, if a follow-up of that day's burst could have it."""
+    mjd = mjd - _JD_OF_MJD_ZERO if mjd > _JD_OF_MJD_ZERO else mjd
+    return mjd if day <= mjd < day + _LONGEST_FOLLOW_UP else nan
+
+
+def date_mjd(written: re.Match[str], day: float) -> float:
+    """A match of `DATE`, in the year that puts it after the burst."""
+    if isnan(day):
+        return nan
+    name = written["month_first"] or written["month_second"]
+    month = _MONTHS.index(name[:3].lower()) + 1 if name else int(written["month"])
+    whole, fraction = divmod(
+        float(written["day"] or written["day_first"] or written["day_second"]), 1
+    )
+    burst = date.fromordinal(int(day) + _MJD_ZERO)
+    return after_burst(_mjd(burst.year + (month < burst.month), month, int(whole)) + fraction, day)
+
+
+def clock_days(written: re.Match[str]) -> float:
+    """A match of `CLOCK` as a fraction of the day."""
+    hours = (
+        int(written["hour"]) + int(written["minute"]) / 60 + float(written["second"] or 0) / 3600
+    )
+    return hours / 24 if hours < 24 else nan
+
+
+def elapsed_times(sentence: str) -> list[Mention]:
+    """The times since the trigger. An interval counts as its middle."""
+    found = []
+    for match in _ELAPSED.finditer(sentence):
+        if match["offset"]:
+            time = seconds(match["offset"], match["offset_unit"])
+        else:
+            time = seconds(match["amount"], match["unit"])
+            if match["first"]:
+                first = seconds(match["first"], match["first_unit"] or match["unit"])
+                if match["first_unit"] and first > time:
+                    time += first
+                elif match["joint"] and first < time:
+                    time = (first + time) / 2
+        found.append(Mention(match.start(), time))
+    return found
+
+
+def absolute_times(sentence: str, day: float) -> list[Mention]:
+    """The MJDs that are given to better than a day, other than the trigger's."""
+    found = [Mention(m.start(), after_burst(float(m[1]), day)) for m in _MJD.finditer(sentence)]
+    for written in _DATE.finditer(sentence):
+        at, mjd = written.start(), date_mjd(written, day)
+        if mjd % 1 == 0:
+            clock = _CLOCK.search(sentence, written.end(), written.end() + _NEAR_DATE)
+            earlier = _CLOCK.search(sentence, max(at - _NEAR_DATE, 0), at)
+            if earlier and not (clock and clock.start() - written.end() < 6):
+                clock = earlier
+            mjd += clock_days(clock) if clock else nan
+        if not _OF_THE_TRIGGER.search(sentence[max(at - 90, 0) : at]):
+            found.append(Mention(at, mjd))
+    return sorted(each for each in found if not isnan(each.value))

@@ -1,0 +1,237 @@
+"""The redshift, or the limits on it, that a circular announces."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grbz_infer.bursts.fields import SAME_REDSHIFT
+from grbz_infer.readers.circulars.afterglow.withdrawals import CORRECTION
+from grbz_infer.readers.circulars.text import split_sentences, tidy
+
+
+class RedshiftReport(NamedTuple):
+    """What one circular says of the redshift."""
+
+    values: dict[str, float]
+    """`redshift` for a firm spectroscopic value, or else `z_min` and `z_max`. Often empty."""
+    is_correction: bool
+    """Whether it revises or retracts an earlier redshift. With no values, that one is withdrawn."""
+    is_report: bool
+    """Whether it makes any redshift known: photometric, tentative, quoted, or only a limit."""
+
+
+class _Mention(NamedTuple):
+    field: str
+    z: float
+    digits: int
+    is_approximate: bool
+    before: str
+    after: str
+
+
+_LARGEST = 12.0  # beyond this, z is a magnitude
+_REACH = 300  # characters around a value that can qualify it
+_NAMES_A_BURST = re.compile(
+    r"GRB|XRF|\bEP ?\d{6}|EP-WXT|\bsb\d{8}|[Tt]rigger|GCN|[Bb]urst|Fermi ?\d"
+)
+_OTHER_EVENT = re.compile(r"LIGO|IceCube|\bSGR|\bFRB")
+_COULD_HOLD_ONE = re.compile(r"z ?(?:[=~<>≈∼≃≤≥≲≳]|&[lg]t;|\\sim|\\approx)[ ~=$]{0,3}\d\.\d")
+
+_VALUE = (
+    r"(?P<z>\d{1,2}\.\d{1,6}|\d(?![\d.,]\d))"
+    r"(?!\d| ?(?:%|sigma|mag|arc|\"|x ?10|e[-+]?\d|kpc|h\b|hours|days))"
+)
+"""`2.35`, but not `2.35 sigma`."""
+_RELATION = (
+    r"(?:(?:of|is|at|to be|to|as|be|was) )?(?:(?P<below>(?:less|smaller|lower) than|below|at most)"
+    r"|(?P<above>(?:greater|larger|higher) than|above|at least))? ?"
+    r"(?P<about>about|around|approximately|roughly|near|close to)? ?"
+)
+_SYMBOL = r"(?<![\w'-])z(?:_?\(?(?:abs|em|spec|host|grb)\)?)? ?(?=[=~<>])"
+_WORD = (
+    r"redshift(?: (?:of|for) (?:the |this )?(?:grb ?\w{0,7}|burst|host(?: galaxy)?"
+    r"|afterglow))?[,:]? "
+)
+_MENTION = re.compile(
+    rf"(?:(?P<floor>\d\.\d{{1,4}}) ?<[=~]? ?)?(?:{_WORD}{_RELATION}(?:z ?)?|{_SYMBOL})"
+    rf"(?P<sign>[=~<> ]{{0,4}}){_VALUE}(?P<range> ?(?:-|to|or) ?\d\.\d)?"
+)
+"""`z = 2.35` and `a redshift of less than 3.5`, but not `pz = 2.4` or `i-z = 0.3`."""
+
+_SPECTRUM = re.compile(r"spectr(?:um|a\b|osc|ograph)|grism|grating|x-?shooter")
+_LINES = re.compile(
+    r"absorption|emission[- ](?:line|feature)|\blines\b|doublet|features|ly(?:man)?[- ]?a|\bdla\b"
+    r"|\b(?:mg|fe|si|c|o|al|ca) ?i[iv]|h[-_ ]?(?:alpha|beta)|common redshift"
+)
+_PHOTOMETRIC = re.compile(
+    r"photometric(?! cal)|photo-?z|z_?phot|\bsed\b|drop-?out|energy distribution|pseudo"
+)
+_HEDGE = re.compile(
+    r"tentativ|possibl|\bif\b|\bmay\b|might|could|would|perhaps|marginal|putative|speculat|unclear"
+    r"|cannot"
+    r"|low[- ]significance|(?:single|one|only) (?:\w{1,9} ){0,2}(?:line|feature)|alternativ|either"
+    r"|not secure"
+)
+_HEDGED_SUBJECT = re.compile(
+    r"tentativ|possib|candidate|probable|putative|potential|nearby|galaxies|\?"
+)
+_ASSUMED = re.compile(
+    r"assum|adopt|\bfor a\b|typical|\bgiven\b|\busing (?:the|a) redshift|e_?iso|isotropic"
+    r"|rest[- ]frame|luminosity"
+)
+_OTHER_SYSTEM = re.compile(
+    r"interven|foreground|lower[- ]redshift|(?:another|second|additional|other|further) "
+    r"(?:\S{1,12} ){0,3}(?:system|absorber|galax|object|source)"
+    r"|(?:nearby|neighbou?ring|field|bright) (?:\w{1,9} )?(?:galax|object)|cluster|quasar|\bqso\b"
+    r"|\bagn\b|galaxies|unrelated"
+    r"|(?:source|object|galaxy) (?:[b-e]|[sg#]?[1-9])\b"
+)
+_DENIED = re.compile(
+    r"\b(?:not?|neither|nor|lack of|absence of|rules? out|exclud\w{1,3}|inconsistent|instead of"
+    r"|rather than)\b[^,;]{0,90}$"
+)
+_QUOTED_BEFORE = re.compile(
+    r"(?:reported|published|proposed|suggested|claimed|previous(?:ly)?|known|et al\.?"
+    r"|gcn[^,;]{0,16}\))(?: \S{1,12}){0,3},? ?\(?$"
+)
+_QUOTED_AFTER = re.compile(
+    r"(?: ?± ?[\d.]{1,8})?\)?,? ?"
+    r"(?:(?:as )?(?:\w{1,10} )?(?:reported|found|measured|derived|determined|proposed|suggested"
+    r"|given|obtained) (?:by|in)"
+    r"|[(;\[] ?(?:[^()]{0,50}(?:et al|gcn)))"
+)
+_CONFIRMS = re.compile(r"\bconfirm")
+_CONCLUDES = re.compile(
+    r"(?:redshift|z ?= ?[\d.]{1,8}) (?:of|for) (?:the |this )?(?:grb|burst|ep ?\d|event|transient)"
+    r"|(?:grb|burst) redshift|fine[- ]structure|(?:grb|burst)(?: ?\w{7})? (?:is|occurred|lies) at"
+)
+_LOWER_LIMIT = re.compile(r"lower limit|minimum redshift")
+_UPPER_LIMIT = re.compile(r"upper limit|maximum redshift")
+_ANNOUNCES = re.compile(r"redshift|photo-?z|\bz ?[=~<>] ?\d\b")
+_REVISES = re.compile(r"retract|withdraw|revis")
+_REVISING_SENTENCE = re.compile(
+    r"(?:revised|corrected|correct) redshift|(?:retract|withdraw|revise|supersede)s? "
+    r"(?:\S{1,12} ){0,4}redshift"
+)
+
+
+def read_redshift(subject: str, body: str) -> RedshiftReport | None:
+    """What a circular announces of its burst's redshift; None if it says nothing of it."""
+    if (subject and not _NAMES_A_BURST.search(subject)) or _OTHER_EVENT.search(subject):
+        return None
+    both = f"{subject}\n{body}"
+    if "edshift" not in both and "EDSHIFT" not in subject and not _COULD_HOLD_ONE.search(both):
+        return None
+    subject, sentences = tidy(subject).lower(), split_sentences(tidy(body))
+    text = " ".join(sentences)
+    mentions = [each for sentence in sentences for each in _mentions(sentence)]
+    is_announced = bool(_ANNOUNCES.search(subject)) and "pseudo" not in subject
+    is_report = is_announced or any(not _is_hypothetical(each) for each in mentions)
+    if not is_report:
+        return None
+    values = _values(subject, text, mentions)
+    is_correction = bool(
+        _REVISING_SENTENCE.search(text)
+        or (is_announced and _REVISES.search(subject))
+        or (values and CORRECTION.search(subject))
+    )
+    return RedshiftReport(values, is_correction, is_report)
+
+
+def _mentions(sentence: str) -> Iterator[_Mention]:
+    if "z" not in sentence and "redshift" not in sentence:
+        return
+    for match in _MENTION.finditer(sentence):
+        z, sign = float(match["z"]), match["sign"]
+        if not 0 < z < _LARGEST:
+            continue
+        before = sentence[max(match.start() - _REACH, 0) : match.start()]
+        after = sentence[match.end() : match.end() + _REACH]
+        near = before[-60:].rpartition("z")[2] if "=" in before[-60:] else before[-60:]
+        field = "redshift"
+        if "<" in sign or match["below"] or (">" not in sign and _UPPER_LIMIT.search(near)):
+            field = "z_max"
+        elif ">" in sign or match["above"] or _LOWER_LIMIT.search(near):
+            field = "z_min"
+        digits = len(match["z"].partition(".")[2])
+        if match["range"]:
+            field = "range"
+        elif match["floor"] and field == "z_max":
+            yield _Mention("z_min", float(match["floor"]), digits, False, before, after)
+        yield _Mention(field, z, digits, bool("~" in sign or match["about"]), before, after)
+
+
+def _is_hypothetical(mention: _Mention) -> bool:
+    """As in "for a typical z = 1", which makes nothing known."""
+    is_cited = _QUOTED_AFTER.match(mention.after)
+    is_round = mention.digits < 2 and mention.field == "redshift"
+    return "pseudo" in mention.before[-20:] or bool(
+        is_round and not is_cited and _ASSUMED.search(mention.before)
+    )
+
+
+def _is_own(mention: _Mention) -> bool:
+    """Whether the authors state it themselves, of this burst, without doubt."""
+    before, after = mention.before, mention.after
+    if (
+        _OTHER_SYSTEM.search(before)
+        or _OTHER_SYSTEM.search(after[:30])
+        or _PHOTOMETRIC.search(before)
+    ):
+        return False
+    if _HEDGE.search(before) or _ASSUMED.search(before[-80:]):
+        return False
+    is_quoted = _QUOTED_BEFORE.search(before[-80:]) or _QUOTED_AFTER.match(after)
+    return not is_quoted or bool(_CONFIRMS.search(before) and _LINES.search(before))
+
+
+def _values(subject: str, text: str, mentions: list[_Mention]) -> dict[str, float]:
+    if _PHOTOMETRIC.search(subject) or "retract" in subject:
+        return {}
+    has_spectrum = _SPECTRUM.search(f"{subject} {text}") or "redshift" in subject
+    has_lines = has_spectrum and _LINES.search(text)
+    own = [each for each in mentions if _is_own(each)]
+    floors = [each.z for each in own if each.field == "z_min" and has_lines and each.digits > 1]
+    caps = [
+        each.z for each in own if each.field == "z_max" and not _DENIED.search(each.before[-12:])
+    ]
+    if has_lines and not _HEDGED_SUBJECT.search(subject) and (z := _firm(subject, text, own)):
+        is_only_a_floor = floors and max(floors) >= z and not _CONCLUDES.search(text)
+        if not is_only_a_floor:
+            return {"redshift": z}
+    limits = {"z_min": max(floors)} if floors else {}
+    if caps:
+        limits["z_max"] = max(caps)
+    return limits if limits.get("z_min", 0) < limits.get("z_max", _LARGEST) else {}
+
+
+def _agree(first: float, second: float) -> bool:
+    return abs(first - second) <= SAME_REDSHIFT * min(first, second)
+
+
+def _firm(subject: str, text: str, own: list[_Mention]) -> float | None:
+    """The burst's redshift. Of several systems it is the highest, if the authors say so."""
+    stated = [
+        each
+        for each in own
+        if each.field == "redshift"
+        and each.digits > each.is_approximate
+        and not _DENIED.search(each.before[-100:])
+    ]
+    if (
+        not any(
+            _LINES.search(each.before + each.after) or _CONCLUDES.search(each.after)
+            for each in stated
+        )
+        and "redshift" not in subject
+    ):
+        return None
+    if not stated or re.search(r"tentative(?:ly)? (?:\S{1,12} ){0,3}redshift", text):
+        return None
+    highest = max(each.z for each in stated)
+    same = [each for each in stated if _agree(each.z, highest)]
+    if len(same) < len(stated) and not any(
+        _CONCLUDES.search(e.before + f"z = {e.z}" + e.after) for e in same
+    ):
+        return None
+    return max(same, key=lambda each: (not each.is_approximate, each.digits)).z
