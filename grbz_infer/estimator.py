@@ -16,7 +16,7 @@ from grbz_infer.bursts.measurements import (
     Measurements,
     Values,
     has_any,
-    is_bat_alone,
+    is_narrow_band,
 )
 from grbz_infer.errors import InputError
 from grbz_infer.inference.closed_form import ClosedForm
@@ -216,7 +216,7 @@ class Estimator:
         if self._choice is not None:
             return False
         lit = has_photometry(values, self.model.intake)
-        return is_bat_alone(values) | (any_of(lit) and lit & (has_any(values, BRIGHTNESS) ^ True))
+        return is_narrow_band(values) | (any_of(lit) and lit & (has_any(values, BRIGHTNESS) ^ True))
 
     def _score_rows(
         self,

@@ -31,6 +31,11 @@ TYPICAL_SPECTRUM = Spectrum(alpha=-1.0, beta=-2.3, epeak=180.0)
 # Medians over the long bursts of Tsvetkova et al. 2017; a test recomputes both.
 T90_OVER_TOTAL_DURATION = 0.79
 PEAK_64MS_OVER_1024MS = 1.57
+# Medians of the catalogues' values over those of even-numbered circulars, for long bursts; a test
+# recomputes all three.
+T90_OVER_DURATION_BY_EYE = 0.99
+BAT_FLUX_PER_COUNT_RATE = 8.0e-4
+GBM_OVER_GLOWBUG_FLUENCE = 2.2
 
 _WINDOW_EXPONENT = log(PEAK_64MS_OVER_1024MS) / log(1.024 / 0.064)
 _SAME_WINDOW = 0.03  # teams write "1 s" for 1.024 s

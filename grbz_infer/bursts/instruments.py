@@ -18,6 +18,12 @@ INSTRUMENTS = (
     Instrument("konus", "Konus-Wind", 0.25),  # its catalogues give other instruments' positions
     Instrument("gbm", "Fermi-GBM", 7.0),
     Instrument("bat", "Swift-BAT", 0.25),
+    Instrument("grm", "SVOM-GRM", 7.0),
+    Instrument("eclairs", "SVOM-ECLAIRs", 0.25),
+    Instrument("gecam", "GECAM", 7.0),
+    Instrument("hxmt", "Insight-HXMT", 7.0),
+    Instrument("glowbug", "Glowbug", 7.0),
+    Instrument("wxt", "Einstein Probe's WXT", 0.25),
 )
 CODE_OF = {instrument.name: float(code) for code, instrument in enumerate(INSTRUMENTS)}
 """What a reader puts in the mark `instrument`."""

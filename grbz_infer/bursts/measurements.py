@@ -1,6 +1,6 @@
 """Measurements: what one instrument or one message reports of one burst."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import nan
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
@@ -24,6 +24,8 @@ Values: TypeAlias = Mapping[str, Each]
   timescale, where they are not the row's.
 - `distrusted` and `peak_distrusted`: 1 where that fit's Epeak was held fixed.
 - `converted`: 1 where a value came from another convention.
+- `t90_rough` and `<brightness>_rough`: 1 where that value is a poor one, such as a guess by eye.
+- `announced`: 1 for a first alert, which gets the prior if it has too little for the stack.
 - `quoted_redshift`: 1 where the redshift is a first report, which may have been superseded.
 - `conflict`: 1 where the measurements that were merged disagree.
 - `points`: the number of the row's photometric points.
@@ -162,20 +164,28 @@ def peak_window(values: Values, flux: str) -> Each:
     return or_else(values.get(flux + "_window", nan), of_row)
 
 
-def is_bat_alone(values: Values) -> Each:
-    """Whether the row's fluence and fluxes are all in one of BAT's narrow bands."""
+def _is_bats(emin: Each, emax: Each) -> Each:
+    return (emin == BAT_BAND[0]) & ((emax == BAT_BAND[1]) | (emax == _BAT_FULL_EMAX))
+
+
+def _all_bands(values: Values, holds: Callable[[Each, Each], Each]) -> Each:
     if "emin" not in values:
         return False
-
-    def is_bats(brightness: str) -> Each:
-        emin, emax = energy_band(values, brightness)
-        return (emin == BAT_BAND[0]) & ((emax == BAT_BAND[1]) | (emax == _BAT_FULL_EMAX))
-
-    is_alone = is_bats("")
+    always = holds(*energy_band(values))
     for name in BRIGHTNESS:
         if name + "_emin" in values:
-            is_alone = is_alone & (missing(values[name]) | is_bats(name))
-    return is_alone
+            always = always & (missing(values[name]) | holds(*energy_band(values, name)))
+    return always
+
+
+def is_bat_alone(values: Values) -> Each:
+    """Whether the row's fluence and fluxes are all in one of BAT's bands."""
+    return _all_bands(values, _is_bats)
+
+
+def is_narrow_band(values: Values) -> Each:
+    """Whether they are all in BAT's bands or in ones that end as low, such as ECLAIRs'."""
+    return _all_bands(values, lambda emin, emax: _is_bats(emin, emax) | (emax <= BAT_BAND[1]))
 
 
 def instrument_code(values: Values) -> Each:

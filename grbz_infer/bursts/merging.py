@@ -20,7 +20,7 @@ from grbz_infer.bursts.measurements import (
     energy_band,
     has_any,
     instrument_code,
-    is_bat_alone,
+    is_narrow_band,
     peak_window,
 )
 from grbz_infer.bursts.photometry import Photometry
@@ -34,11 +34,15 @@ class _Merger:
         self.rows, self.burst, self.count = rows, burst, int(burst.max(initial=-1)) + 1
         self.is_sound = sound_rows(rows)
         self.is_whole = self.is_sound & ~saw_only_part(rows, burst, self.is_sound)
-        self.is_wide = ~self._each(is_bat_alone(rows.values))
+        self.is_wide = ~self._each(is_narrow_band(rows.values))
         self.has_fit = {
             prefix: given(rows.column(prefix + "epeak"))
             & ~self._each(is_poor_fit(rows.values, prefix))
             for prefix in ("", "peak_")
+        }
+        self.is_firm = {
+            name: given(rows.column(name)) & ~(rows.column(f"{name}_rough") > 0)
+            for name in ("t90", *BRIGHTNESS)
         }
         self.order = self._best_first()
         self.best = self.first_with(True)
@@ -50,11 +54,11 @@ class _Merger:
     def _best_first(self) -> Indices:
         """Ties go by the values, so that the order of the files does not matter."""
         rows = self.rows
-        brightness = np.sum([given(rows.column(name)) for name in BRIGHTNESS], axis=0)
-        inputs = (
-            2 * self.has_fit[""] + self.has_fit["peak_"] + brightness + given(rows.column("t90"))
-        )
-        merits = (self.is_sound, brightness > 0, self.is_whole, self.is_wide, inputs)
+        brightness = np.sum([self.is_firm[name] for name in BRIGHTNESS], axis=0)
+        inputs = 2 * self.has_fit[""] + self.has_fit["peak_"] + brightness + self.is_firm["t90"]
+        # A rough brightness ranks below a measured one, and a first alert's prior above nothing.
+        guesses = (self._each(has_any(rows.values, BRIGHTNESS)), rows.column("announced") > 0)
+        merits = (self.is_sound, brightness > 0, *guesses, self.is_whole, self.is_wide, inputs)
         ties = (or_else(rows.column(name), 0) for name in ("instrument", *BRIGHTNESS, "t90"))
         return np.lexsort([-np.asarray(key, float) for key in (*merits, *ties)][::-1])
 
@@ -95,10 +99,22 @@ class _Merger:
         return low, high
 
 
+def _fill_duration(merger: _Merger) -> None:
+    """A rough duration fills a gap, and gives way to a measured one."""
+    rows, merged = merger.rows, merger.merged
+    was_converted = merged.column("converted") > 0
+    for has_it in (given(rows.column("t90")), merger.is_firm["t90"]):
+        donor = merger.borrow(["t90", "t90_rough"], has_it, merger.is_whole)
+        if "converted" in rows.values:
+            merger.put(
+                "converted", was_converted[merger.burst] | (rows.column("converted") > 0), donor
+            )
+
+
 def _fill_gamma_rays(merger: _Merger) -> Mask:
     """Returns where the instruments disagree on long against short."""
     rows = merger.rows
-    merger.borrow(["t90"], given(rows.column("t90")), merger.is_whole)
+    _fill_duration(merger)
     # BAT's narrow band does not measure another instrument's spectrum.
     is_of_wide_burst = merger.is_whole & merger.is_wide & merger.is_wide[merger.best][merger.burst]
     for prefix, has_fit in merger.has_fit.items():
@@ -110,12 +126,12 @@ def _fill_gamma_rays(merger: _Merger) -> Mask:
         merger.is_wide | (is_movable | ~merger.is_wide[merger.best])[merger.burst]
     )
     for name in BRIGHTNESS:
-        if ((donor := merger.borrow([name], given(rows.column(name)), may_lend)) >= 0).any():
+        if ((donor := merger.borrow([name], merger.is_firm[name], may_lend)) >= 0).any():
             for edge, values in zip(("emin", "emax"), energy_band(rows.values, name), strict=True):
                 merger.put(f"{name}_{edge}", values, donor)
             if name != "fluence":
                 merger.put(f"{name}_window", peak_window(rows.values, name), donor)
-    shortest, longest = merger.extremes("t90", merger.is_whole)
+    shortest, longest = merger.extremes("t90", merger.is_whole & merger.is_firm["t90"])
     return (shortest <= SHORT_T90) & (longest > SHORT_T90)
 
 
@@ -146,7 +162,7 @@ def merge(rows: Measurements, burst: Indices) -> Measurements:
         merger = _Merger(rows, burst)
         conflict = _fill_gamma_rays(merger) | _fill_redshifts(merger)
     merger.merged.values["conflict"] = conflict.astype(np.float32)
-    for name in ("trigger_time", "ebv"):
+    for name in ("trigger_time", "ebv", "announced"):
         merger.copy([name], merger.first_with(given(rows.column(name)) & merger.is_sound))
     has_uvot = has_any(rows.values, list(AFTERGLOW)) & merger.is_sound
     merger.copy([*AFTERGLOW, "uvot_delay"], merger.first_with(has_uvot))

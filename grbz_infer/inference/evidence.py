@@ -8,8 +8,8 @@ from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.measurements import Values, instrument_code
 from grbz_infer.physics.elementwise import Each, or_else
 
-_NAMES = (*(instrument.name for instrument in INSTRUMENTS), "photometry", "limit")
-PHOTOMETRY, LIMIT = (1 << _NAMES.index(name) for name in ("photometry", "limit"))
+_NAMES = (*(instrument.name for instrument in INSTRUMENTS), "prior", "photometry", "limit")
+PRIOR, PHOTOMETRY, LIMIT = (1 << _NAMES.index(name) for name in _NAMES[-3:])
 _BORROWED = frozenset(f"{name}_from" for name in ("t90", "epeak", "peak_epeak", *BRIGHTNESS))
 
 

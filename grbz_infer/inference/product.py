@@ -75,7 +75,7 @@ def multiply(
                 flags[row] |= IN_TRAINING * afterglow.known.one(bursts.names[row]).in_training
         place = np.where(is_lit, np.cumsum(is_lit) - 1, np.arange(count))
         stack = Mixed([stack, gridded], is_lit.astype(np.intp), place)
-    if is_limited.any():
+    if is_limited.any() or not is_lit.all():
         gridded, kept = tabulate(stack, *map(bursts.column, LIMITS))
         flags[kept < _UNLIKELY] |= CONFLICT
     for row in np.flatnonzero(kind).tolist():

@@ -4,11 +4,11 @@ from math import nan
 from typing import NamedTuple
 
 from grbz_infer.bursts.checks import is_faultless
-from grbz_infer.bursts.fields import AFTERGLOW, FIELDS, LIMITS, SAME_REDSHIFT
+from grbz_infer.bursts.fields import AFTERGLOW, BRIGHTNESS, FIELDS, LIMITS, SAME_REDSHIFT
 from grbz_infer.bursts.known import Known
 from grbz_infer.bursts.measurements import Fault, Faults, Values, has_any
 from grbz_infer.inference.draws import uniform_draw
-from grbz_infer.inference.evidence import gamma_ray_evidence
+from grbz_infer.inference.evidence import PRIOR, gamma_ray_evidence
 from grbz_infer.inference.features import Intake, prepare
 from grbz_infer.inference.flags import AMBIGUOUS_CLASS, CONFLICT, EXTRAPOLATED, IN_TRAINING
 from grbz_infer.inference.model import ESTIMATES, Model
@@ -42,7 +42,15 @@ def has_photometry(values: Values, intake: Intake) -> Each:
 
 def has_other_evidence(values: Values, intake: Intake) -> Each:
     """Whether there is more to a burst's p(z) than the stack's."""
-    return has_any(values, LIMITS) | has_photometry(values, intake)
+    return has_any(values, LIMITS) | has_photometry(values, intake) | _is_bare_alert(values)
+
+
+def _is_bare_alert(values: Values) -> Each:
+    """Whether it is a first alert without a duration or a brightness: the prior answers it."""
+    if "announced" not in values:
+        return False
+    has_both = has_any(values, ["t90"]) & has_any(values, BRIGHTNESS)
+    return (values["announced"] > 0) & (has_both ^ True)
 
 
 def _measured(values: Values, listed: Each) -> Each:
@@ -88,5 +96,5 @@ def score(
     flags |= ok * (IN_TRAINING * known.in_training + AMBIGUOUS_CLASS * known.is_classed_short)
     flags |= CONFLICT * _conflicts(values, z_measured)
     numbers = [*estimates, z_draw, z_measured, p_z_gt_6]
-    evidence = by_stack * gamma_ray_evidence(values)
+    evidence = by_stack * gamma_ray_evidence(values) + PRIOR * (ok & _is_bare_alert(values))
     return Scored(numbers, location, scale, base_index, flags, evidence, quantile, faults)

@@ -53,7 +53,9 @@ class Alert(NamedTuple):
     def measurement(self) -> Measurement:
         """What there is to score."""
         source = {"instrument": CODE_OF[self.instrument]} if self.instrument in CODE_OF else {}
-        return Measurement(self.name, {**self.values, **source}, self.fault)
+        return Measurement(
+            self.name or "".join(self.aliases[:1]), {**self.values, **source}, self.fault
+        )
 
 
 def skipped(reason: str, name: str = "") -> Alert:

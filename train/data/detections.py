@@ -5,21 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import nan
 from typing import NamedTuple
 
-from grbz_infer.bursts.fields import SHORT_T90
+from grbz_infer.bursts.fields import BRIGHTNESS, PLACE, SHORT_T90
 from grbz_infer.bursts.identity import SAME_BURST_SECONDS, SECONDS_A_DAY
 from grbz_infer.bursts.names import gcn_key
-from grbz_infer.readers.circulars.teams import BAT, GBM, KONUS, Team, find_team
-from grbz_infer.readers.circulars.text import tidy
+from grbz_infer.readers.circulars.teams import BAT, GBM, KONUS, Team
 from grbz_infer.readers.messages import read_alert
-from grbz_infer.readers.tables.places import read_place
 from train.data.archive import Circular
 from train.data.sightings import Sighting
 
 _MAY_BE_A_TEAMS = re.compile(r"GBM|Konus|BAT\b|Swift detection|refined analysis", re.IGNORECASE)
-# "At 21:01:28.19 UT", or Konus-Wind's "T0=56895.249 s UT (15:48:15.249)".
-_TRIGGER_TIME = re.compile(r"(?:\bat |\bs ut \()(\d\d):(\d\d):(\d\d(?:\.\d+)?)")
-# "RA, Dec = 332.883, 32.721 deg", or "RA = 110.3, Dec = 42.0".
-_POSITION = re.compile(r"\bra(?:, dec)? (?:= )?(\d+\.\d+), (?:dec = )?([-+]?\d+\.\d+)")
+_TEAMS = {team.instrument: team for team in (GBM, KONUS, BAT)}
 _CALLED_SHORT = re.compile(r"\bshort\b", re.IGNORECASE)
 
 
@@ -30,16 +25,7 @@ class Detection(NamedTuple):
     sighting: Sighting
     """NaN for what the circular does not give."""
     values: Mapping[str, float]
-    """What scoring reads from it; empty if it cannot be scored."""
-
-
-def _sighting(key: str, body: str) -> Sighting:
-    time = ra = dec = nan
-    if clock := _TRIGGER_TIME.search(body):
-        time = read_place("trigger_time", ":".join(clock.groups()), key) or nan
-    if position := _POSITION.search(body):
-        ra, dec = float(position[1]), float(position[2])
-    return Sighting(f"GRB{key}", time, ra, dec)
+    """What scoring reads from it; empty if it cannot be scored, or only from rough values."""
 
 
 def detections(keys: Sequence[str], circulars: Sequence[Circular]) -> Iterator[Detection]:
@@ -47,15 +33,15 @@ def detections(keys: Sequence[str], circulars: Sequence[Circular]) -> Iterator[D
     for circular in circulars:
         if not _MAY_BE_A_TEAMS.search(circular.subject):
             continue
-        body = tidy(circular.body).lower()
-        team, _ = find_team(tidy(circular.subject).lower(), body)
-        if team is None:
-            continue
         alert = read_alert(
             {"circularId": circular.number, "subject": circular.subject, "body": circular.body}
         )
-        if (key := gcn_key(alert.name)) in keys:
-            yield Detection(team, _sighting(key, body), {} if alert.fault else alert.values)
+        if alert.instrument in _TEAMS and (key := gcn_key(alert.name)) in keys:
+            seen = Sighting(f"GRB{key}", *(alert.values.get(field, nan) for field in PLACE))
+            values = alert.values
+            is_rough = any(mark.endswith("_rough") for mark in values)
+            is_measured = not (alert.fault or is_rough or values.keys().isdisjoint(BRIGHTNESS))
+            yield Detection(_TEAMS[alert.instrument], seen, values if is_measured else {})
 
 
 def locate(key: str, found: Sequence[Detection]) -> Sighting:

@@ -32,7 +32,7 @@ _VALUE = re.compile(
     r"(?:(?:\b(?:is|was|are|of|and|be|at|about|approximately|around|fluence|flux|scale|band|range"
     r"|(?:amounts|equal|estimated) to)"
     r"|\ds|\d s(?:ec)?|ev),? |[=:~] ?|\),? )"
-    rf"\(?(?P<number>{QUANTITY}) ?$"
+    rf"\({{0,2}}(?P<number>{QUANTITY}) ?\(?$"
 )
 _LIST_OF_LABELS = re.compile(r"fluence and .{0,20}peak .{0,80}? are ")
 _LONGEST_VALUE = 90
@@ -75,7 +75,7 @@ class Brightness:
 
 
 def find_brightness(sentences: list[Sentence], team: Team) -> list[Brightness]:
-    """The whole burst's fluence and peak fluxes that share one band and one timescale."""
+    """The whole burst's fluence and peak fluxes that share one timescale, and nearly one band."""
     found = [mention for sentence in sentences for mention in _mentions(sentence, team)]
     stated = (mention.band for mention in found if mention.field == "fluence" and mention.band)
     usual = next(stated, team.band)
@@ -89,7 +89,7 @@ def find_brightness(sentences: list[Sentence], team: Team) -> list[Brightness]:
     chosen = _undisputed(
         fluences, max(fluences, key=lambda m: (m.scope, m.band == team.band), default=None)
     )
-    peaks = [peak for peak in peaks if all(peak.band == fluence.band for fluence in chosen)]
+    peaks = [peak for peak in peaks if all(_is_near(peak.band, other.band) for other in chosen)]
     if peaks:
         nearest = min(peaks, key=lambda peak: abs(log((peak.window or 1) / DEFAULT_WINDOW)))
         peaks = [
@@ -99,6 +99,11 @@ def find_brightness(sentences: list[Sentence], team: Team) -> list[Brightness]:
         own = [peak for peak in peaks if peak.field == field]
         chosen += _undisputed(own, max(own, key=lambda peak: peak.scope, default=None))
     return chosen
+
+
+def _is_near(band: Band | None, other: Band | None) -> bool:
+    """GBM often gives the fluence from 10 keV, and the peak flux from 8."""
+    return bool(band and other and band[1] == other[1] and abs(band[0] - other[0]) <= 2)
 
 
 def _undisputed(mentions: list[Brightness], best: Brightness | None) -> list[Brightness]:

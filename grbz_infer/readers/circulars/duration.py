@@ -16,10 +16,10 @@ from grbz_infer.readers.circulars.quantities import (
     seconds_in,
 )
 from grbz_infer.readers.circulars.scopes import NOT_AFTER_OF, PART, Scope, Sentence
-from grbz_infer.readers.circulars.teams import GBM, KONUS, Team
+from grbz_infer.readers.circulars.teams import Team
 
 _DURATION = re.compile(
-    r"(?=[bdegot])(?<![a-z])(?:(?P<t90>t_?90)|t_?100"
+    r"(?=[bdegot])(?<![a-z])(?:(?P<t90>(?:total (?:duration \(?)?)?t_?90)|t_?100"
     r"|(?:(?:total|overall) )?(?:(?:burst|grb) )?duration"
     rf"|{NOT_AFTER_OF}(?:burst|grb|event) last(?:s|ed))"
     rf"{LINK}(?P<number>{QUANTITY})[- ]?(?P<unit>{TIME_UNIT})"
@@ -60,7 +60,7 @@ class Duration(NamedTuple):
 
 
 def find_duration(sentences: list[Sentence], team: Team) -> Duration | None:
-    """The T90 if there is one, else Konus-Wind's total duration; None if two disagree."""
+    """The T90 if there is one, else a plain duration; None if two disagree."""
     found = [duration for sentence in sentences for duration in _durations(sentence, team)]
     if not found:
         return None
@@ -74,11 +74,11 @@ def _durations(sentence: Sentence, team: Team) -> Iterator[Duration]:
     for match in _DURATION.finditer(text):
         label = text[match.start() : match.start("number")]
         band = find_band(text, *match.span())
-        # GBM quotes its T90 with the band. Any other plain duration but Konus-Wind's is by eye.
-        is_t90 = bool(match["t90"]) or (team is GBM and bool(band) and not _TOTAL.search(label))
+        has_band = team.gives_t90_a_band and bool(band) and not _TOTAL.search(label)
+        is_t90 = bool(match["t90"]) or has_band
         certainty = 2 * bool(_OF_THE_BURST.search(label)) + bool(_TOTAL.search(label))
         if (
-            (is_t90 or team is KONUS)
+            (is_t90 or team.plain_duration)
             and sentence.is_measured(match.start(), match.end("unit"))
             and not _IN_A_PAIR.search(text, max(match.start() - 12, 0), match.start())
             and (certainty >= 2 or not _is_of_a_part(sentence, match, is_t90, certainty > 0))
@@ -98,10 +98,13 @@ def _is_of_a_part(sentence: Sentence, match: re.Match[str], is_t90: bool, is_tot
     has_part_as_subject = _PART_IS_SUBJECT.match(text if clause == before else clause)
     if has_part_as_subject and not _LIGHT_CURVE.match(clause):
         return True
-    if sentence.scope_at(0) is Scope.PART and clause == before and not is_of_light_curve:
+    is_in_a_parts_account = sentence.scope_at(0) is Scope.PART and clause == before
+    if is_in_a_parts_account and not is_of_light_curve and not (is_t90 and is_total):
         return True
     owner = _OWNER.search(before)
     if is_t90:
+        if after.lstrip(" ,)").startswith("followed by"):
+            return True
         # GBM ends any account of a light curve "with a duration (T90) of", meaning all of it.
         is_formula = is_of_light_curve and "followed" not in after
         return bool(owner) and not (is_formula and owner and "cursor" not in owner["part"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from grbz_infer.readers.alert import MAX_CIRCULAR_LENGTH, Alert, invalid
@@ -23,8 +24,7 @@ def read_circular_record(record: Mapping[Any, Any]) -> Alert:
     """A circular as the topic `gcn.circulars` and the archive's JSON hold it."""
     subject, body = record.get("subject") or "", record.get("body")
     if isinstance(subject, str) and isinstance(body, str):
-        alert = _read(record.get("circularId"), subject, body)
-        return alert._replace(sent=_sent(record.get("createdOn")))
+        return _read(record.get("circularId"), _sent(record.get("createdOn")), subject, body)
     alert = invalid("a circular's subject and body must be text")
     return alert._replace(circular_id=_number(record.get("circularId")))
 
@@ -42,13 +42,23 @@ def read_circular_text(text: str) -> Alert:
         headers.setdefault(key.lower(), value.strip())
     if "subject" not in headers and not _ASTRONOMY.search(text):
         return invalid("the message is neither JSON nor the text of a circular")
-    return _read(headers.get("number"), headers.get("subject", ""), _HEADER.sub("", text))
+    sent = _mailed(headers.get("date", ""))
+    return _read(headers.get("number"), sent, headers.get("subject", ""), _HEADER.sub("", text))
 
 
-def _read(number: object, subject: str, body: str) -> Alert:
+def _read(written: object, sent: float | None, subject: str, body: str) -> Alert:
+    number = _number(written)
     is_too_long = len(subject) + len(body) > MAX_CIRCULAR_LENGTH
-    alert = _TOO_LONG if is_too_long else read_circular(subject, body)
-    return alert._replace(circular_id=_number(number), wording=f"{subject}\n{body}")
+    alert = _TOO_LONG if is_too_long else read_circular(subject, body, number, sent)
+    return alert._replace(circular_id=number, sent=sent, wording=f"{subject}\n{body}")
+
+
+def _mailed(date: str) -> float | None:
+    try:
+        moment = datetime.strptime(date, "%y/%m/%d %H:%M:%S GMT").replace(tzinfo=UTC)
+    except ValueError:
+        return None
+    return _sent(1000 * moment.timestamp())
 
 
 def _sent(milliseconds: object) -> float | None:

@@ -1,17 +1,51 @@
 """Which burst a circular is about, and whether it is a GRB at all."""
 
 import re
+from math import isnan
 
-GRB_NAME = r"grb[ _-]?(?P<date>\d{6})(?P<suffix>[a-z]{1,2}\b|\.?\d{3}\b|\.\d\d\b)?(?!\d)"
-_NAME = re.compile(GRB_NAME)
-_LIST_OF_NAMES = re.compile(r"grbs? ?\d{6}[a-z]?(?:,| and| &) (?:grb ?)?\d{6}")
-_OTHER_SOURCE = r"(?:sgrs?\b|sgr ?j?\d|magnetar|soft gamma[- ]?(?:ray )?repeater|axp\b|1e ?\d{4})"
-_NOT_A_GRB_SUBJECT = re.compile(
-    rf"\b(?:{_OTHER_SOURCE}|giant flare|solar flare|tgf\b|not (?:an? |due to a )?(?:real )?grb"
-    r"|false (?:trigger|alarm)|retract)"
+from grbz_infer.bursts.identity import SECONDS_A_DAY
+from grbz_infer.bursts.names import named_day
+
+GRB_NAME = r"(?:grb|xrf)[ _-]?(?P<date>\d{6})(?P<suffix>[a-z]{1,2}\b|\.?\d{3}\b|\.\d\d\b)?(?!\d)"
+NAME = re.compile(GRB_NAME)
+_EP_NAME = re.compile(r"\bep ?(\d{6}[a-z])\b")
+_LIST_OF_NAMES = re.compile(
+    r"grbs? ?\d{6}[a-z]?(?:,| and| &) (?:grb ?)?\d{6}|\d{6}a(?:/| ?& ?| and )b\b"
 )
+_MAY_BE_A_BURST = re.compile(r"grb|burst|trigger|alert|gcn|fermi|swift")
+_OTHER_MESSENGER = re.compile(r"ligo|icecube|hawc|antares|\bfrb")
+
+_NUMBERED = r"[ (]{0,2}(?:(?:no\.?|number|num|id:?|is|[#=:]) ?){0,3}"
+_TRIGGERS = {
+    "Swift {}": re.compile(rf"trig(?:ger)?{_NUMBERED}([1-9]\d{{5,6}})(?![\d/]|\.\d)"),
+    "Fermi {}": re.compile(rf"trigger{_NUMBERED}([2-9]\d{{8}}|1\d{{9}})(?!\d)"),
+    "bn{}": re.compile(r"(?:\bbn|\d{9}(?:\.\d{1,6})? ?/ ?(?:grb ?)?)(\d{9})(?!\d)"),
+    "sb{}": re.compile(r"\bsb(\d{8})(?!\d)"),
+    "EP {}": re.compile(rf"(?:trigger|\bep|\bid){_NUMBERED}(0\d{{10}})(?!\d)"),
+}
+_OWN_TRIGGERS = {
+    "bat": ("Swift {}",),
+    "gbm": ("Fermi {}", "bn{}"),
+    "grm": ("sb{}",),
+    "eclairs": ("sb{}",),
+    "wxt": ("EP {}",),
+}
+_FERMI_EPOCH = 51910.0  # MJD; its trigger numbers count the seconds since then
+_FERMI_ROUNDING = 100.0  # s; its names end in thousandths of a day
+
+_OTHER_SOURCE = r"(?:sgrs?\b|sgr ?j?\d|magnetar|soft gamma[- ]?(?:ray )?repeater|axp\b|1e ?\d{4})"
+_A_BURST = r"(?:an? |due to an? )?(?:real |true |cosmological )?(?:grbs?|burst|gamma-ray burst)\b"
+_DENIAL = re.compile(
+    rf"\bnot {_A_BURST}(?! ?\d| afterglow| host| counterpart)"
+    r"|not (?:an? )?(?:real|astrophysical)(?: (?:source|event)|\.?$)|false trigger"
+    r"|is (?:\S{1,9} ){0,2}(?:noise|a false alarm|a (?:flaring star|stellar flare))"
+    r"|triggered on noise|due to (?:\S{1,9} ){0,2}noise|spurious trigger|(?:is|was) not grb ?\d"
+    r"|retraction of (?:\S{1,9} ){0,2}trigger"
+)
+_OF_A_COUNTERPART = re.compile(r"afterglow|optical|counterpart|candidate|x-ray source|radio|\?")
+_OTHER_EVENT_SUBJECT = re.compile(rf"\b(?:{_OTHER_SOURCE}|giant flare|solar flare|tgf\b)")
 _HEDGES = r"(?:(?:most|very|likely|probably|in fact|actually|therefore|thus) ){0,3}"
-_NOT_A_GRB_BODY = re.compile(
+_OTHER_EVENT_BODY = re.compile(
     rf" (?:is|was) {_HEDGES}"
     r"(?:not (?:due to )?an? (?:real )?(?:grb|gamma-ray burst)"
     rf"|(?:due to |from |associated with )?(?:an? |the )?(?:known |new |short )?{_OTHER_SOURCE})"
@@ -20,15 +54,64 @@ _NOT_A_GRB_BODY = re.compile(
     r"(?:due to |caused by |from )?(?:an? |the )?"
     rf"(?:{_OTHER_SOURCE}|(?:solar|giant) flare|tgf\b|(?:local |charged )?particle)"
 )
-_CATALOGUED_SOURCE = re.compile(r"\b(?:swift|igr|maxi|xte|psr) j\d{4}")
+_CATALOGUED_SOURCE = re.compile(r"\b(?:swift|igr|maxi|xte|psr) ?j\d{4}")
+_CALLED_A_BURST = re.compile(r"grb|(?:possible|probable) (?:short )?burst|of a burst$")
+_ONLY_A_POSSIBILITY = re.compile(r"\bif\b|either|whether|possib|rule out")
 
 
-def find_name(subject: str, body: str) -> str:
-    """The burst's name as `GRB 221029A`; empty if there is none."""
-    match = _NAME.search(subject)
-    if not match and not _CATALOGUED_SOURCE.search(subject):
-        match = _NAME.search(body)
-    return f"GRB {match['date']}{match['suffix'] or ''}".upper() if match else ""
+def spell(name: re.Match[str]) -> str:
+    """A match of `GRB_NAME` as `GRB 221029A`."""
+    return f"GRB {name['date']}{name['suffix'] or ''}".upper()
+
+
+def find_names(subject: str, body: str) -> list[str]:
+    """The burst's name, and then its other one if the subject pairs it with Einstein Probe's."""
+    grb, transients = NAME.search(subject), set(_EP_NAME.findall(subject))
+    if not grb and not transients and _may_name_it_in_the_body(subject):
+        grb = NAME.search(body)
+        if grb and subject and len({each["date"] for each in NAME.finditer(body)}) > 1:
+            grb = None  # the others are there for comparison, and so may the first be
+    names = [spell(grb)] if grb else []
+    # Two transients, or one of another day, are not the burst's other name.
+    if len(transients) == 1 and not abs(named_day(min(transients)[:6]) - _day(names)) > 1:
+        names.append(f"EP{min(transients)}")
+    return names
+
+
+def _day(names: list[str]) -> float:
+    return named_day("".join(names)[:10])
+
+
+def _may_name_it_in_the_body(subject: str) -> bool:
+    is_other = _CATALOGUED_SOURCE.search(subject) or _OTHER_MESSENGER.search(subject)
+    return not subject or (bool(_MAY_BE_A_BURST.search(subject)) and not is_other)
+
+
+def triggers_in_subject(subject: str) -> list[str]:
+    """The missions' numbers for the event. A subject that lists several of one kind gives none."""
+    is_swifts = "swift" in subject or subject.startswith(("trigger", "bat "))
+    forms = [form for form in _TRIGGERS if is_swifts or not form.startswith("Swift")]
+    found = ((form, set(_TRIGGERS[form].findall(subject))) for form in forms)
+    return [form.format(*numbers) for form, numbers in found if len(numbers) == 1]
+
+
+def own_triggers(body: str, instrument: str, time: float) -> dict[str, bool]:
+    """The numbers that a team gives its trigger, and whether each fits its MJD.
+
+    They are often copied from the last burst's circular.
+    """
+    matches = ((form, _TRIGGERS[form].search(body)) for form in _OWN_TRIGGERS.get(instrument, ()))
+    return {form.format(match[1]): _fits(form, match[1], time) for form, match in matches if match}
+
+
+def _fits(form: str, number: str, time: float) -> bool:
+    if form == "Fermi {}":
+        told = _FERMI_EPOCH + int(number) / SECONDS_A_DAY
+    elif form == "bn{}":
+        told = named_day(number) + int(number[6:]) / 1000
+    else:
+        return form != "sb{}" or isnan(time) or named_day(number[:6]) == time // 1
+    return abs(told - time) * SECONDS_A_DAY < _FERMI_ROUNDING
 
 
 def is_same_burst(name: str, mention: re.Match[str]) -> bool:
@@ -38,15 +121,37 @@ def is_same_burst(name: str, mention: re.Match[str]) -> bool:
     return name[4:10] == mention["date"] and not are_other_letters
 
 
-def why_not_one_grb(name: str, subject: str, body: str) -> str | None:
-    """The reason that the circular's values are not one GRB's, if there is one."""
-    heading = subject if name else f"{subject} {body}"
-    if _NOT_A_GRB_SUBJECT.search(heading) or _NOT_A_GRB_BODY.search(body):
-        return "the circular is about a magnetar, or another event that is not a GRB"
-    if not name and (_CATALOGUED_SOURCE.search(body) or (subject and "grb" not in subject)):
+def denies_a_grb(subject: str) -> bool:
+    """Whether the subject says that the event itself, and not some counterpart, is no GRB."""
+    return bool(_DENIAL.search(subject)) and not _OF_A_COUNTERPART.search(subject)
+
+
+def names_another_source(subject: str) -> bool:
+    """Whether the subject names a magnetar or a known X-ray source, and does not say GRB."""
+    is_other = _OTHER_EVENT_SUBJECT.search(subject) or _CATALOGUED_SOURCE.search(subject)
+    return bool(is_other) and "grb" not in subject
+
+
+def why_not_one_burst(name: str, subject: str) -> str | None:
+    """The reason that nothing in the circular is one burst's, if its subject gives one."""
+    if _OTHER_EVENT_SUBJECT.search(subject):
+        return "the subject names a magnetar, or another event that is not a GRB"
+    if _LIST_OF_NAMES.search(subject) or (not name and len(set(_EP_NAME.findall(subject))) > 1):
+        return "the circular is about more than one burst"
+    return None
+
+
+def why_not_a_detection(name: str, subject: str, body: str) -> str | None:
+    """The reason that a gamma-ray team's figures are not a GRB's, if there is one."""
+    has_verdict = any(
+        not _ONLY_A_POSSIBILITY.search(body, max(verdict.start() - 40, 0), verdict.start())
+        for verdict in _OTHER_EVENT_BODY.finditer(body)
+    )
+    if has_verdict or (not name and _OTHER_EVENT_SUBJECT.search(body)):
+        return "the circular speaks of a magnetar, or of another event that is not a GRB"
+    is_called_other = subject and not _CALLED_A_BURST.search(subject)
+    if not name and (_CATALOGUED_SOURCE.search(body) or is_called_other):
         return "the circular names no GRB"
     if "upper limit" in subject or "non-detection" in subject:
         return "the circular reports only limits"
-    if _LIST_OF_NAMES.search(subject):
-        return "the circular is about more than one burst"
     return None

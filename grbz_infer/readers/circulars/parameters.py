@@ -33,7 +33,7 @@ class Fit:
     """`band`, `cutoff`, `power_law`, `other`, or None if it is not named."""
     claim: Claim
     scope: Scope
-    interval: tuple[str, ...]
+    interval: tuple[float, ...]
     parameters: dict[str, Quantity] = field(default_factory=dict)
     formula_sign: int | None = None
     """The sign of alpha in the last formula that the circular spelt out."""
@@ -41,7 +41,7 @@ class Fit:
 
 
 _POWER_LAW = r"power[- ]{0,2}law"
-_CUTOFF = r"cut[- ]{0,2}off"
+_CUTOFF = r"(?:cut|roll)[- ]{0,2}off"
 _INDEX = rf"(?:(?:photon|spectral|{_POWER_LAW}) ){{0,2}}(?:index|slope)"
 _TOKEN = re.compile(
     r"(?<![a-z])(?=[abcehilops])(?:"  # the first letters, to pass over most words quickly
@@ -118,7 +118,7 @@ def find_fits(sentences: list[Sentence]) -> list[Fit]:
 
 
 def _fit_for(
-    fits: list[Fit], is_named_here: bool, name: str, scope: Scope, interval: tuple[str, ...]
+    fits: list[Fit], is_named_here: bool, name: str, scope: Scope, interval: tuple[float, ...]
 ) -> Fit:
     """The fit that a parameter belongs to, which is added if it is a new one."""
     last = fits[-1] if fits else None

@@ -12,7 +12,7 @@ KEV = {"kev": 1.0, "mev": 1e3, "gev": 1e6}
 ENERGY_UNIT = r"[kmg]ev\b"
 TIME_UNIT = r"(?:m?s(?:ec(?:ond)?s?)?|milliseconds?|min(?:ute)?s?|ks)\b"
 
-NUMBER = r"(?>[1-9]\d?,\d{3}(?!\d)|\d{1,9}(?:\.\d{1,9})?|\.\d{1,9})"
+NUMBER = r"(?>[1-9]\d?,\d{3}(?!\d)|\d{1,9}(?:\.\d{1,9}|\.(?= sec))?|\.\d{1,9})"
 _POWER = r"(?: ?e ?[-+]? ?\d{1,2}(?!\d)| ?[x*]? ?10(?: ?[e^] ?\(?[-+]?|\(?-) ?\d{1,2}(?!\d)\)?)"
 QUANTITY = (
     rf"(?P<sign>[-+] ?)?(?P<value>{NUMBER})(?P<own_power>{_POWER})?"
@@ -74,11 +74,13 @@ def find_band(text: str, start: int = 0, end: int | None = None) -> Band | None:
 
 _FILLER = (
     "is|was|of|about|approximately|approx\\.?|around|roughly|equals?|to|be|found|estimated|at"
-    "|measured|calculated|value|duration|the|this|burst|event|grb(?: ?\\d{6}[a-z]?)?|in|over|for"
+    "|measured|calculated|determined|between|(?<=estimated )as|value|duration|the|this|burst|event"
+    "|grb(?: ?\\d{6}[a-z]?)?|in|over|for"
     "|energy|band|range|time[- ]averaged|time[- ]integrated|spectrum|total|whole|entire"
 )
 LINK = (
     rf"(?:[ ,:=~()\[\]]|{BAND}|(?:{_FILLER})(?![a-z])){{0,40}}+"
-    r"(?<! the )(?<! this )(?<! in )(?<! over )(?<! for )(?:(?<! at )|(?<=estimated at ))"
+    r"(?<! between )(?<! the )(?<! this )(?<! in )(?<! over )(?<! for )"
+    r"(?:(?<! at )|(?<=estimated at ))"
 )
 """What may stand between a label and its value. Any other word could change what is meant."""

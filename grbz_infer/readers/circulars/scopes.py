@@ -37,18 +37,20 @@ _FRAME = r"(?:rest|source|burst|grb|host|cosmological)[- ]{1,2}frame"
 NOT_AFTER_OF = r"(?<!of )(?<!of the )(?<!of this )"
 """In "the first pulse of the burst lasts 3 s", the burst is not the subject."""
 PART = (
-    rf"(?:pre-?cursor|extended emission|tail\b|time[- ]resolved|most intense pulse"
+    rf"(?:pre-?cursor|extended emission|tail\b|time[- ]resolved"
+    r"|most intense (?:pulse|peak|part(?! of the burst was detected))"
     # A "1-second peak flux" is no second peak.
     rf"|(?<![\d-])(?<!\d )(?<!one )(?:{_WHICH}),? (?:[a-z-]{{1,12}},? ){{0,2}}?"
     rf"(?:{_PIECE}s?|emission)\b(?! (?:photon |energy )?flux| energy)"
     # Whatever a piece is called, its spectrum or fluence is not the burst's.
     r"|(?<= of the )(?:(?<=spectrum of the )|(?<=fluence of the ))"
-    r"(?!main|most intense|whole|entire|total|full|single|burst|grb|same|time)"
+    r"(?!main|whole|entire|total|full|single|burst|grb|same|time)"
     rf"(?:[a-z-]{{1,12}},? ){{1,2}}{_PIECE}\b"
     r"|(?<=the )(?<!to the )(?:first|last|initial|final) ~?[\d.]{1,6}[- ]?m?s(?:ec|econds?)?\b"
     r"|(?:short|hard|soft|weak|faint|narrow|bright|small) (?:[a-z]{1,6} )?(?:spike|pulse|episode)"
     r"(?= (?:from|at|is|has)\b)"
-    rf"|(?:this|that) (?:pulse|episode|spike|flare|component)|(?:episode|pulse|interval) [1-9i]\b)"
+    rf"|(?:this|that) (?:pulse|episode|spike|flare|component)|(?:episode|pulse|interval) [1-9i]\b"
+    r"|(?<=the )(?:first|second) event\b(?![- ](?:by|data)))"
 )
 _ASSUMING = r"(?:assum|adopt)[a-z]{1,4} (?!(?:the )?(?:best|this|above|same)|the [a-z]{2,4} model,)"
 _MARKER = re.compile(
@@ -57,18 +59,20 @@ _MARKER = re.compile(
     r"(?:peak|maximum|highest (?:count|flux|intensity))\b"
     r"(?! (?:photon |energy )?flux (?:is|of)| energ)|peak spectr(?:um|a)\b"
     r"|peak[- ]flux spectrum|brightest (?:second|(?:time )?bin))"
-    r"|(?P<MAIN>main (?:emission|episode|part|burst|event|pulse|peak)|most intense part)"
-    r"|(?P<ENTIRE>(?:whole|entire|full|total|overall) (?:burst|event|grb|emission|duration)"
+    r"|(?P<MAIN>main (?:emission|episode|part|burst|event|pulse|peak))"
+    r"|(?P<ENTIRE>includes both .{1,60}"
+    r"|(?:whole|entire|full|total|overall) (?:burst|event|grb|emission|duration)"
     rf"|{NOT_AFTER_OF}(?:burst|grb|event) ha[ds] an? (?:total )?fluence)"
     r"|(?P<restated>index of the time[- ]{1,2}(?:averaged|integrated))"
     r"|(?P<AVERAGED>time[- ]{1,2}(?:averaged?|integrated)"
     r"|(?:total|event|burst|overall) (?:energy )?fluence)"
     rf"|(?P<premise>{_ASSUMING}(?=.{{0,30}}(?:spectr|band|power|comptoni|alpha))|template"
+    r"|(?:normal|soft|hard) spectrum \((?:band|compt)"
     r"|(?:typical|canonical) (?:grb )?(?:spectr|band|value|param)|upper limits\b(?! on beta)"
     rf"|{_FRAME}(?=\D{{0,80}}follow))"
     rf"|(?P<FOREIGN>{_FRAME}|co-?moving|intrinsic|redshift|z ?[=~] ?\d|isotropic"
     rf"|{_ASSUMING}|afterglow|previously|we (?:had )?(?:reported|quoted)"
-    r"|predict|estimator|(?:amati|yonetoku|ghirlanda)\b|bolometric"
+    r"|observed by ulysses|predict|estimator|(?:amati|yonetoku|ghirlanda)\b|bolometric"
     r"|incorrect|erroneous|mistaken|for comparison|compared (?:to|with)|typical(?:ly)?\b)"
     rf"|(?P<burst>{GRB_NAME})|(?P<instrument>{INSTRUMENT}))"
 )
@@ -77,15 +81,22 @@ _MEASURES = re.compile(
     r"spectr|fit|fluence|flux|epeak|index|alpha|\bep\b|assum|function|model|frame|limits"
     r"|following|follows"
 )
+# "The second peak has a softer spectrum" names a part without turning to it.
+_TURNS = re.compile(
+    r"fit|fluence|cm|epeak|index|alpha|\bep\b|assum"
+    r"|function|model|frame|limits|the following|as follows"
+    r"|(?<!er )(?<!soft )(?<!hard )spectr(?:um|a|al anal)"
+)
 _TIMES = re.compile(r"t_?90|t_?100|duration|last")
 _REFERS_BACK = re.compile(
     r"(?:this|that|same|these) (?:time |[\d.]{1,9} s(?:ec)? )?"
     r"(?:interval|period|model|fit|spectrum)"
 )
 _PRONOUN = re.compile(r"its? ")
+_OFFSET = r"(?:\d{1,9}(?:\.\d{0,9})?|\.\d{1,9})"
 _INTERVAL = re.compile(
-    r"(?:from|between) ~?(?:t0?)? ?([-+]? ?[\d.]{0,9}) ?(?:s|sec)? "
-    r"(?:to|and) ~?t0? ?([-+] ?[\d.]{1,9})"
+    rf"(?:from|between) (?:about )?~?(?:t[0b]?)? ?((?:[-+]? ?{_OFFSET})?) ?(?:s|sec)? "
+    rf"(?:to|and) ~?t[0b]?(?![a-z]) ?((?:[-+] ?{_OFFSET})?)"
 )
 _LIMIT_BEFORE = re.compile(r"(?:limit|bound)s?\b[^,;]{0,45}$")
 _DISOWNED_AFTER = re.compile(
@@ -98,7 +109,8 @@ _DISOWNED_AFTER = re.compile(
     r"|[^,;]{0,40}? (?:should (?:read|have been|be ~?[\d(])|(?:is|was) (?:wrong|incorrect|a typo))"
 )
 _IS_A_LIMIT = (
-    r" (?:is|are|as|be|considered) (?:[a-z]{1,9} ){0,3}?(?:(?:lower|upper) limit|underestimate)"
+    r" (?:is|are|as|be|considered) (?:[a-z]{1,9} ){0,3}?"
+    r"(?:(?:lower|upper) limit|underestimate|only for)"
 )
 _LIMIT_NEXT = re.compile(rf".{{0,80}}?\b(?:this|these|it)(?: values?| should| must)*{_IS_A_LIMIT}")
 _LIMIT_NAMED = re.compile(rf"((?:t90|duration|fluence|flux)[^.;=\d]{{0,40}}?){_IS_A_LIMIT}")
@@ -118,7 +130,7 @@ class Sentence(NamedTuple):
     starts: list[int]
     scopes: list[Scope]
     """The scope from each of `starts` onward. The first is what earlier sentences left."""
-    interval: tuple[str, ...]
+    interval: tuple[float, ...]
     """The last time interval that a spectrum was said to cover."""
     refers_back: bool
     """It has words such as "in this interval"."""
@@ -144,7 +156,7 @@ class Sentence(NamedTuple):
 
 
 def _may_call_a_limit(text: str) -> bool:
-    return " limit" in text or "underestimate" in text
+    return " limit" in text or "underestimate" in text or "is only for" in text
 
 
 def called_limits(body: str) -> set[str]:
@@ -156,14 +168,14 @@ def called_limits(body: str) -> set[str]:
 def scoped(texts: list[str], name: str, authors: set[str]) -> Iterator[Sentence]:
     """The sentences that may hold values, with their scopes."""
     lasting = Scope.UNSTATED
-    interval: tuple[str, ...] = ()
+    interval: tuple[float, ...] = ()
     for previous, text, following in zip(["", *texts], texts, [*texts[1:], ""], strict=False):
         measures = _MEASURES.search(text)
         if not measures and not _TIMES.search(text):
             continue
         scope = lasting
         if measures and (span := _INTERVAL.search(text)):
-            interval = tuple(edge.replace(" ", "").rstrip(".") for edge in span.groups())
+            interval = tuple(float(edge.replace(" ", "") or 0) for edge in span.groups())
             scope = min(scope, Scope.UNSTATED)
         refers_back = bool(_REFERS_BACK.search(text))
         sentence = Sentence(text, [0], [scope], interval, refers_back, following[:_LOOKAHEAD])
@@ -179,7 +191,7 @@ def scoped(texts: list[str], name: str, authors: set[str]) -> Iterator[Sentence]
             if sentence.scopes[-1] is not Scope.FOREIGN:
                 sentence.starts.append(position)
                 sentence.scopes.append(named)
-        if measures:  # a description of the light curve names parts without turning to them
+        if measures and _TURNS.search(text):
             lasting = next(s for s in reversed(sentence.scopes) if s is not Scope.FOREIGN)
         yield sentence
 

@@ -4,7 +4,7 @@ from grbz_infer.readers.alert import SURELY_FALLING
 from grbz_infer.readers.circulars.parameters import Claim, Fit, find_fits
 from grbz_infer.readers.circulars.quantities import Quantity
 from grbz_infer.readers.circulars.scopes import Scope, Sentence
-from grbz_infer.readers.circulars.teams import BAT, GBM, Team
+from grbz_infer.readers.circulars.teams import Team
 
 _PARAMETERS = {
     "band": {"alpha", "beta", "epeak"},
@@ -45,7 +45,7 @@ def _signed(fit: Fit, team: Team) -> dict[str, Quantity]:
     alpha, beta = found.pop("alpha", None), found.pop("beta", None)
     if model == "band" and beta and beta.value > 0:
         # Either both indices are written as positive, or beta's minus sign was left out.
-        if alpha and alpha.value > 0 and team is BAT:
+        if alpha and alpha.value > 0 and team.index_sign == -1:
             return found | {"alpha": alpha.times(-1), "beta": beta.times(-1)}
         return found | ({"alpha": alpha} if alpha and alpha.value < 0 else {})
     if beta:
@@ -58,12 +58,12 @@ def _signed(fit: Fit, team: Team) -> dict[str, Quantity]:
 def _alpha_sign(fit: Fit, model: str | None, written: float, team: Team) -> int | None:
     """What the written index must be multiplied by; None if there is no telling."""
     if model == "band":
-        return 1 if team is not BAT or "beta" in fit.parameters or written < 0 else None
+        return 1 if team.index_sign != -1 or "beta" in fit.parameters or written < 0 else None
     if model != "cutoff" and abs(written) > SURELY_FALLING:
         return -1 if written > 0 else 1
     if model == "cutoff" and fit.formula_sign:
         return fit.formula_sign
-    if team is BAT:
+    if team.index_sign == -1:
         return 1 if fit.is_index_called_alpha and written < 0 else -1
     # Konus-Wind's early circulars have E^-alpha, and its later ones E^alpha.
-    return 1 if team is GBM or written < SURELY_FALLING else None
+    return 1 if team.index_sign == 1 or written < SURELY_FALLING else None

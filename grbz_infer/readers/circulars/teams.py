@@ -4,42 +4,113 @@ import re
 from statistics import NormalDist
 from typing import NamedTuple
 
-from grbz_infer.bursts.fields import DEFAULT_BAND
+from grbz_infer.bursts.conversion import (
+    BAT_FLUX_PER_COUNT_RATE,
+    GBM_OVER_GLOWBUG_FLUENCE,
+    T90_OVER_DURATION_BY_EYE,
+    T90_OVER_TOTAL_DURATION,
+)
+from grbz_infer.bursts.fields import BAT_BAND, DEFAULT_BAND
 from grbz_infer.readers.circulars.quantities import Band
+
+
+class PlainDuration(NamedTuple):
+    """How a duration that is not called T90 becomes one."""
+
+    factor: float
+    is_rough: bool
 
 
 class Team(NamedTuple):
     """What a team means when its circular does not say. None where that varies."""
 
     instrument: str
-    confidence: float | None
-    band: Band | None
-    peak_window: float | None
+    confidence: float | None = None
+    band: Band | None = None
+    peak_window: float | None = None
+    index_sign: int | None = None
+    """1 if its indices are those of E^alpha, and -1 if they are those of E^-alpha."""
+    plain_duration: PlainDuration | None = None
+    gives_t90_a_band: bool = False
+    """Whether a duration with an energy band is its T90."""
+    flux_per_count_rate: float | None = None
+    """The 1-s peak photon flux in `band`, for each count/s of the peak rate."""
+    reads: frozenset[str] = frozenset({"gamma rays"})
+    """Which of `gamma rays`, `position` and `reddening` are taken. The trigger time always is."""
+    least_fitted_share: float = 0.0
+    """A fit to a smaller share of the duration than this is not the whole burst's."""
+    fluence_factor: float = 1.0
+    """What brings its fluences to GBM's scale."""
+    rough: tuple[str, ...] = ()
+    """The fields in which any other team's value is better."""
+    is_announcement: bool = False
+    """Whether the circular deserves a p(z) even if it has no figures."""
 
 
 _ONE_SIGMA = 2 * NormalDist().cdf(1) - 1
+_GAMMA_RAYS = Team("").reads
+_BY_EYE = PlainDuration(T90_OVER_DURATION_BY_EYE, is_rough=True)
 
-KONUS = Team("konus", None, None, None)
-GBM = Team("gbm", _ONE_SIGMA, DEFAULT_BAND, None)  # the level of its catalogue's errors
-BAT = Team("bat", 0.9, (15.0, 150.0), 1.0)
-_BY_PRECEDENCE = (KONUS, GBM, BAT)  # a joint analysis follows the wider instrument's conventions
+KONUS = Team("konus", plain_duration=PlainDuration(T90_OVER_TOTAL_DURATION, is_rough=False))
+GBM = Team(
+    "gbm",
+    confidence=_ONE_SIGMA,  # the level of its catalogue's errors
+    band=DEFAULT_BAND,
+    index_sign=1,
+    plain_duration=_BY_EYE,
+    gives_t90_a_band=True,
+    reads=_GAMMA_RAYS | {"position"},
+)
+BAT = Team("bat", 0.9, BAT_BAND, 1.0, index_sign=-1, reads=_GAMMA_RAYS | {"position"})
+SWIFT_ALERT = BAT._replace(
+    plain_duration=_BY_EYE,
+    flux_per_count_rate=BAT_FLUX_PER_COUNT_RATE,
+    reads=_GAMMA_RAYS | {"position", "reddening"},
+    is_announcement=True,
+)
+GRM = Team("grm", index_sign=1, plain_duration=_BY_EYE, least_fitted_share=0.5)
+ECLAIRS = Team(
+    "eclairs", plain_duration=_BY_EYE, reads=_GAMMA_RAYS | {"position"}, least_fitted_share=0.5
+)
+# Its real-time spectra cover the first four seconds, however long the burst.
+GECAM = Team("gecam", index_sign=1, plain_duration=_BY_EYE, least_fitted_share=0.5)
+# It sees little below 200 keV, where bursts last longer.
+HXMT = Team("hxmt", index_sign=1, least_fitted_share=0.5, rough=("t90",))
+# Its response leaves out the space station around it. Its indices, mostly above 1, are not read.
+GLOWBUG = Team(
+    "glowbug", plain_duration=_BY_EYE, fluence_factor=GBM_OVER_GLOWBUG_FLUENCE, rough=("fluence",)
+)
+WXT = Team("wxt", reads=frozenset({"position"}))
+
+# A joint analysis follows the conventions of the instrument that comes first.
+_BY_PRECEDENCE = (KONUS, GBM, BAT, ECLAIRS, GRM, GECAM, HXMT, GLOWBUG, WXT)
+_JOINT = ({"konus", "bat"}, {"eclairs", "grm"})
 
 INSTRUMENT = (
     r"(?:bat[-/ ]guano|calet(?:[-/ ]c?gbm)?|konus|kw|gbm|bat|fermi gamma-ray burst monitor"
-    r"|burst alert telescope|lat|xrt|uvot|agile|astrosat|czti|gecam|svom|hxmt|spi-acs|suzaku|maxi"
+    r"|burst alert telescope|lat|xrt|uvot|agile|astrosat|czti|gecam|hxmt|spi-acs|suzaku|maxi"
     r"|integral(?=[-/ ](?:spi|ibis|det|obs))|grbalpha|glowbug|rhessi|hete|nustar|einstein probe"
-    r"|ep-[wf]xt|master)\b"
+    r"|grm|eclairs|mxt|vt|[wf]xt|master)\b"
 )
 _INSTRUMENT = re.compile(rf"\b{INSTRUMENT}")
 _SHORT_NAMES = {
     "kw": "konus",
     "fermi gamma-ray burst monitor": "gbm",
     "burst alert telescope": "bat",
+    "einstein probe": "wxt",
 }
 _BYLINE = re.compile(
     r"(?:behalf of|i\.e\.(?=.{1,30}team))(?: the)?(.{0,100}?)(?:teams?\b|collaboration|report|:)"
 )
-_MISSION = re.compile(r"swift|fermi|ioffe|ipn")
+_MISSION = re.compile(r"swift|fermi|ioffe|ipn|svom")
+_SWIFT_ANNOUNCES = re.compile(
+    r"\d ?(?:utc?)?(?: on [^,]{5,25})?,? (?:the )?(?:swift[-/ ])?"
+    r"(?:burst alert telescope|bat)(?: \(bat\))? (?:triggered|detected|located)"
+)
+_SWIFT_SUBJECT = re.compile(r"swift(?:[-/ ]bat)? detection of (?:\S{1,9} ){0,4}(?:burst|grb)")
+_SVOM_ANNOUNCES = re.compile(r"svom (?:\S{1,12} )?(?:detect|discover)|(?:detected|located) by svom")
+_SWIFTS = {"bat", "xrt", "uvot"}
+_FOLLOWS_UP = re.compile(r"refined|further|follow|guano")
 # For a text that has lost its subject and its byline.
 _OWN_VOICE = re.compile(
     r"(?P<konus>(?:triggered|observed by|detected by) konus-wind(?: \(kw\))?(?: at| in the|,? the)"
@@ -67,17 +138,26 @@ def _instruments(text: str) -> set[str]:
 
 
 def find_team(subject: str, body: str) -> tuple[Team | None, set[str]]:
-    """The team, if it is one of the three, and all the instruments whose results are reported."""
+    """The team, if it is a declared one, and all the instruments whose results are reported."""
     byline = "".join(_BYLINE.findall(body)).strip()
     in_subject, in_byline = _instruments(subject), _instruments(byline)
     if "guano" in subject or (byline and not in_byline and not _MISSION.search(byline)):
         return None, set()
+    may_announce = not _FOLLOWS_UP.search(subject)
+    if (may_announce and in_byline <= _SWIFTS and "bat" in body) and (
+        _SWIFT_SUBJECT.search(subject) or _SWIFT_ANNOUNCES.search(body)
+    ):
+        return SWIFT_ALERT, {"bat"}
+    if not in_subject and _SVOM_ANNOUNCES.search(subject):
+        in_subject = {"eclairs", "grm"} if "eclairs" in body else {"grm"}
     # "Swift-XRT observations of the GBM burst" names both, and only the byline tells whose it is.
     authors = (in_subject & in_byline) or in_byline or in_subject
-    if not in_byline and len(authors) > 1 and authors != {"konus", "bat"}:
+    if not in_byline and len(authors) > 1 and authors not in _JOINT:
         return None, set()
     if not authors and (voice := _OWN_VOICE.search(body)):
         authors = {str(voice.lastgroup)}
+    if "wxt" in authors and (not may_announce or in_subject - {"wxt"}):
+        return None, set()  # the team's later looks, and those with other telescopes
     return next((team for team in _BY_PRECEDENCE if team.instrument in authors), None), authors
 
 

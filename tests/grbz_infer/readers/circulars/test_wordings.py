@@ -533,7 +533,7 @@ def test_names_and_teams(subject, opening, name):
         ("GRB 310214A: Swift/BAT-GUANO detection", "", "not from"),
         ("GRB 310214A: Swift-XRT observations of the GBM burst", "", "not from"),
         ("GRB 310214A: NewSat detection", "The GBM team saw it too.", "not from"),
-        ("GRB 310214A: detection", "On behalf of the GECAM team: GBM triggered too.", "not from"),
+        ("GRB 310214A: detection", "On behalf of the AGILE team: GBM triggered too.", "not from"),
         ("GRB 310214A: optical limits for the GBM burst", "On behalf of the NewScope team:", "not from"),
     ],
 )  # fmt: skip

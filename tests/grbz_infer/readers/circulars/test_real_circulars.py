@@ -55,12 +55,13 @@ def test_long_bursts_with_a_duration_and_a_fluence_are_scored(circulars, estimat
     assert set(long) == {"ok"}
 
 
-def test_magnetar_bursts_and_circulars_without_a_spectrum_are_skipped(circulars):
+def test_magnetar_bursts_and_circulars_without_a_spectrum_give_none(circulars):
     konus = circulars("konus_wind")
     for circular in [*circulars("no_spectrum").values(), *map(konus.get, MAGNETAR_BURSTS)]:
         for message in (circular, circular["body"]):
             alert = read_alert(message)
-            assert (alert.fault.status, alert.values) == ("skipped", {})
+            assert alert.values.keys().isdisjoint(("fluence", "peak_flux", "alpha", "epeak"))
+            assert "announced" in alert.values or alert.fault.status == "skipped"
 
 
 def test_every_circular_is_known_for_one_as_a_text_file(circulars, estimator, tmp_path):

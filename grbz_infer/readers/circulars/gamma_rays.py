@@ -1,0 +1,94 @@
+"""A burst's duration, spectra and brightness, by one team's conventions."""
+
+import re
+from math import inf
+
+from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, SPECTRUM
+from grbz_infer.readers.circulars.brightness import find_brightness
+from grbz_infer.readers.circulars.duration import find_duration
+from grbz_infer.readers.circulars.quantities import NUMBER, Quantity
+from grbz_infer.readers.circulars.scopes import Scope, Sentence, called_limits
+from grbz_infer.readers.circulars.spectra import find_spectra
+from grbz_infer.readers.circulars.teams import Team, sigmas_per_error
+
+# "The peak count rate was ~1,700 counts/sec (15-350 keV)", but not one on another timescale.
+_COUNT_RATE = re.compile(
+    r"peak (?:count )?rate (?:(?:was|is|of|about|approximately|measured|by|bat|to|be) ){1,6}~? ?"
+    rf"(?P<rate>\d{{1,3}}(?:,\d{{3}}){{1,2}}|{NUMBER})(?P<thousands>k)? ?(?:counts?|cn?ts)"
+    r"(?: ?/ ?| per )s(?:ec(?:ond)?)?\b(?! ?/)(?!.{0,30}(?:timescale|\d ?ms))"
+)
+_LOWEST_EMAX = 50.0  # keV; a band that ends lower says little of the gamma rays
+
+
+def read_gamma_rays(sentences: list[Sentence], body: str, team: Team) -> dict[str, float]:
+    """Burst fields and marks, with errors at 1 sigma. A doubtful value is left out."""
+    limits = called_limits(body)
+    found: dict[str, Quantity] = {}
+    marks: dict[str, float] = {}
+    if "t90" not in limits and (duration := find_duration(sentences, team)):
+        found["t90"] = duration.quantity
+        if not duration.is_t90 and team.plain_duration:
+            # The factor's scatter exceeds any quoted error, which is therefore left out.
+            found["t90"] = Quantity(duration.quantity.value * team.plain_duration.factor, None)
+            marks["converted"] = 1.0
+            if team.plain_duration.is_rough:
+                marks["t90_rough"] = 1.0
+    found |= find_spectra(sentences, team)
+    if (
+        "t90" in found
+        and 0 < _longest_fit(sentences) < team.least_fitted_share * found["t90"].value
+    ):
+        limits |= {"fluence", *SPECTRUM}
+    for each in find_brightness(sentences, team):
+        is_sound = each.field not in limits and _is_possible(each.field, each.quantity.value)
+        if is_sound and each.band and each.band[1] >= _LOWEST_EMAX:
+            found[each.field] = each.quantity
+            is_rows = (
+                marks.get("emin", each.band[0]),
+                marks.get("emax", each.band[1]),
+            ) == each.band
+            prefix = "" if is_rows else f"{each.field}_"
+            marks[prefix + "emin"], marks[prefix + "emax"] = each.band
+            if each.window:
+                marks["peak_window"] = each.window
+    if "fluence" in found and team.fluence_factor != 1:
+        found["fluence"] = Quantity(found["fluence"].value * team.fluence_factor, None)
+        marks["converted"] = 1.0
+    found = {field: quantity for field, quantity in found.items() if field not in limits}
+    if team.flux_per_count_rate and found.keys().isdisjoint(BRIGHTNESS):
+        found = {"t90": found["t90"]} if "t90" in found else {}  # a lone index would be XRT's
+        flux = _count_rate(body) * team.flux_per_count_rate
+        if _is_possible("peak_photon_flux", flux):
+            found["peak_photon_flux"] = Quantity(flux, None)
+            marks["converted"] = marks["peak_photon_flux_rough"] = 1.0
+    marks |= {f"{field}_rough": 1.0 for field in team.rough if field in found}
+    return _one_sigma(found, sigmas_per_error(body, team)) | marks
+
+
+def _longest_fit(sentences: list[Sentence]) -> float:
+    """The length in seconds of the longest interval that a spectrum is said to cover."""
+    intervals = {each.interval for each in sentences if each.scopes[-1] is not Scope.PEAK}
+    return max((end - start for start, end in filter(None, intervals)), default=inf)
+
+
+def _count_rate(body: str) -> float:
+    rates = {
+        float(match["rate"].replace(",", "")) * (1000 if match["thousands"] else 1)
+        for match in _COUNT_RATE.finditer(body)
+    }
+    return rates.pop() if len(rates) == 1 else 0.0
+
+
+def _is_possible(field: str, value: float) -> bool:
+    """A mistyped exponent in one brightness must not keep the others from being used."""
+    low, high = FIELDS[field].valid
+    return low < value < high
+
+
+def _one_sigma(quantities: dict[str, Quantity], sigmas: float | None) -> dict[str, float]:
+    values = {}
+    for field, (value, error) in quantities.items():
+        values[field] = value
+        if error and sigmas:  # an error rounded to zero would mean a fixed parameter
+            values[f"{field}_err"] = error / sigmas
+    return values
