@@ -1,10 +1,18 @@
 """One message, as understood."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import replace
+from math import nan
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+import numpy as np
 
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.bursts.measurements import Fault, Measurement
+from grbz_infer.physics.elementwise import Floats
+
+if TYPE_CHECKING:
+    from grbz_infer.bursts.photometry import Photometry
 
 MAX_MESSAGE_BYTES = 8 << 20
 """Notices that embed a sky map reach about 1 MiB."""
@@ -12,6 +20,23 @@ MAX_CIRCULAR_LENGTH = 250_000
 """In characters. Those that report a burst's parameters have about 2,000."""
 SURELY_FALLING = 0.5
 """Real spectra all but never rise faster than this, so a greater index has had its sign dropped."""
+_SIMULTANEOUS = 0.01  # days
+
+
+class Observed(Protocol):
+    """The part of the afterglow reader's `Observations` that is not in an alert's other fields."""
+
+    @property
+    def photometry(self) -> "Photometry":
+        """Its `time` is NaN unless the circular gives the time since the trigger."""
+
+    @property
+    def mjd(self) -> Floats:
+        """Each point's date, or NaN."""
+
+    @property
+    def retracts_afterglow(self) -> bool:
+        """Whether it retracts a candidate without saying which circular reported it."""
 
 
 class Alert(NamedTuple):
@@ -34,7 +59,7 @@ class Alert(NamedTuple):
     `Fermi 772981768`, `bn250630548`, `sb25020501`. A first alert may have only a trigger."""
     sent: float | None = None
     """When the circular was first sent, as an MJD."""
-    observations: Any = None
+    observations: Observed | None = None
     """The afterglow's photometry, as `read_afterglow` gives it."""
     is_redshift_report: bool = False
     """It speaks of this burst's redshift, even if `values` has no firm one."""
@@ -53,9 +78,20 @@ class Alert(NamedTuple):
     def measurement(self) -> Measurement:
         """What there is to score."""
         source = {"instrument": CODE_OF[self.instrument]} if self.instrument in CODE_OF else {}
-        return Measurement(
-            self.name or "".join(self.aliases[:1]), {**self.values, **source}, self.fault
-        )
+        name = self.name or "".join(self.aliases[:1])
+        return Measurement(name, {**self.values, **source}, self.fault, self._points())
+
+    def _points(self) -> "Photometry | None":
+        """Points without a time count as simultaneous, so those with only a date must be."""
+        if not self.observations or not (points := self.observations.photometry):
+            return None
+        mjd = self.observations.mjd
+        elapsed = 86_400 * (mjd - self.values.get("trigger_time", nan))
+        time = np.where(np.isnan(points.time), elapsed, points.time)
+        if (is_dated := np.isnan(time) & ~np.isnan(mjd)).any():
+            is_apart = (mjd > mjd[is_dated].min() + _SIMULTANEOUS) | np.isfinite(time).any()
+            is_dated &= is_apart
+        return replace(points, time=time).take(~is_dated)
 
 
 def skipped(reason: str, name: str = "") -> Alert:

@@ -2,18 +2,24 @@
 
 from math import nan
 
-from grbz_infer.bursts.fields import BRIGHTNESS
+from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, LIMITS
 from grbz_infer.bursts.measurements import Fault
 from grbz_infer.readers.alert import Alert, skipped
 from grbz_infer.readers.circulars import names, places
+from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
 from grbz_infer.readers.circulars.corrections import find_correction
 from grbz_infer.readers.circulars.gamma_rays import read_gamma_rays
+from grbz_infer.readers.circulars.redshifts import read_redshift
 from grbz_infer.readers.circulars.scopes import scoped
 from grbz_infer.readers.circulars.teams import Team, find_team
 from grbz_infer.readers.circulars.text import split_sentences, tidy
 
 _NO_BRIGHTNESS = "no fluence or peak flux of the whole burst was found in the circular"
-_NO_TEAM = "the circular is not from a gamma-ray team that is read"
+_ONLY_A_REDSHIFT = "the circular gives a measured redshift, which never enters p(z)"
+_NOTHING = (
+    "the circular is not from a gamma-ray team that is read, and no photometry or limit on the "
+    "redshift was found in it"
+)
 
 
 def read_circular(
@@ -33,27 +39,64 @@ def read_circular(
         return skipped(reason, name)
 
     team, authors = find_team(heading, text)
-    correction = find_correction(name, heading, sentences, number, team is not None)
-    name, values, reason = correction.name, {}, _NO_TEAM
-    if team and not (reason := names.why_not_a_detection(name, heading, text)):
-        values = _read_detection(team, authors, name, sentences, sent)
-        if team.is_announcement or "trigger_time" in values:
-            own = names.own_triggers(text, team.instrument, values.get("trigger_time", nan))
-            triggers += [trigger for trigger, fits in own.items() if fits]
-            if len(own) > 1 and not any(own.values()):  # two numbers outvote a mistyped time
-                del values["trigger_time"]
-        if not team.is_announcement and values.keys().isdisjoint(BRIGHTNESS):
-            reason = _NO_BRIGHTNESS
-    return Alert(
+    name, withdraws, wrong_name, misnamed = find_correction(
+        name, heading, sentences, number, team is not None
+    )
+    if team and (reason := names.why_not_a_detection(name, heading, text)):
+        return skipped(reason, name)._replace(withdraws=withdraws)
+    values = _read_detection(team, authors, name, sentences, sent) if team else {}
+    if team and (team.is_announcement or "trigger_time" in values):
+        own = names.own_triggers(text, team.instrument, values.get("trigger_time", nan))
+        triggers += [trigger for trigger, fits in own.items() if fits]
+        if len(own) > 1 and not any(own.values()):  # two numbers outvote a mistyped time
+            values.pop("trigger_time", None)
+    alert = Alert(
         name,
         values,
-        Fault("skipped", reason) if reason else None,
         instrument=team.instrument if team else "",
         aliases=tuple(dict.fromkeys([*aliases, *triggers])),
-        withdraws=correction.withdraws,
-        wrong_name=correction.wrong_name,
-        misnamed=correction.misnamed,
+        withdraws=withdraws,
+        wrong_name=wrong_name,
+        misnamed=misnamed,
     )
+    alert = _with_redshift(_with_afterglow(alert, subject, body), subject, body)
+    return alert._replace(fault=_lack(alert))
+
+
+def _with_afterglow(alert: Alert, subject: str, body: str) -> Alert:
+    if not (seen := read_afterglow(subject, body)):
+        return alert
+    withdrawn = {*alert.withdraws, *seen.withdraws}
+    # Under its right name a circular still counts, unless this one gives its points again.
+    withdrawn = (set.union if seen.photometry else set.difference)(withdrawn, alert.misnamed)
+    reddening = {"ebv": seen.ebv} if seen.ebv < FIELDS["ebv"].valid[1] else {}
+    return alert._replace(
+        values={**reddening, **alert.values}, observations=seen, withdraws=tuple(sorted(withdrawn))
+    )
+
+
+def _with_redshift(alert: Alert, subject: str, body: str) -> Alert:
+    if not (report := read_redshift(subject, body)):
+        return alert
+    # A gamma-ray team's limit comes from a correlation, and not from a spectrum.
+    found = {k: z for k, z in report.values.items() if k not in LIMITS or not alert.instrument}
+    if "redshift" in found:
+        found["quoted_redshift"] = 1.0
+    return alert._replace(
+        values={**alert.values, **found},
+        is_redshift_report=report.is_report,
+        corrects_redshift=report.is_correction,
+    )
+
+
+def _lack(alert: Alert) -> Fault | None:
+    """Why the circular cannot be scored alone."""
+    has_points = alert.observations and alert.observations.photometry
+    if has_points or not alert.values.keys().isdisjoint((*BRIGHTNESS, *LIMITS, "announced")):
+        return None
+    if "redshift" in alert.values:
+        return Fault("skipped", _ONLY_A_REDSHIFT)
+    return Fault("skipped", _NO_BRIGHTNESS if alert.instrument else _NOTHING)
 
 
 def _read_detection(
