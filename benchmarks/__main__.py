@@ -1,4 +1,4 @@
-"""`python -m benchmarks [targets] [scale] [formats]`: prints the tables of docs/speed.md."""
+"""`python -m benchmarks [targets] [scale] [formats] [readers]`: the tables of docs/speed.md."""
 
 import json
 import subprocess
@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.processes import GRBZ, PYTHON, Command, measure
+from benchmarks.readers import readers
 from train.data.sources import DataFiles, data_folder
 
 _BASELINE = [*PYTHON, "-m", "benchmarks.baseline"]
@@ -23,6 +24,8 @@ _READERS = (
     "xlsx",
     "mrt",
     "vot",
+    "tbl",
+    "tex",
 )
 _WRITERS = ("csv", "ecsv", "jsonl", "parquet", "vot")
 _SIZES = (4000, 400_000)
@@ -138,7 +141,7 @@ def formats(folder: Path) -> Rows:
 
 def main(names: list[str]) -> None:
     """Print each table that is asked for, in Markdown."""
-    tables = {table.__name__: table for table in (targets, scale, formats)}
+    tables = {table.__name__: table for table in (targets, scale, formats, readers)}
     for name in names or tables:
         with TemporaryDirectory() as folder:
             for number, row in enumerate(tables[name](Path(folder))):

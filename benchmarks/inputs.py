@@ -51,6 +51,12 @@ def _write(table: Any, path: Path) -> None:
             _write_mrt(table, path)
         case ".tdat":
             table.write(path, format="ascii.tdat", overwrite=True)
+        case ".tbl":
+            table.write(path, format="ascii.ipac", overwrite=True)
+        case ".tsv":  # with empty cells, as catalogues have, where the other formats have NaN
+            table.to_pandas().to_csv(path, sep="\t", index=False)
+        case ".dat":
+            table.write(path, format="ascii.basic", overwrite=True)
         case _:
             table.write(path, overwrite=True)
 

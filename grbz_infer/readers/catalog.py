@@ -19,7 +19,7 @@ from grbz_infer.readers.publishers import konus, swift
 from grbz_infer.readers.publishers.publisher import Piece, Publisher
 from grbz_infer.readers.tables.headers import field_of, parse_header, squeeze
 from grbz_infer.readers.tables.reading import Reading
-from grbz_infer.readers.tables.table import Interest, RawTable, apply_mask_columns, from_memory
+from grbz_infer.readers.tables.table import Interest, RawTable, from_memory, tidy_columns
 
 PUBLISHERS = (konus.PUBLISHER, swift.PUBLISHER)
 
@@ -170,7 +170,7 @@ def _open(source: Any, interest: Interest) -> list[RawTable | Piece]:
         if not all(table.rows for table in tables):
             raise InputError("it has a header but no rows")
     for table in tables:
-        apply_mask_columns(table)
+        tidy_columns(table)
         table.source = name
     return [*tables]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from grbz_infer.errors import GrbzError, InputError
-from grbz_infer.readers import limits
+from grbz_infer.readers import kinds, limits
 from grbz_infer.readers.publishers.publisher import Piece
 from grbz_infer.readers.tables.table import Interest, RawTable
 
@@ -19,6 +19,9 @@ _FITS = b"SIMPLE  ="
 _GZIP = b"\x1f\x8b"
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEAD = 1 << 16
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_IPAC = re.compile(r"(?:\\.*\n|\s*\n)*+(?:\|.*\|\s*\n){1,4}+ [^|\n]+(?:\n|$)")
+_LATEX_ROW = re.compile(r"&[^&\n]*\\\\")
 _VIZIER_TABLE = re.compile(r"\n#Table\b")
 _NOTE_LINE = re.compile(r"^(?:#|//|```).*", re.MULTILINE)
 
@@ -78,36 +81,49 @@ def _read_bytes(data: bytes, interest: Interest) -> list[RawTable] | Piece:
         from grbz_infer.readers.tables.formats.spreadsheet import read_spreadsheet
 
         return read_spreadsheet(data, interest)
-    if b"\0" in data[:_HEAD]:
-        raise InputError(
-            "it is not in a format that grbz-infer reads; if it is UTF-16 text, save it as UTF-8"
-        )
-    if re.search(rb"<(\w+:)?VOTABLE[\s>]", data[:_HEAD]):
-        from grbz_infer.readers.tables.formats.self_describing import read_votable
+    from charset_normalizer import from_bytes
 
-        return read_votable(data)
-    return _read_text(data.decode("utf-8-sig", errors="replace"), interest)
+    # Tables are not prose, so the library is given none to judge by: what decodes first is right.
+    text = str(from_bytes(data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS).best() or "")
+    if "\0" in text[:_HEAD]:
+        raise InputError("it is not in a format that grbz-infer reads; save it as UTF-8 text")
+    return _read_text(text, data, interest)
 
 
-def _read_text(text: str, interest: Interest) -> list[RawTable] | Piece:
+def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | Piece:
     from grbz_infer.readers.message_files import alerts_in_records, alerts_in_text
-    from grbz_infer.readers.tables.formats import delimited, records, self_describing
-    from grbz_infer.readers.tables.formats.grid import HEADER_SEARCH_ROWS
+    from grbz_infer.readers.tables.formats import delimited, latex, records, self_describing
 
     if not text or text.isspace():
         raise InputError("it is empty")
-    limits.check_shape(text.count("\n") - HEADER_SEARCH_ROWS, 0)
     head = text[:_HEAD].lstrip()
+    if re.search(r"<(\w+:)?VOTABLE[\s>]", head):
+        return self_describing.read_votable(data)
     if head.startswith("# %ECSV"):
         return [self_describing.read_ecsv(text, interest)]
     if re.search(r"^<HEADER>", head, re.MULTILINE | re.IGNORECASE):
         return [self_describing.read_tdat(text, interest)]
-    if "Byte-by-byte Description" in head:
-        return [self_describing.read_mrt(text)]
+    if re.search(r"^ *Byte-by-byte Description", head, re.MULTILINE):
+        return [self_describing.read_with_astropy(text.splitlines(), "cds")]
+    if _IPAC.match(text[:_HEAD]):
+        return [self_describing.read_with_astropy(text.splitlines(), "ipac")]
     if re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip()):
+        table = None if interest.keep_all else records.read_clean_lines(data)
+        keys = [{column.header: "gcn"} for column in table.columns] if table else []
+        if table and not any(kinds.is_circular(key) or kinds.is_notice(key) for key in keys):
+            return [table]
+        limits.check_shape(text.count("\n") - limits.MAX_TITLE_LINES, 0)
         parsed = records.parse_records(_NOTE_LINE.sub("", text))
         return alerts_in_records(parsed) or [records.read_records(parsed)]
     if alerts := alerts_in_text(text):
         return alerts
-    starts = [0, *[match.start() for match in _VIZIER_TABLE.finditer(text)][1:], len(text)]
-    return [delimited.read_delimited(text[start:end], interest) for start, end in pairwise(starts)]
+    if len(_LATEX_ROW.findall(head)) > 1:
+        return latex.read_latex(text, interest)
+    if "Byte-by-byte Description" in head and not re.search(r"(?m)^[^#\d]*[tT]90", head):
+        raise InputError(
+            "its byte-by-byte description is commented out; put a line of column names, with "
+            "their units and bands in brackets, above the rows"
+        )
+    later = [match.start() for match in _VIZIER_TABLE.finditer(text)][1:] if "#" in head else []
+    parts = (text[start:end] for start, end in pairwise([0, *later, len(text)]))
+    return [table for part in parts for table in delimited.read_delimited(part, interest)]

@@ -9,6 +9,8 @@ MAX_MAPPED_BYTES = 16 << 30
 """For an uncompressed FITS file, which is mapped instead."""
 MAX_COLUMNS = 2000
 MAX_NAME_LENGTH = 100
+MAX_TITLE_LINES = 1000
+MAX_TABLES = 1000
 
 
 def check_shape(rows: int, columns: int) -> None:

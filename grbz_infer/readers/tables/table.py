@@ -1,5 +1,6 @@
 """A table as a file holds it, before its columns mean anything."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -13,6 +14,8 @@ from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Mask
 from grbz_infer.readers.limits import check_shape
 
+NAME_LIKE = re.compile(r"name|grb|burst|source|object|event|id\b|^$", re.IGNORECASE)
+"""A header over what may be bursts' names, which must stay text."""
 _MASK = ".mask"
 
 Cells: TypeAlias = NDArray[Any] | Sequence[Any]
@@ -35,7 +38,11 @@ class RawColumn:
 
     def texts(self) -> list[str]:
         """The cells as text without padding, empty where missing."""
-        return [cell_text(cell) for cell in cell_list(self.fetch())]
+        cells = cell_list(self.fetch())
+        try:
+            return list(map(str.strip, cells))
+        except TypeError:
+            return [cell_text(cell) for cell in cells]
 
 
 @dataclass
@@ -48,6 +55,8 @@ class RawTable:
     source: str = "the table"
     title: str = ""
     """Its name within a file that holds several."""
+    notes: str = ""
+    """The text above its header."""
 
     def __post_init__(self) -> None:
         check_shape(self.rows, len(self.columns))
@@ -68,10 +77,13 @@ class Interest:
 
     knows: Callable[[str], bool]
     keep_all: bool = False
+    is_cds: bool = False
+    """Whether the file is VizieR's."""
 
     def wants(self, header: str) -> bool:
         """Whether the column's cells will be asked for."""
-        return self.keep_all or self.knows(header.removesuffix(_MASK))
+        name = header.removesuffix(_MASK)
+        return self.keep_all or self.knows(name) or bool(NAME_LIKE.search(name))
 
 
 def cell_list(cells: Cells) -> Sequence[Any]:
@@ -91,8 +103,9 @@ def cell_text(cell: Any) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
-def apply_mask_columns(table: RawTable) -> None:
-    """astropy may save a masked column `x` as its raw values, with a column `x.mask` beside it."""
+def tidy_columns(table: RawTable) -> None:
+    """Drop the gaps beside outer pipes, and apply `x.mask`, in which astropy may save x's mask."""
+    table.columns = [column for column in table.columns if column.header or any(column.texts())]
     for mask in [column for column in table.columns if column.header.endswith(_MASK)]:
         if (name := mask.header.removesuffix(_MASK)) in table and len(mask.fetch()):
             is_masked = [text.lower() in ("true", "1") for text in mask.texts()]

@@ -61,16 +61,16 @@ def _parse(text: str) -> Any:
         return None
 
 
-def is_unit(text: str) -> bool:
+def is_qualifier(text: str) -> bool:
     """Whether the text is a unit that some field can have."""
-    unit = _parse(text)
+    unit = _parse(text.strip("()[]"))
     kinds = {field.unit for field in MEASURED.values()} - {""}
     return unit is not None and any(unit.is_equivalent(_parse(kind)) for kind in kinds)
 
 
 def unit_factor(text: str, field: str) -> float:
     """What a value in the given unit must be multiplied by to be in the field's."""
-    wanted = FIELDS[field].unit
+    wanted, text = FIELDS[field].unit, re.sub(r"^\((.*)\)$", r"\1", text)
     if text == wanted or text.strip().lower() in _NO_UNIT:
         return 1.0
     unit, target = _parse(text), _parse(wanted)

@@ -109,6 +109,9 @@ def test_json_lines_and_lists(save):
     [
         CSV,
         CSV.rstrip(),
+        CSV.encode("utf-16"),
+        CSV.replace("fluence", "fluence (erg/cm²)").encode("cp1252"),
+        "a title\n" * 1000 + CSV,
         "\ufeff" + CSV.replace("\n", "\r\n"),
         CSV.replace("\n", "\r"),
         CSV.replace(",", "\t"),
@@ -191,12 +194,12 @@ def test_a_band_in_the_header_and_errors_in_the_cells(save):
         ("", "empty"),
         ("name,t90,fluence\n", "no rows"),
         ("Dear colleague\nthe telescope is closed\n", "not a table"),
-        (CSV.encode("utf-16"), "UTF-8"),
         (CSV[:-8], "truncated"),
         (CSV + '"unclosed,1,1,1\n', "stray quote"),
         (gzip.compress(CSV.encode())[:-9], "truncated"),
         ('t90,fluence,note\n3,1e-6,"\n4,1e-6,x\n5,1e-6,"\n', "encloses other rows"),
-        ("t90,fluence (erg/cm²)\n3,1e-6\n".encode("cp1252"), "not UTF-8"),
+        ("a title\n" * 1001 + CSV, "limit of 1,000 lines"),
+        (CSV + "x" * 200_000 + ",1,1,1\n", "limit of 131,072 characters"),
         ("t90,fluence\n3,0.48\n3,0.9\n3,0.11\n", "looks scaled"),
         ("t90,beta,fluence\n3,2.3,1e-6\n", "change their sign"),
         ("a,b\n1,2\n", "no column for a duration"),
@@ -214,7 +217,9 @@ def test_a_band_in_the_header_and_errors_in_the_cells(save):
         ("t90,fluence\nlong,1e-6\n", "'t90' holds no numbers"),
         ("name,t90,fluence\n" + "x" * 101 + ",3,1e-6\n", "limit of 100"),
         ('<VOTABLE><STREAM href="rows.bin"/></VOTABLE>', "never followed"),
+        ('<VOTABLE><TABLE nrows="2000000000"/></VOTABLE>', "limit of 1 GiB"),
     ],
+    ids=lambda value: repr(value)[:40],
 )
 def test_what_cannot_be_read_says_why(save, text, message):
     with pytest.raises(InputError, match=message):

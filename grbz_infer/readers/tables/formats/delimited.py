@@ -2,17 +2,23 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
 
 from grbz_infer.errors import InputError
-from grbz_infer.readers.limits import MAX_COLUMNS
-from grbz_infer.readers.tables.formats.grid import HEADER_SEARCH_ROWS, header_score, read_grid
+from grbz_infer.readers.limits import MAX_COLUMNS, MAX_TITLE_LINES
+from grbz_infer.readers.tables.formats.clean import extended
+from grbz_infer.readers.tables.formats.grid import Rows, attach_units, header_score, read_blocks
 from grbz_infer.readers.tables.table import Interest, RawTable
 
 _DELIMITERS = "\t|;, "
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LONGEST_HEADER_LINE = 100_000
+_HEAD_LINES = 200
+_VIZIER_COLUMN = re.compile(r"^#Column\t([^\t]*)\t[^\t]*\t([^\t\r\n]*)", re.MULTILINE)
+_BROWSE_FOOTER = re.compile(r"\nNumber of rows:.*\n+Number of columns:.*\s*\Z")
 
 
 def lines_of(text: str, start: int = 0) -> Iterator[str]:
@@ -20,7 +26,7 @@ def lines_of(text: str, start: int = 0) -> Iterator[str]:
     return map(re.Match.group, _LINE.finditer(text, start))
 
 
-def split_rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
+def split_rows(lines: Iterator[str], delimiter: str) -> Rows:
     """The cells of each line."""
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
@@ -38,86 +44,113 @@ def split_rows(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
             lines_read = reader.line_num
             yield row
     except csv.Error as error:
-        raise InputError(
-            f"it is truncated, or has a stray quote by row {reader.line_num} of the table ({error})"
-        ) from error
+        cause = f"it is truncated, or has a stray quote ({error})"
+        if "field limit" in str(error):
+            cause = f"a cell is over the limit of {csv.field_size_limit():,} characters"
+        raise InputError(f"{cause}, by row {reader.line_num} of the table") from error
 
 
-def read_delimited(text: str, interest: Interest) -> RawTable:
-    """The table under the line that looks most like a header."""
-    start, delimiter, header = _find_header(text, interest)
-    if delimiter == " ":
-        header = _attach_units(header)
-    rows = split_rows(lines_of(text, start), delimiter)
-    table = read_grid(header, rows, interest, pads=delimiter != " ")
-    refuse_cut_last_row(text, start, delimiter, len(header))
-    return table
+def read_rows(
+    text: str, start: int, delimiter: str, read: Callable[[Rows], list[RawTable]], as_text: bool
+) -> list[RawTable]:
+    """`read` on the rows from `start`. After the first, numpy takes them if they are clean."""
+    head = list(islice(lines_of(text, start), _HEAD_LINES))
+    end = _BROWSE_FOOTER.search(text, max(len(text) - 200, 0))
+    rest = text[start + sum(map(len, head)) : end.start() if end else None]
+    if rest and not rest.isspace() and not as_text:
+        with suppress(InputError):  # the head may end inside a quoted cell
+            first, *others = read(split_rows(iter(head), delimiter))
+            if not others and first.rows and (whole := extended(first, rest, delimiter)):
+                return [whole]
+    tables = read(split_rows(lines_of(text, start), delimiter))
+    _refuse_cut_last_row(text, start, delimiter, len(tables[-1].columns))
+    return tables
+
+
+def read_delimited(text: str, interest: Interest) -> list[RawTable]:
+    """The table under the line that looks most like a header, and under any later one."""
+    top, start, delimiter, header = _find_header(text, interest)
+    described = dict(_VIZIER_COLUMN.findall(text, 0, top))
+    interest = replace(interest, is_cds=bool(described))
+    below = next(lines_of(text, start), "")
+    units = _units_by_position(text[top:start], below, header) if delimiter == " " else []
+
+    def read(rows: Rows) -> list[RawTable]:
+        return read_blocks(header, chain([units], rows), interest, pads=delimiter != " ")
+
+    tables = read_rows(text, start + len(below) * bool(units), delimiter, read, interest.keep_all)
+    for table in tables:
+        table.notes = text[:top]
+        for column in table.columns:
+            column.description = described.get(column.header, "")
+    return tables
+
+
+def _units_by_position(header_line: str, line: str, header: list[str]) -> list[str]:
+    """Between spaces, a row of bracketed units has gaps, so each goes to the name above it."""
+    bracketed = list(re.finditer(r"\([^()]*\)|\[[^][]*\]", line))
+    if not bracketed or re.sub(r"\([^()]*\)|\[[^][]*\]|[-#\s]", "", line):
+        return []
+    names, place, middles = attach_units(header), 0, []
+    if len(cells := re.findall(r"\([^()]*\)|\[[^][]*\]|-+", line)) == len(names):
+        return cells
+    for name in names:
+        place = header_line.find(name.split()[0], place) + len(name.split()[0])
+        middles.append(place - len(name.split()[0]) / 2)
+    units = [""] * len(names)
+    for unit in bracketed:
+        gaps = [abs(middle - sum(unit.span()) / 2) for middle in middles]
+        units[gaps.index(min(gaps))] += unit[0]
+    return units
 
 
 def _header_cells(line: str, delimiter: str) -> list[str]:
-    line = line.lstrip("# ").rstrip("\r\n")
+    line = line.lstrip("#% ").rstrip("\r\n")
     if delimiter == " ":
         line = line.replace("\t", " ").strip()
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
-def _find_header(text: str, interest: Interest) -> tuple[int, str, list[str]]:
-    """Where the rows start, their delimiter and their header."""
-    best: tuple[tuple[bool, int, bool, bool], int, str, list[str]] | None = None
-    for match in islice(_LINE.finditer(text), HEADER_SEARCH_ROWS):
+def _find_header(text: str, interest: Interest) -> tuple[int, int, str, list[str]]:
+    """Where the header starts and ends, its delimiter and its cells."""
+    best: tuple[tuple[bool, int, bool, bool], int, int, str, list[str]] | None = None
+    for match in islice(_LINE.finditer(text), MAX_TITLE_LINES + 1):
         line = match.group()
         if len(line) > _LONGEST_HEADER_LINE or line.isspace():
             continue
         is_comment = line.lstrip().startswith("#")
         scores = [0]
         for delimiter in (d for d in _DELIMITERS if d in line or d == " "):
-            cells = _header_cells(line, delimiter)
             # Prose splits at its spaces too, so it takes a line with no other delimiter.
             if delimiter == " " and max(scores) > 0:
                 continue
+            cells = _header_cells(line, delimiter)
             scores.append(header_score(cells[: MAX_COLUMNS + 1], interest))
             is_prose = delimiter == " " and scores[-1] * 3 < len(cells) and len(cells) < 20
+            is_prose |= delimiter == " " and len(re.findall(r"\b(?:the|is|of|in)\b", line)) > 1
             score = 0 if is_prose else scores[-1]
             rank = (score > 1 and not is_comment, score, not is_comment, delimiter != " ")
             if best is None or rank > best[0]:
-                best = (rank, match.end(), delimiter, cells)
-        if best and best[0][1] > 1 and not is_comment and _is_numeric_row(line):
+                best = (rank, *match.span(), delimiter, cells)
+        is_numeric = sum(map(str.isdigit, line[:200])) > sum(map(str.isalpha, line[:200]))
+        if best and best[0][1] > 1 and best[1] < match.start() and not is_comment and is_numeric:
             break
-    if best is None or (best[0][1] == 0 and best[2] == " "):
+    if best is None or (best[0][1] == 0 and (best[3] == " " or best[3] not in line)):
         raise InputError(
             "it is not a table that grbz-infer recognises: no line names columns such as t90 and "
-            "fluence"
+            f"fluence, within the limit of {MAX_TITLE_LINES:,} lines above the header"
         )
     return best[1:]
 
 
-def _is_numeric_row(line: str) -> bool:
-    return sum(map(str.isdigit, line[:200])) > sum(map(str.isalpha, line[:200]))
-
-
-def _attach_units(header: list[str]) -> list[str]:
-    """Rejoin `T90 (s)` in a header that was split at its spaces."""
-    joined: list[str] = []
-    for cell in header:
-        is_open = joined and len(re.findall(r"[(\[]", joined[-1])) > len(
-            re.findall(r"[)\]]", joined[-1])
-        )
-        if joined and (cell[:1] in "([" or is_open):
-            joined[-1] += " " + cell
-        else:
-            joined.append(cell)
-    return joined
-
-
-def refuse_cut_last_row(text: str, start: int, delimiter: str, width: int) -> None:
+def _refuse_cut_last_row(text: str, start: int, delimiter: str, width: int) -> None:
     """Refuse a file that stops in the middle of a row, where the rows before it are whole."""
-    tail = text[max(start, len(text) - 2 * _LONGEST_HEADER_LINE) :]
+    tail = text[max(start, len(text) - _LONGEST_HEADER_LINE) :]
     if not tail or tail[-1] in "\r\n":
         return
     *earlier, last = (_header_cells(line, delimiter) for line in list(lines_of(tail))[-20:])
-    is_note = (
-        tail.rpartition("\n")[2].lstrip().startswith("#") or " " in "".join(last[:1]).strip()[4:]
-    )
+    is_note = tail.rpartition("\n")[2].lstrip().startswith(("#", "Number of"))
+    is_note |= " " in "".join(last[:1]).strip()[4:]
     whole = [len(cells) >= width for cells in earlier[1:] if cells]
     if 0 < len(last) < width and not is_note and all(whole):
         raise InputError(

@@ -21,24 +21,23 @@ def read_parquet(data: bytes, interest: Interest) -> RawTable:
     check_size(sum(group.total_byte_size for group in groups))
     wanted = [name for name in schema.names if interest.wants(name)]
     check_size(rows * len(wanted))  # a constant column takes almost no room until it is read
+    described = {}
+    if yaml := (schema.metadata or {}).get(b"table_meta_yaml"):
+        from astropy.table.meta import get_header_from_yaml
+
+        header = get_header_from_yaml(yaml.decode().splitlines())
+        described = {
+            c["name"]: (c.get("unit", ""), c.get("description", "")) for c in header["datatype"]
+        }
     table = file.read(wanted)
-    units = _astropy_units(schema.metadata or {})
-
-    def cells(name: str) -> Cells:
-        if name not in wanted:
-            return ()
-        column = table[name]
-        if pyarrow.types.is_floating(column.type) or pyarrow.types.is_integer(column.type):
-            return np.asarray(column.to_numpy())
-        return list(column.to_pylist())
-
-    return RawTable([RawColumn.of(n, cells(n), units.get(n, "")) for n in schema.names], rows)
+    cells = {name: arrow_cells(table[name]) for name in wanted}
+    columns = [RawColumn.of(n, cells.get(n, ()), *described.get(n, ())) for n in schema.names]
+    return RawTable(columns, rows)
 
 
-def _astropy_units(metadata: dict[bytes, bytes]) -> dict[str, Any]:
-    if b"table_meta_yaml" not in metadata:
-        return {}
-    from astropy.table.meta import get_header_from_yaml
-
-    header = get_header_from_yaml(metadata[b"table_meta_yaml"].decode().splitlines())
-    return {column["name"]: column.get("unit", "") for column in header["datatype"]}
+def arrow_cells(column: Any) -> Cells:
+    """One of pyarrow's columns. Integers stay integers, masked where they are null."""
+    if str(column.type).startswith(("int", "uint")) and column.null_count:
+        return np.ma.array(column.fill_null(0).to_numpy(), mask=column.is_null().to_numpy())
+    is_numeric = str(column.type).startswith(("int", "uint", "float", "double", "halffloat"))
+    return np.asarray(column.to_numpy()) if is_numeric else list(column.to_pylist())

@@ -1,7 +1,8 @@
 """JSON Lines, or a JSON list, with an object for each burst."""
 
 import json
-from functools import cache
+from functools import cache, partial
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,26 @@ from grbz_infer.bursts.measurements import Fault
 from grbz_infer.errors import InputError
 from grbz_infer.readers.limits import check_shape
 from grbz_infer.readers.tables.formats.delimited import lines_of
+from grbz_infer.readers.tables.formats.parquet import arrow_cells
 from grbz_infer.readers.tables.table import RawColumn, RawTable
+
+_WORTH_AN_IMPORT = 1 << 22  # bytes
+
+
+def read_clean_lines(data: bytes) -> RawTable | None:
+    """A large file of JSON Lines by pyarrow, if that is installed and each key has one type."""
+    if len(data) < _WORTH_AN_IMPORT or not find_spec("pyarrow"):
+        return None
+    import pyarrow.json
+
+    try:
+        table = pyarrow.json.read_json(pyarrow.BufferReader(data))
+    except pyarrow.ArrowException:
+        return None
+    if any(map(pyarrow.types.is_nested, table.schema.types)):
+        return None
+    columns = [RawColumn(n, cache(partial(arrow_cells, table[n]))) for n in table.column_names]
+    return RawTable(columns, len(table))
 
 
 def parse_records(text: str) -> list[Any]:
