@@ -23,7 +23,7 @@ ODD_ROWS = [
 
 
 @pytest.mark.parametrize("odd", ODD_ROWS, ids=str)
-@pytest.mark.parametrize("delimiter", [",", "\t", ";", " | ", " "])
+@pytest.mark.parametrize("delimiter", [",", "\t", ";", "| ", " "])
 def test_a_long_file_reads_as_it_does_cell_by_cell(tmp_path, monkeypatch, delimiter, odd):
     rng = np.random.default_rng(3)
     rows = [[f"0{80000 + n}", f"{rng.uniform(3, 90):.3f}", "-1.1", "2e-6", "a"] for n in range(300)]
