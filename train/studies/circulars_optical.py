@@ -31,6 +31,7 @@ _ROUNDING = 0.051  # mag
 _LEVELS = (2, 3, 5, 10)
 """The tables copy a limit at whichever of these it was stated, and the reader gives 3 sigma."""
 _SAME_TIME = 1.5  # a ratio; one may give an exposure's start, and the other its middle
+_DOUBT = re.compile(r"(?i)tentative|possible|probable|putative|candidate|photo")
 _NUMBER = re.compile(r"\d{1,2}\.\d+")
 
 
@@ -49,8 +50,10 @@ class Published(NamedTuple):
 
     filter: str
     mag: float
-    is_limit: bool
+    is_limit: bool | None
+    """None where grbLC has no error, as for a limit or for a detection stated without one."""
     time: float = float("nan")
+    error: float = float("nan")
 
 
 def _points(circular: Circular) -> Photometry:
@@ -59,15 +62,17 @@ def _points(circular: Circular) -> Photometry:
 
 
 def _rows(points: Photometry) -> list[Published]:
-    columns = (points.filter, points.mag, points.is_limit, points.time)
+    columns = (points.filter, points.mag, points.is_limit, points.time, points.mag_err)
     return [Published(*row) for row in zip(*(each.tolist() for each in columns), strict=True)]
 
 
 def _same(read: Published, listed: Published) -> bool:
     shifts = [2.5 * log10(level / 3) for level in _LEVELS] if read.is_limit else [0.0]
-    return (read.filter, read.is_limit) == (listed.filter, listed.is_limit) and any(
-        abs(read.mag - shift - listed.mag) < _ROUNDING for shift in shifts
+    is_same_kind = (
+        isnan(read.error) if listed.is_limit is None else read.is_limit == listed.is_limit
     )
+    is_same_mag = any(abs(read.mag - shift - listed.mag) < _ROUNDING for shift in shifts)
+    return read.filter == listed.filter and is_same_kind and is_same_mag
 
 
 def _prints(circulars: Iterable[Circular], value: float, within: float = 1e-6) -> bool:
@@ -109,7 +114,7 @@ def _cited_points(files: DataFiles) -> dict[float, list[Published]]:
             time, mag, error, band, _, telescope, _, source, _ = map(str.strip, line.split("\t"))
             name = SPELLINGS.get("z" if band == "Z" else band, "uvot")
             if source.isdecimal() and not name.startswith("uvot") and "UVOT" not in telescope:
-                point = Published(name, float(mag), float(error) == 0, float(time))
+                point = Published(name, float(mag), False if float(error) else None, float(time))
                 cited[float(source)].append(point)
     return cited
 
@@ -150,7 +155,13 @@ def _listed_redshifts(files: DataFiles) -> Iterator[Claim]:
 
 def redshift_checks(files: DataFiles, archive: Archive, parity: int) -> dict[str, list[Check]]:
     """Each value and limit read, and each burst by the first circular that prints its redshift."""
-    checks: dict[str, list[Check]] = {"right": [], "found": [], "limit": [], "report": []}
+    checks: dict[str, list[Check]] = {
+        "right": [],
+        "found": [],
+        "firm": [],
+        "limit": [],
+        "report": [],
+    }
     for claim in _listed_redshifts(files):
         z, slack = claim.z, SAME_REDSHIFT * claim.z
         circulars = archive.about([claim.key])
@@ -171,6 +182,8 @@ def redshift_checks(files: DataFiles, archive: Archive, parity: int) -> dict[str
         if first in reports and first:
             what, report = f"{claim.key} {z}", reports[first]
             checks["found"].append(Check(first.number, what, is_found))
+            if not _DOUBT.search(first.subject):
+                checks["firm"].append(checks["found"][-1])
             checks["report"].append(Check(first.number, what, bool(report and report.is_report)))
     return checks
 
@@ -215,6 +228,7 @@ def tables(data: Path, parity: int = ODD) -> dict[str, str]:
     redshift_rows = {
         "Redshifts: right": (redshifts["right"], "99%"),
         "Redshifts: found": (redshifts["found"], "90%"),
+        "Found, where the subject voices no doubt": (redshifts["firm"], ""),
         "Limits that hold": (redshifts["limit"], ""),
         "First mentions known as reports": (redshifts["report"], ""),
     }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from grbz_infer.bursts.fields import SAME_REDSHIFT
@@ -27,6 +28,8 @@ class _Mention(NamedTuple):
     is_approximate: bool
     before: str
     after: str
+    passage: str
+    """Its sentence, and the next one if that names no other redshift."""
 
 
 _LARGEST = 12.0  # beyond this, z is a magnitude
@@ -73,18 +76,22 @@ _HEDGE = re.compile(
     r"|not secure"
 )
 _HEDGED_SUBJECT = re.compile(
-    r"tentativ|possib|candidate|probable|putative|potential|nearby|galaxies|\?"
+    r"tentativ|possib|probable|putative|potential|nearby|galaxies|\?|candidate (?:host|gal|red)"
+    r"|(?:host|galaxy) candidate"
 )
+_TENTATIVE = re.compile(r"(?:tentative(?:ly)?|provisional) (?:\S{1,12} ){0,3}redshift")
+_DOUBTFUL_SYSTEM = re.compile(r"(?:tentativ|possibl|marginal).{0,60}(?:system|absor)")
 _ASSUMED = re.compile(
     r"assum|adopt|\bfor a\b|typical|\bgiven\b|\busing (?:the|a) redshift|e_?iso|isotropic"
     r"|rest[- ]frame|luminosity"
 )
 _OTHER_SYSTEM = re.compile(
-    r"interven|foreground|lower[- ]redshift|(?:another|second|additional|other|further) "
-    r"(?:\S{1,12} ){0,3}(?:system|absorber|galax|object|source)"
-    r"|(?:nearby|neighbou?ring|field|bright) (?:\w{1,9} )?(?:galax|object)|cluster|quasar|\bqso\b"
+    r"interven|foreground|lower[- ]redshift|(?:another|second|additional|other|further),? "
+    r"(?:\S{1,12} ){0,4}(?:system|absorber|galax|object|source)"
+    r"|(?:nearby|neighbou?ring|field|bright(?:est)?) (?:\w{1,9} )?(?:galax|object)|cluster|quasar"
+    r"|\bqso\b"
     r"|\bagn\b|galaxies|unrelated"
-    r"|(?:source|object|galaxy) (?:[b-e]|[sg#]?[1-9])\b"
+    r"|(?:source|object|galaxy) (?:[b-ex]|[sg#]?[1-9])\b"
 )
 _DENIED = re.compile(
     r"\b(?:not?|neither|nor|lack of|absence of|rules? out|exclud\w{1,3}|inconsistent|instead of"
@@ -102,10 +109,15 @@ _QUOTED_AFTER = re.compile(
 )
 _CONFIRMS = re.compile(r"\bconfirm")
 _CONCLUDES = re.compile(
-    r"(?:redshift|z ?= ?[\d.]{1,8}) (?:of|for) (?:the |this )?(?:grb|burst|ep ?\d|event|transient)"
+    r"(?<!limit on the )(?<!limit to the )(?<!limit for the )(?:redshift|z ?= ?[\d.]{1,8}) "
+    r"(?:of|for) (?:the |this )?(?:grb|burst|ep ?\d|event|transient)"
     r"|(?:grb|burst) redshift|fine[- ]structure|(?:grb|burst)(?: ?\w{7})? (?:is|occurred|lies) at"
 )
 _LOWER_LIMIT = re.compile(r"lower limit|minimum redshift")
+_OR_MORE = re.compile(
+    r",? \(?(?:or (?:larger|higher|greater|more|above)"
+    r"|(?:is|as) (?:only )?a (?:\w{1,9} )?lower limit)"
+)
 _UPPER_LIMIT = re.compile(r"upper limit|maximum redshift")
 _ANNOUNCES = re.compile(r"redshift|photo-?z|\bz ?[=~<>] ?\d\b")
 _REVISES = re.compile(r"retract|withdraw|revis")
@@ -124,7 +136,7 @@ def read_redshift(subject: str, body: str) -> RedshiftReport | None:
         return None
     subject, sentences = tidy(subject).lower(), split_sentences(tidy(body))
     text = " ".join(sentences)
-    mentions = [each for sentence in sentences for each in _mentions(sentence)]
+    mentions = [each for pair in pairwise([*sentences, ""]) for each in _mentions(*pair)]
     is_announced = bool(_ANNOUNCES.search(subject)) and "pseudo" not in subject
     is_report = is_announced or any(not _is_hypothetical(each) for each in mentions)
     if not is_report:
@@ -138,27 +150,31 @@ def read_redshift(subject: str, body: str) -> RedshiftReport | None:
     return RedshiftReport(values, is_correction, is_report)
 
 
-def _mentions(sentence: str) -> Iterator[_Mention]:
+def _mentions(sentence: str, following: str) -> Iterator[_Mention]:
     if "z" not in sentence and "redshift" not in sentence:
         return
+    sequel = "" if _MENTION.search(following) else following[:_REACH]
     for match in _MENTION.finditer(sentence):
         z, sign = float(match["z"]), match["sign"]
         if not 0 < z < _LARGEST:
             continue
         before = sentence[max(match.start() - _REACH, 0) : match.start()]
         after = sentence[match.end() : match.end() + _REACH]
+        passage = f"{before}{match[0]}{after} {sequel}"
         near = before[-60:].rpartition("z")[2] if "=" in before[-60:] else before[-60:]
         field = "redshift"
         if "<" in sign or match["below"] or (">" not in sign and _UPPER_LIMIT.search(near)):
             field = "z_max"
-        elif ">" in sign or match["above"] or _LOWER_LIMIT.search(near):
+        elif ">" in sign or match["above"] or _LOWER_LIMIT.search(near) or _OR_MORE.match(after):
             field = "z_min"
         digits = len(match["z"].partition(".")[2])
         if match["range"]:
             field = "range"
         elif match["floor"] and field == "z_max":
-            yield _Mention("z_min", float(match["floor"]), digits, False, before, after)
-        yield _Mention(field, z, digits, bool("~" in sign or match["about"]), before, after)
+            yield _Mention("z_min", float(match["floor"]), digits, False, before, after, passage)
+        yield _Mention(
+            field, z, digits, bool("~" in sign or match["about"]), before, after, passage
+        )
 
 
 def _is_hypothetical(mention: _Mention) -> bool:
@@ -186,19 +202,25 @@ def _is_own(mention: _Mention) -> bool:
 
 
 def _values(subject: str, text: str, mentions: list[_Mention]) -> dict[str, float]:
-    if _PHOTOMETRIC.search(subject) or "retract" in subject:
+    """Limits from images are left out: their magnitudes are read instead, and say it better."""
+    has_spectrum = _SPECTRUM.search(f"{subject} {text}")
+    has_lines = (has_spectrum or "redshift" in subject) and _LINES.search(text)
+    if _PHOTOMETRIC.search(subject) or "retract" in subject or not (has_spectrum or has_lines):
         return {}
-    has_spectrum = _SPECTRUM.search(f"{subject} {text}") or "redshift" in subject
-    has_lines = has_spectrum and _LINES.search(text)
     own = [each for each in mentions if _is_own(each)]
     floors = [each.z for each in own if each.field == "z_min" and has_lines and each.digits > 1]
     caps = [
         each.z for each in own if each.field == "z_max" and not _DENIED.search(each.before[-12:])
     ]
-    if has_lines and not _HEDGED_SUBJECT.search(subject) and (z := _firm(subject, text, own)):
-        is_only_a_floor = floors and max(floors) >= z and not _CONCLUDES.search(text)
-        if not is_only_a_floor:
-            return {"redshift": z}
+    if has_lines and not _HEDGED_SUBJECT.search(subject) and (best := _best(subject, text, own)):
+        # The absorber is only the farthest that is sure, and the burst may lie behind it.
+        is_a_floor = any(_agree(z, best.z) for z in floors) or any(
+            each.z > best.z and not _agree(each.z, best.z) and _DOUBTFUL_SYSTEM.search(each.before)
+            for each in mentions
+        )
+        if not is_a_floor or _CONCLUDES.search(text):
+            return {"redshift": best.z}
+        floors.append(best.z)
     limits = {"z_min": max(floors)} if floors else {}
     if caps:
         limits["z_max"] = max(caps)
@@ -209,7 +231,7 @@ def _agree(first: float, second: float) -> bool:
     return abs(first - second) <= SAME_REDSHIFT * min(first, second)
 
 
-def _firm(subject: str, text: str, own: list[_Mention]) -> float | None:
+def _best(subject: str, text: str, own: list[_Mention]) -> _Mention | None:
     """The burst's redshift. Of several systems it is the highest, if the authors say so."""
     stated = [
         each
@@ -218,20 +240,13 @@ def _firm(subject: str, text: str, own: list[_Mention]) -> float | None:
         and each.digits > each.is_approximate
         and not _DENIED.search(each.before[-100:])
     ]
-    if (
-        not any(
-            _LINES.search(each.before + each.after) or _CONCLUDES.search(each.after)
-            for each in stated
-        )
-        and "redshift" not in subject
-    ):
-        return None
-    if not stated or re.search(r"tentative(?:ly)? (?:\S{1,12} ){0,3}redshift", text):
+    is_measured = "redshift" in subject or any(
+        _LINES.search(each.before + each.after) or _CONCLUDES.search(each.after) for each in stated
+    )
+    if not stated or not is_measured or _TENTATIVE.search(text):
         return None
     highest = max(each.z for each in stated)
     same = [each for each in stated if _agree(each.z, highest)]
-    if len(same) < len(stated) and not any(
-        _CONCLUDES.search(e.before + f"z = {e.z}" + e.after) for e in same
-    ):
+    if len(same) < len(stated) and not any(_CONCLUDES.search(each.passage) for each in same):
         return None
-    return max(same, key=lambda each: (not each.is_approximate, each.digits)).z
+    return max(same, key=lambda each: (not each.is_approximate, each.digits))

@@ -4,59 +4,76 @@ import re
 
 _REACH = 400  # characters before a magnitude that can say whose it is
 
+_ADJECTIVE = (
+    r"nearby|neighbou?ring|another|other|second|third|brighter|fainter|known|underlying|extended"
+    r"|(?<!un)(?<!non-)catalogu?ed|archival|constant|field|two|three|four|several"
+)
+_CATALOGUE = (
+    r"(?:usno\S{0,6}(?: [ab]\S{1,3})?|nomad\S{0,2}|sdss|2mass|dss|poss|ps1|pan-?starrs|legacy)"
+)
 _OTHER_OBJECT = (
-    r"\bstar\b|\bhost\b|galax(?:y|ies)|quasar|\bqso\b|\bagn\b|asteroid|supernova"
-    r"|(?:nearby|neighbou?ring|another|other|second|third|brighter|fainter|known|underlying"
-    r"|extended|(?<!un)(?<!non-)(?<!not )catalogu?ed|archival|constant|field"
-    r"|two|three|four|several|sdss|usno\S{0,6}|2mass|dss) (?:\w{1,12} )?(?:source|object)s?\b"
-    r"|(?:source|object|candidate) (?:#? ?s?[2-9]|[b-e])\b(?!\.\d|[- ]band)"
-    r"|(?:arcsec\w{0,4}|\"|'') (?:to the |away|north|south|east|west|[nsew]{1,2}\b)|\boutside\b"
+    r"host\b|galax(?:y|ies)|quasar|qso\b|agn\b|asteroid|supernova"
+    rf"|(?:{_ADJECTIVE}) (?:\w{{1,12}} )?(?:source|object)s?\b"
+    r"|(?:source|object|candidate) (?:#? ?s?[2-9]|[b-e])\b(?!\.\d|[- ](?:band|sigma))"
 )
 """`a nearby red object`, but not `an uncatalogued source`."""
-_REFERENCE = (
-    r"\bassum|\badopt|archiv(?:al|e)|pre-?(?:burst|explosion|discovery|imag|grb)"
-    r"|\bzero[- ]?point of"
-    r"|stars? (?:with|of|at|having|brighter|fainter|between)|(?:comparison|reference) stars?:"
-    r"|(?:dss|poss|survey|catalog(?:ue)?|plate)\S{0,4} (?:limit|depth|magnitude|value)"
-    r"|(?:limit|depth) of (?:the )?(?:dss|poss|sdss|usno|2mass|survey|catalog)"
-    r"|(?:listed|present|visible|detected|seen) in (?:the )?(?:sdss|usno|2mass|dss|legacy"
-    r"|pan-?starrs|ps1)"
-    r"|extrapolat|predict|expected (?:mag|bright|to|at|from|value)|would|absolute|saturat|complete"
+_STAR = (
+    rf"star\b|stars (?:with|of|having|brighter|fainter|between)|(?:comparison|reference) stars:"
+    rf"|{_CATALOGUE} (?:source|object)\b|\d{{4}}-\d{{7}}|{_CATALOGUE} \d{{4}}-"
+    rf"|for which we \w{{1,12}}"
+    r"|arcsec\w{0,4} (?:to the |away|north|south|east|west)|outside\b"
 )
-"""`assuming R = 17.2` and `the DSS limit`, but not `calibrated against nearby stars`."""
+"""`the star at` and `NOMAD1 1034-0036172`, but not `calibrated against nearby stars`."""
+_REFERENCE = (
+    r"assum|adopt|resol(?:ution|ving)|archiv(?:al|e)|pre-?(?:burst|explosion|discovery|imag|grb)"
+    r"|zero[- ]?point of"
+    rf"|(?:{_CATALOGUE}|survey|catalog(?:ue)?|plate) (?:limit|depth)"
+    rf"|(?:limit|depth) of (?:the )?(?:{_CATALOGUE}|survey|catalog)"
+    rf"|(?:listed|present|visible|detected|seen|measured) in (?:the )?{_CATALOGUE}"
+    r"|extrapolat|predict|expected (?:mag|bright|to|at|from|value)|would|absolute|saturat"
+    r"|complete to"
+)
+"""`assuming R = 17.2` and `the DSS limit`, but not `the expected extinction`."""
 _QUOTATION = (
-    r"compar(?:ed|ing|ison) (?:to|with) "
-    r"(?!(?:\w{1,9} ){0,3}(?:usno|sdss|2mass|nearby|pan|ps1|stars))"
+    rf"compar(?:ed|ing|ison) (?:to|with) (?!(?:\S{{1,12}} ){{0,3}}(?:{_CATALOGUE}|nearby|stars))"
     r"|(?:magnitudes?|values?|measurements?|photometry|limits?|brightness|estimate|that)"
     r" (?:\w{1,9} )?(?:reported|given|quoted|measured|obtained|found) (?:by|in gcn)"
-    r"|(?:\bal\.?|\bwho|\bthey|\d\)) (?:\w{1,7} )?(?:report|found|find|measure|give|gave"
+    r"|(?:al\.?|who|they|\d{1,6}\)) (?:\w{1,7} )?(?:report|found|find|measure|give|gave"
     r"|quote)\w{0,2}"
-    r" (?!by|in\b|on behalf)|taking into account|\btheir\b"
+    r" (?!by|in\b|on behalf)|al\.? \($|taking into account|given the"
+    r"|reported (?:earlier|previously)|their\b"
     r"|(?:previous|earlier) (?:measure|value|mag|limit|determ|epoch)"
 )
 """`the value reported by Li`, but not `the afterglow reported by Li`."""
+_AFTERGLOW = r"(?:afterglow|o[at]\b|transient|counterpart|candidate)"
 _OWN = (
-    r"\bwe (?:\w{1,12} ){0,2}(?:measure|obtain|derive|estimate|find|get|got|detect|determine"
+    r"we (?:\w{1,12} ){0,2}(?:measure|obtain|derive|estimate|find|get|got|detect|determine"
     r"|calculate|report)"
-    r"|(?:afterglow|\bo[at]\b|transient|counterpart|candidate)(?:'s)?(?: \([^()]{0,200}\))?"
-    r" (?:is|was|has|had|at|with|mag|bright)|(?:magnitudes?|photometry|brightness|detection) "
-    r"(?:of|for) the"
-    r" (?:\w{1,9} )?(?:afterglow|o[at]\b|transient|counterpart)"
-    r"|following (?:\S{1,12} ){0,3}(?:mag|upper|limit|detec)"
+    rf"|{_AFTERGLOW}(?:'s)?(?: \([^()]{{0,200}}\))? (?:is|was|has|had|at|with|mag|bright)"
+    rf"|(?:magnitudes?|photometry|brightness|detection) (?:of|for) the (?:\w{{1,9}} )?{_AFTERGLOW}"
+    r"|following (?:\S{1,12} ){0,3}(?:mag|upper|limit|detec|photom)"
 )
-"""`we measure` and `the afterglow has`, which turn a sentence back to the afterglow."""
-_CUE = re.compile(rf"(?P<own>{_OWN})|(?P<object>{_OTHER_OBJECT})|{_REFERENCE}|{_QUOTATION}")
+"""`we measure` and `the afterglow has`, which turn a sentence back, but not `we note`."""
+_CUE = re.compile(
+    rf"\b(?=\w)(?:(?P<own>{_OWN})|(?P<object>{_OTHER_OBJECT})|{_STAR}|{_REFERENCE}|{_QUOTATION})"
+)
 _ABSENT = re.compile(r"(?:\bnot?\b|n't|neither|\bnor\b|absent)[^,;]{0,25}$")
-_NOT_THE_AFTERGLOW = re.compile(r"host|galax|source|object|candidate|supernova")
+_CITATION_AFTER = r"(?:\(|; |, |by )(?:see |e\.g\.,? )?(?:[\w.&' -]{2,30}(?: et\.? al|,? gcn)|gcn)"
 _DISOWNED_AFTER = re.compile(
-    r"(?: ?mag\w{0,7})?\)?,? ?(?:"
-    r"(?:\(|; |, |by )(?:see |e\.g\.,? )?(?:[\w.&' -]{2,30}(?: et\.? al|, gcn| gcn)|gcn)"
+    rf"(?: ?mag\w{{0,7}})?\)?,? ?(?:{_CITATION_AFTER}"
     r"|(?:\S{1,12} ){0,5}?(?:as )?(?:reported|given|quoted|measured|found|obtained) (?:by|in gcn)"
-    r"|(?:\w{1,9} )?(?:star|galaxy|host)\b(?!s)|(?:for|of) (?:the|a|this) (?:\S{1,12} ){0,2}"
-    r"(?:star|galaxy|host)\b"
-    r"|(?:in|from) (?:the )?(?:usno|sdss|2mass|dss|ps1|pan-?starrs|legacy|catalog))"
+    r"|(?:\w{1,9} )?(?:star|galaxy|host)\b|(?:for|of|as) (?:the|a|this) (?:\S{1,12} ){0,2}"
+    r"(?:star|galaxy|host|comparison)\b"
+    rf"|in (?:the )?(?:{_CATALOGUE}|catalog))"
 )
 """`R = 19.1 (Li et al.)` and `an R = 12 star`, but not `R = 19.1, calibrated on USNO stars`."""
+_TABLE_OF_OTHERS = re.compile(
+    r"(?:for|of) (?:the|this|these|our) (?:\w{1,10} ){0,2}(?:host|galaxy|stars|sources|objects"
+    r"|candidates)"
+    r"(?: galaxy)?(?: (?:are|is|as|follows|below|given|listed)){0,3}[:.]?$"
+    r"|(?:reference|comparison) stars:$"
+)
+"""`the magnitudes of the host are:`, but not `the host may contribute:`."""
 
 
 def is_disowned(before: str, after: str = "") -> bool:
@@ -71,7 +88,16 @@ def is_disowned(before: str, after: str = "") -> bool:
         if cue["own"]:
             is_foreign = False
         elif not _ABSENT.search(before[max(cue.start() - 30, 0) : cue.start()]):
-            if cue["object"] and _NOT_THE_AFTERGLOW.search(cue[0]):
+            if cue["object"]:
                 return True
             is_foreign = True
     return is_foreign
+
+
+def introduces_other_objects(sentence: str, is_light_curve: bool) -> bool:
+    """Whether the table after a sentence is not of the afterglow.
+
+    Nobody lists the times at which they saw a field star, so a light curve needs plainer words.
+    """
+    is_said = bool(_TABLE_OF_OTHERS.search(sentence[-_REACH:].lower()))
+    return is_said or (not is_light_curve and is_disowned(sentence))

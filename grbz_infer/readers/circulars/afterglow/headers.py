@@ -12,7 +12,7 @@ class Column(NamedTuple):
     """One column of numbers. Dates, times of day and filters are known by their cells instead."""
 
     kind: str
-    """`elapsed`, `exposure`, `mjd`, `mag`, `error`, `limit` or `other`."""
+    """`elapsed`, `exposure`, `mjd`, `mag`, `error`, `limit`, `doubtful` (either) or `other`."""
     unit: str = ""
     filter: str = ""
     """As it is written, if the heading names it."""
@@ -25,69 +25,73 @@ class Header(NamedTuple):
     is_of_other_objects: bool
     """Whether its rows are stars, candidates or pointings."""
     has_filters: bool
+    has_times: bool
 
 
-_STAGE = r"(?:start|stop|end|mid(?:dle)?|mean|begin)"
+_STAGE = r"(?:start|stop|end|mid(?:dle|point)?|mean|begin)"
 _ZERO = r"t[_ ]?(?:[0ob]|grb|trig\w{0,3}|burst)"
 _SINCE = r"(?:since|after|from|post)[-_ ]?(?:the )?(?:burst|grb|trig\w{0,3}|t0)?"
-_SIGMA = r"(?:\(?\d[- ]?sig(?:ma)?\)?[- ]?)"
-_LIMIT = r"(?:(?:upper|up|u\.)[-_. ]{0,2})?lim(?:it(?:s|ing)?)?\.?|u\.?l\.?"
+_SIGMA = r"(?:\(?\d[- ]?(?:sig(?:ma)?)?\)?[-_ ]?)"
+_LIMIT = r"(?:(?:(?:upper|upp?|u\.)[-_. ]{0,2})?lim(?:it(?:s|ing)?)?\.?|u\.?l\.?|lm)"
 _MAG = r"mag(?:nitude)?s?\.?"
 _BAND = rf"(?-i:{FILTER})"
 _HEADINGS = {
     "objects": (
-        r"r\.?a\.?|decl?\.?|stars?|id|name|source|object|field|candidate|coord\w{0,6}|offset"
+        r"r\.?a\.?|decl?\.?|stars?|id|name|source|obj(?:ect)?|field|candidate|coord\w{0,6}|offset"
     ),
-    "mjd": rf"(?:{_STAGE}[-_ ])?[mh]?jd(?:[-_ ]?{_STAGE})?",
+    "mjd": rf"(?:{_STAGE}[-_ ])?[mh]?jd(?:[-_ ]?{_STAGE}(?! ?time))?",
     "clock": (
         rf"date(?:[-_]obs)?|(?:(?:t_?)?{_STAGE}[-_ ]?)?(?:time[-_ ]?)?\(utc?\)"
-        rf"|(?:{_STAGE}[-_])?utc?(?:[-_ ]?{_STAGE}(?! ?time))?"
+        rf"|(?:{_STAGE}[-_ ]?)?utc?(?:[-_ ]?{_STAGE}(?! ?time| utc?\b))?"
     ),
     "exposure": (
-        r"(?:tot(?:al|\.)?[-_ ]?)?(?:t[-_]?)?(?:exp(?:os(?:ures?)?|t)?\.?(?:[-_ ]?time)?"
-        r"|integration|duration)"
+        r"(?:tot(?:al|\.)?[-_ ]?)?(?:t[-_]?)?"
+        r"(?:exp(?:os(?:ures?)?|[tos])?\.?(?:[-_ ]?(?:time|t\b))?|integration|duration)"
     ),
     "elapsed": (
-        rf"(?:t(?:ime)?[-_ ]?)?\(?{_STAGE}?\)? ?- ?{_ZERO}|{_ZERO} ?\+|t\+|d(?:elta)?[_ ]?t|delay"
-        rf"|age|epoch"
-        rf"|(?:{_STAGE}[-_ ]?)?time(?: {_SINCE})?"
-        rf"|t?[-_ ]?(?:{_STAGE}|range)(?: ?{_ZERO} ?\+| {_SINCE})?|t"
+        rf"(?:t(?:ime)?[-_ ]?)?\(?{_STAGE}?\)? ?- ?{_ZERO}|{_ZERO} ?\+|t\+|d(?:elta)?[_ ]?t"
+        rf"|delay(?: time)?|age|epoch"
+        rf"|(?:{_STAGE}[-_ ]?)?time(?: {_ZERO} ?\+|[-_]{_STAGE}| {_SINCE})?"
+        rf"|t?[-_ ]?\(?(?:{_STAGE}|range|obs)\)?"
+        rf"(?: ?{_ZERO} ?\+| {_SINCE})?|t[12d]?|pday"
+        r"|(?<=^\()(?P<lone_unit>hours|days)[^()]{0,12}\)"
     ),
-    "filters": r"filt(?:ers?|\.)?|band(?:pass)?s?",
+    "filters": r"fil(?:t|ters?)?\.?|band(?:pass)?s?",
     "error": (
-        rf"(?:(?:{_MAG}|ot|{_BAND})[-_ ]?)?err(?:or)?s?\.?|d_?mag|e_?mag|unc\w{{0,8}}\.?|±|sigma"
+        rf"(?:1[- ]?sig(?:ma)? ?)?(?:(?:{_MAG}|m|ot|{_BAND})[-_]?|mag\. )?err(?:or)?s?\.?"
+        rf"|(?:d|e|delta )_?mag\.?|d{_BAND}"
+        r"|unc\w{0,8}\.?|± ?(?:err\w{0,2})?|1[- ]?sig(?:ma)?"
     ),
-    "either": rf"{_MAG} ?(?:/|or) ?{_SIGMA}?(?:{_LIMIT})(?:{_MAG})?",
+    "doubtful": rf"{_MAG} ?(?:/|or) ?{_SIGMA}?{_LIMIT}(?:{_MAG})?",
     "limit": (
-        rf"{_SIGMA}?(?:(?:{_MAG}|m|(?P<limit_band>{_BAND}))(?:[-_]| (?=limit))?)?(?:{_LIMIT})"
-        rf"(?:[-_ ]?{_MAG})?"
+        rf"{_SIGMA}?(?:(?:{_MAG}|m|(?P<limit_band>{_BAND}))"
+        rf"(?:[-_]| (?=limit|\d))?{_SIGMA}?)?{_LIMIT}(?:[-_ ]?{_MAG})?"
     ),
     "mag": (
-        rf"(?:ot[-_ ])?{_MAG}|o[at]|brightness|(?P<band>{_BAND})(?:[-_ ]?band)?(?:[-_ ]?{_MAG})?"
+        rf"(?:ot[-_ ])?{_MAG}|m|o[at]|brightness|(?P<band>{_BAND})(?:[-_ ]?band)?(?:[-_ ]?{_MAG})?"
     ),
-    "other": r"s/n|snr|seeing|fwhm|airmass|significance|n|num\w{0,3}|frames|flux",
+    "other": r"s/n|snr|seeing|fwhm|airmass|significance|sigma|n|num\w{0,3}|frames|flux",
+    "words": r"comments?|notes?|tel(?:escope)?\.?|site|observatory|instrument|coadd\??",
 }
 """Each kind of column, by its headings: `T_mid-T0` is `elapsed`, but `Mid-time (UT)` is not."""
 _HEADING = re.compile(
     r"(?<![^\s|,#(])(?:"
     + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _HEADINGS.items())
-    + rf")(?![\w'])(?P<note>,? ?[(\[][^()\[\]]{{1,30}}[)\]]|(?:, ?|/|_){UNIT})?",
+    + rf")(?![\w'])(?P<note>,? ?[(\[][^()\[\]]{{1,30}}[)\]]|(?:, ?|/|_){UNIT})?(?: ?\+T0)?",
     re.IGNORECASE,
 )
 _UNIT = re.compile(rf"(?<![a-z]){UNIT}")
 _NAMES_A_COLUMN = re.compile(
-    r"(?i)mag|filt|band|exp|lim|\bOT\b|err|t-t|t0|\bUTC?\b|time|start|date"
+    r"(?i)mag|filt|band|exp|lim|\bOT\b|err|t-t|t0|\bUTC?\b|time|start|date|JD|\(hours\)"
 )
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _LONGEST_HEADER = 250  # characters
 
 
 def _column(heading: re.Match[str], kind: str) -> Column:
-    note = (heading["note"] or "").lower()
+    note = (heading["note"] or heading["lone_unit"] or "").lower()
     unit = _UNIT.search(note)
-    if kind == "either":
-        kind = "doubtful"
-    elif kind == "mag" and re.search(r"lim|\bul\b", note):
+    if kind == "mag" and re.search(r"lim|\bu\.?l\b", note):
         kind = "doubtful" if re.search(r"/|\bor\b", note) else "limit"
     return Column(kind, unit[0] if unit else "", heading["band"] or heading["limit_band"] or "")
 
@@ -99,7 +103,7 @@ def _with_units(columns: list[Column], below: str) -> list[Column]:
     if len(units) != len(bare):
         bare = [index for index in bare if columns[index].kind == "elapsed"]
         longer = {unit for unit in units if unit[0] != "s"}
-        units = [*longer] * len(bare) if len(longer) == 1 and len(units) > 1 else units
+        units = [*longer] * len(bare) if len(longer) == 1 else []
     unit_of = dict(zip(bare, units, strict=True)) if len(units) == len(bare) else {}
     return [each._replace(unit=unit_of.get(i, each.unit)) for i, each in enumerate(columns)]
 
@@ -108,7 +112,7 @@ def read_header(lines: Sequence[str]) -> tuple[int, Header] | None:
     """The headings among the lines above a table's first row, and the index of their line."""
     best, most = None, 1
     for index, line in enumerate(lines):
-        if len(line) > _LONGEST_HEADER or not _NAMES_A_COLUMN.search(line):
+        if len(line) > _LONGEST_HEADER or "=" in line or not _NAMES_A_COLUMN.search(line):
             continue
         headings = [
             (heading, next(kind for kind in _HEADINGS if heading[kind] is not None))
@@ -120,12 +124,20 @@ def read_header(lines: Sequence[str]) -> tuple[int, Header] | None:
             columns = [
                 _column(heading, kind)
                 for heading, kind in headings
-                if kind not in ("clock", "filters", "objects")
+                if kind not in ("clock", "filters", "objects", "words")
                 and "ut" not in re.findall("[a-z]+", (heading["note"] or "").lower())
             ]
             columns = _with_units(columns, " ".join(lines[index + 1 :]))
             best, most = (
-                (index, Header(columns, "objects" in kinds, "filters" in kinds)),
+                (
+                    index,
+                    Header(
+                        columns,
+                        "objects" in kinds,
+                        "filters" in kinds,
+                        bool(kinds & {"elapsed", "clock", "mjd"}),
+                    ),
+                ),
                 len(headings),
             )
     return best

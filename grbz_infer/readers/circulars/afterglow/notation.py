@@ -14,6 +14,8 @@ class Epoch(NamedTuple):
     time: float = nan
     """Seconds since the trigger."""
     mjd: float = nan
+    clock: float = nan
+    """The time of day, as a fraction, where no date goes with it."""
 
 
 class Point(NamedTuple):
@@ -28,6 +30,8 @@ class Point(NamedTuple):
     """A limit's level."""
     system: str = ""
     """`AB` or `Vega`, if the words around the point say."""
+    has_filter_cell: bool = False
+    """Whether a table names its filter, which is then no mere calibration of unfiltered light."""
 
 
 MAG = r"(?:[12]\d(?:\.\d{1,3})?|[5-9]\.\d{1,3})(?![\d:]|[.,]\d)"
@@ -36,11 +40,18 @@ ERROR = r"(?:[01]?\.\d{1,4}|1(?!\.?\d))"
 """`0.05`, but not `12`."""
 _SURVEY = r"(?:(?:SDSS|sdss|Sloan|PS1)[-_ ]?)"
 FILTER = (
-    r"(?:VT[-_ ]?[BR]|(?i:white|wh|(?:uv)?[wm][12]|[ubv](?=[_ ]?\(?fc))(?i:[_ ]?\(?fc\)?)?"
+    r"(?:VT[-_ ]?[BR]|(?i:white|wh|(?:uv?)?[wm][12]|uu|bb|vv|[ubv](?=[_ ]?\(?fc))"
+    r"(?i:[_ ]?\(?fc\)?)?"
     rf"|{_SURVEY}[ugrizUGRIZ]'?|[RI]_?[cC]|[BV]_?[jJ]|[KJ]_?[sS]|[ugriz]p|[ugrizyK]['*]?"
     rf"|[UBVRIZYJHbv])"
 )
 """`r'`, `Rc`, `SDSS-R` and `u_FC`, but not `CR`. A team's conventions say which filter it is."""
+BOTH_KINDS = re.compile(
+    r"(?:detections?|magnitudes?|photometry|results|brightness) (?:and|or|\(or) "
+    r"(?:\S{1,9} ){0,4}limit"
+    r"|limits? (?:and|or) (?:\S{1,9} )?(?:detection|magnitude)"
+)
+"""`magnitudes and 3-sigma upper limits`, but not `limiting magnitudes`."""
 STARTS_WORD = r"(?<![\w'./*+^-])"
 
 _SIGMA = re.compile(r"(?<![\d.])(\d(?:\.\d)?|10|two|three|five)[- ]{0,3}sig", re.IGNORECASE)
@@ -59,7 +70,8 @@ _SPELLINGS = (
     *(("+/-", "±"), ("-/+", "±"), ("+-", "±"), ("+/ -", "±"), ("+ / -", "±"), ("{", ""), ("}", "")),
 )
 _ENTITY = re.compile(r"&(?:[a-z]{2,6}|#\d{2,5});")
-_LOST_PLUS_MINUS = re.compile(r"(?<=\d) ?\ufffd{1,3} ?(?=0?\.\d)")
+_LOST_PLUS_MINUS = re.compile(r"(?<=\d) ?\ufffd{1,3} ?(?=[01]?\.\d)")
+_JAPANESE_MAIL = re.compile(r"\x1b?\$B(?:(!\^)|[!-~]{2,20}?)\x1b?\(B")
 _LOST_PRIME = re.compile(r"(?<=\b[ugriz])\ufffd{1,3}(?!\ufffd)")
 
 
@@ -67,6 +79,8 @@ def plain_lines(body: str) -> list[str]:
     """The lines, with plain signs. Case and layout are kept: filters and tables need them."""
     if "&" in body:
         body = _ENTITY.sub(lambda entity: html.unescape(entity[0]), body)
+    if "$B" in body:
+        body = _JAPANESE_MAIL.sub(lambda escaped: "±" if escaped[1] else " ", body)
     if not body.isascii():
         body = _LOST_PRIME.sub("'", _LOST_PLUS_MINUS.sub(" ± ", body.translate(_SYMBOLS)))
         body = body.replace("\ufffd", " ")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from math import isnan, log10, nan
 from typing import NamedTuple
 
@@ -11,9 +12,9 @@ import numpy as np
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.physics.elementwise import Floats
 from grbz_infer.readers.circulars.afterglow import remarks
-from grbz_infer.readers.circulars.afterglow.attribution import is_disowned
+from grbz_infer.readers.circulars.afterglow.attribution import introduces_other_objects
 from grbz_infer.readers.circulars.afterglow.finding_chart import OPENING, read_finding_chart
-from grbz_infer.readers.circulars.afterglow.headers import read_header
+from grbz_infer.readers.circulars.afterglow.layout import Table, find_tables, unwrapped
 from grbz_infer.readers.circulars.afterglow.notation import (
     Point,
     plain_lines,
@@ -21,7 +22,7 @@ from grbz_infer.readers.circulars.afterglow.notation import (
     stated_system,
 )
 from grbz_infer.readers.circulars.afterglow.sentences import Prose
-from grbz_infer.readers.circulars.afterglow.tables import is_row, read_rows
+from grbz_infer.readers.circulars.afterglow.tables import read_rows
 from grbz_infer.readers.circulars.afterglow.teams import Team, find_team
 from grbz_infer.readers.circulars.afterglow.times import burst_day
 from grbz_infer.readers.circulars.afterglow.withdrawals import find_withdrawal
@@ -37,7 +38,6 @@ _OF_THE_HOST = re.compile(r"host|galax")
 _OF_THE_AFTERGLOW = re.compile(r"afterglow|counterpart")
 _COULD_HOLD_MAGNITUDE = re.compile(r"[12]\d\.\d|[=>~] ?[12]\d")
 _RULE = re.compile(r"[-=_+|:*#~'. —]*")
-_HEADER_LINES = 3
 _SAME_MAGNITUDE = 0.5
 
 
@@ -87,7 +87,7 @@ def _lines_worth_reading(subject: str, body: str) -> list[str]:
         return []
     if OPENING not in body and _NOT_PHOTOMETRY.search(subject):
         return []
-    return [line for line in plain_lines(body) if not _RULE.fullmatch(line)]
+    return unwrapped([line for line in plain_lines(body) if not _RULE.fullmatch(line)])
 
 
 def _at_three_sigma(point: Point) -> float:
@@ -106,8 +106,10 @@ def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[P
     if not points:
         return []
     if len({point.filter for point in points}) == 1 and remarks.is_unfiltered(lower):
-        return []
+        points = [point for point in points if point.has_filter_cell]
     if _OF_THE_HOST.search(subject.lower()) and not _OF_THE_AFTERGLOW.search(subject.lower()):
+        return []
+    if remarks.has_several_candidates(lower):
         return []
     if any(point.is_limit for point in points) and remarks.may_miss_the_afterglow(lower):
         points = [point for point in points if not point.is_limit]
@@ -125,42 +127,38 @@ def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[P
 
 def _stated(lines: Sequence[str], text: str, team: Team, day: float) -> Iterator[Point]:
     """The points of the tables, and of the prose between them."""
-    prose, start, index = Prose(team, day), 0, 0
-    rows = [is_row(line) for line in lines]
-    named_filter = None
-    while index < len(lines):
-        above = max(start, index - _HEADER_LINES)
-        is_first_row = rows[index] and index > start and not rows[index - 1]
-        if not (found := is_first_row and read_header(lines[above:index])):
-            index += 1
-            continue
-        top, header = above + found[0], found[1]
-        end = next((i for i in range(index, len(lines)) if not rows[i]), len(lines))
-        yield from prose.read(" ".join(lines[start:top]))
-        introduction, headings = prose.introduction(), " ".join(lines[top:index])
-        if not header.is_of_other_objects and not is_disowned(introduction):
-            if named_filter is None:
-                named_filter = remarks.only_filter(text)
-            system = stated_system(headings) or stated_system(introduction)
-            levels = (stated_sigma(headings), stated_sigma(introduction))
-            points = list(read_rows(header, lines[index:end], team, day, named_filter))
-            is_undated = all(isnan(time) for point in points for time in point.epoch)
-            is_one_epoch = len({point.filter for point in points}) == len(points)
-            epoch = prose.epoch() if points and is_undated and is_one_epoch else None
-            for point in points:
-                sigma = next((each for each in (point.sigma, *levels) if not isnan(each)), nan)
-                yield point._replace(
-                    system=point.system or system, sigma=sigma, epoch=epoch or point.epoch
-                )
-        start = index = end
-    yield from prose.read(" ".join(lines[start:]))
+    prose, start = Prose(team, day), 0
+    for table in find_tables(lines):
+        yield from prose.read(lines[start : table.top])
+        yield from _tabulated(table, prose, text)
+        start = table.end
+    yield from prose.read(lines[start:])
+
+
+def _tabulated(table: Table, prose: Prose, text: str) -> Iterator[Point]:
+    """A table's points, with what its headings and the sentence before it say of them all."""
+    introduction, header = prose.introduction(), table.header
+    if header.is_of_other_objects or introduces_other_objects(introduction, header.has_times):
+        return
+    points = list(
+        read_rows(table, introduction, prose.team, prose.day, partial(remarks.only_filter, text))
+    )
+    system = stated_system(table.headings) or stated_system(introduction)
+    levels = (stated_sigma(table.headings), stated_sigma(introduction))
+    is_one_epoch = len({point.filter for point in points}) == len(points)
+    epoch = prose.epoch() if points and not header.has_times and is_one_epoch else None
+    for point in points:
+        sigma = next((each for each in (point.sigma, *levels) if not isnan(each)), nan)
+        yield point._replace(
+            system=point.system or system, sigma=sigma, epoch=prose.completed(epoch or point.epoch)
+        )
 
 
 def _consistent(points: Sequence[Point]) -> Iterator[Point]:
     """Without repeats, and without values of one filter and time that contradict each other."""
     groups: dict[tuple[str, str], dict[float, Point]] = defaultdict(dict)
     for point in points:
-        groups[point.filter, repr(point.epoch)].setdefault(point.mag, point)
+        groups[point.filter, repr(point.epoch[:2])].setdefault(point.mag, point)
     for group in groups.values():
         detections = [point for point in group.values() if not point.is_limit]
         mags = [point.mag for point in detections]

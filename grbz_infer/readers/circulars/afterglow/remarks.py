@@ -31,6 +31,10 @@ _UNFILTERED = re.compile(
 )
 _IN_FILTER = re.compile(rf"(?<![\w'-])({FILTER})\"?[- ](?:band|filter)(s?)")
 _FILTER_LIST = re.compile(rf"(?<![\w'-]){FILTER}-?(?:,| and|, and| &|/) ?{FILTER}(?![\w.])")
+_SEVERAL = re.compile(
+    r"candidates|(?:two|three|four|several) (?:\w{1,12} ){0,2}(?:sources|objects|transients)"
+)
+_POSITION = re.compile(r"\br\.?a\.? ?(?:\(j?2000(?:\.0)?\))? ?[=:]")
 _WIDE_FIELD = re.compile(
     r"\btil(?:es|ed|ing)\b|square deg|sq\.? ?deg|deg\^?2|pointings|\bmosaic of"
     r"|(?<![\d.])[1-8]?\d(?:\.\d{1,2})? ?(?:%|percent) of (?:the )?(?:\S{1,12} ){0,3}"
@@ -88,6 +92,11 @@ def only_filter(text: str) -> str:
         return ""
     ((written, plural),) = named
     return "" if plural else str(written)
+
+
+def has_several_candidates(lower: str) -> bool:
+    """Whether the circular lists rival candidates, each with its position."""
+    return bool(_SEVERAL.search(lower)) and len(_POSITION.findall(lower)) > 1
 
 
 def may_miss_the_afterglow(lower: str) -> bool:

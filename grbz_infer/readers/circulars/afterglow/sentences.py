@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import isnan, nan
 from typing import NamedTuple
 
 from grbz_infer.readers.circulars.afterglow.attribution import is_disowned
 from grbz_infer.readers.circulars.afterglow.notation import (
+    BOTH_KINDS,
     ERROR,
     FILTER,
     MAG,
@@ -21,7 +23,9 @@ from grbz_infer.readers.circulars.afterglow.times import (
     UNIT,
     Mention,
     absolute_times,
+    clock_times,
     elapsed_times,
+    seconds,
 )
 
 _LONGEST_SENTENCE = 3000  # characters
@@ -73,12 +77,26 @@ _LIMIT_BEFORE = re.compile(
 )
 """The last of these before a bare number says whether it is a limit."""
 _SAYS_LIMIT = re.compile(
-    r"limit|down to|depth|deeper than|er than|\bu\.?l\b|reach|\bto (?:an? )?\S{0,9}$"
+    r"limit|down to|depth|deeper than|er than|\bu\.?l\b|\bto (?:an? )?\S{0,9}$"
 )
+_LIMIT_JUST_BEFORE = re.compile(r"(?:limit(?:ing magnitude)?|down to|depth)(?: of| is| was)? $")
+_ONE_OF_SEVERAL = re.compile(
+    rf" (?:>|{MAG} ?±)|(?:[- ]band)?(?:,| and) {FILTER}(?: filters| bands|,? respectively|, | and )"
+)
+"""A table of epochs that has lost its headings, or `21.0 and 21.2 in R and I, respectively`."""
+_BARE_ITEM = re.compile(rf"^({FILTER}) (?=[12]\d\.\d\d?$)")
 _LIMIT_AFTER = re.compile(r"(?i)(?: ?mag)?,? ?\(?(?:\d[- ]?sigma,? ?)?(?:(?:upper )?limit|U\.?L\b)")
 _OBSERVING = re.compile(
-    r"(?i)observ|imag|expos|start|beg[ai]n|epoch|mid|mean|frames|taken|obtained|data"
+    r"observ|imag|expos|start|beg[ai]n|epoch|mid|mean|frames|taken|obtained|data"
 )
+_MEMORY = 8  # sentences
+_REFERS_BACK = re.compile(r"\b(?:[Ii]ts?|[Tt]h(?:is|at|e) (?:source|object))\b")
+_ONE_EPOCH = 2.0  # the largest ratio of two times that still describe one observation
+_ONE_NIGHT = 0.5  # days
+_LONGEST_ITEM = 50  # characters
+_ITEM = re.compile(rf"{FILTER} ?[=>~ ] ?[12]\d")
+_NEW_SENTENCE = re.compile(r"[A-Z][a-z]{1,20} [a-z\d]")
+_COULD_HOLD_TIME = re.compile(r"\d[.:]\d|after|post|since|\+")
 _LARGEST_REDSHIFT = 12.0
 
 
@@ -97,14 +115,14 @@ def _is_limit(match: re.Match[str], before: str, after: str) -> bool | None:
     """None if the words leave it in doubt."""
     if ">" in (match["sign"] or "") or match["lim"] or _LIMIT_AFTER.match(after):
         return True
-    before = before[-200:].lower()
+    if match["error"]:
+        return None if _LIMIT_JUST_BEFORE.search(before[-40:].lower()) else False
+    before = before[-250:].lower()
     cues = list(_LIMIT_BEFORE.finditer(before))
     if not cues or not cues[-1]["limit"]:
         return False
-    if match["error"]:
-        return (
-            None if _SAYS_LIMIT.search(before[-40:]) and "detection" not in before[-60:] else False
-        )
+    if BOTH_KINDS.search(before):
+        return None
     return True if _SAYS_LIMIT.search(before[cues[-1].start() :]) else None
 
 
@@ -119,6 +137,8 @@ def _values(sentence: str, team: Team) -> list[_Value]:
         before = sentence[: match.start()]
         after = sentence[end : following.start() if following else None][:100]
         if not name or (name == "z" and mag < _LARGEST_REDSHIFT) or is_disowned(before, after):
+            continue
+        if _ONE_OF_SEVERAL.match(after):
             continue
         if (is_limit := _is_limit(match, before, after)) is not None:
             beside = match[0] + after[:25].partition(",")[0]
@@ -144,56 +164,76 @@ def _time_of(value: _Value, values: Sequence[_Value], times: Sequence[Mention]) 
     return earlier[-1] if earlier else nan
 
 
+def _times(sentence: str, day: float) -> tuple[list[Mention], ...]:
+    """A sentence's times, in the order of an `Epoch`'s fields."""
+    absolute = absolute_times(sentence, day)
+    clocks = clock_times(sentence) if ":" in sentence else []
+    return elapsed_times(sentence), absolute, clocks
+
+
+def _joined(lines: Sequence[str]) -> Iterator[str]:
+    """The lines with what a list leaves out: its signs, and the full stop after it."""
+    for line, following in pairwise([*lines, ""]):
+        if len(line) < _LONGEST_ITEM and _ITEM.match(line):
+            line = _BARE_ITEM.sub(r"\1 = ", line) + " ." * bool(_NEW_SENTENCE.match(following))
+        yield line
+
+
 class Prose:
-    """Reads a circular's sentences in order, and remembers the epoch that they last named."""
+    """Reads a circular's sentences in order, and remembers the epochs that they name."""
 
     def __init__(self, team: Team, day: float) -> None:
         self.team, self.day = team, day
         self.sentences: list[str] = []
-
-    def _times(self, sentence: str) -> tuple[list[Mention], list[Mention]]:
-        return elapsed_times(sentence), absolute_times(sentence, self.day)
+        self._epochs: dict[str, Epoch | None] = {}
 
     def _epoch_in(self, sentence: str) -> Epoch | None:
-        if not _OBSERVING.search(sentence):
-            return None
-        elapsed, absolute = self._times(sentence)
-        if not (mentions := elapsed + absolute) or is_disowned(sentence[: min(mentions).at]):
-            return None
-        return Epoch(_middle(elapsed), _middle(absolute, self.day))
+        if sentence not in self._epochs:
+            self._epochs[sentence] = None
+            if _COULD_HOLD_TIME.search(sentence) and _OBSERVING.search(sentence.lower()):
+                elapsed, absolute, clocks = _times(sentence, self.day)
+                mentions = elapsed + absolute + clocks
+                if mentions and not is_disowned(sentence[: min(mentions).at]):
+                    clock = clocks[0].value if len(clocks) == 1 else nan
+                    self._epochs[sentence] = Epoch(
+                        _middle(elapsed), _middle(absolute, self.day), clock
+                    )
+        return self._epochs[sentence]
 
-    def epoch(self) -> Epoch:
+    def epoch(self) -> Epoch | None:
         """That of the latest sentence so far that dates an observation."""
-        recent = map(self._epoch_in, reversed(self.sentences[-_MEMORY:]))
-        return next((each for each in recent if each), Epoch())
+        return next(filter(None, map(self._epoch_in, reversed(self.sentences[-_MEMORY:]))), None)
+
+    def completed(self, epoch: Epoch) -> Epoch:
+        """A bare time of day is dated by a sentence that gave both one and a fuller time."""
+        if isnan(epoch.clock) or not (isnan(epoch.time) and isnan(epoch.mjd)):
+            return epoch
+        for known in filter(None, map(self._epoch_in, reversed(self.sentences[-_MEMORY:]))):
+            if not isnan(known.clock) and not (isnan(known.time) and isnan(known.mjd)):
+                later = (epoch.clock - known.clock) % 1
+                if later < _ONE_NIGHT:
+                    return Epoch(known.time + later * seconds("1", "day"), known.mjd + later)
+        return epoch
 
     def introduction(self) -> str:
         """The latest sentence."""
         return self.sentences[-1] if self.sentences else ""
 
-    def read(self, prose: str) -> Iterator[Point]:
-        """The points in a run of text."""
-        sentences = split_sentences(prose)
-        for index, sentence in enumerate(sentences):
+    def read(self, lines: Sequence[str]) -> Iterator[Point]:
+        """The points in a run of lines."""
+        for sentence, following in pairwise([*split_sentences(" ".join(_joined(lines))), ""]):
             values = _values(sentence, self.team) if _COULD_HOLD_ONE.search(sentence) else []
             if values and not self._continues_another_object(sentence[: values[0].start]):
-                elapsed, absolute = self._times(sentence)
-                around = Epoch() if elapsed or absolute else self.epoch()
-                if not (elapsed or absolute) and isnan(around.time) and isnan(around.mjd):
-                    around = self._epoch_in(" ".join(sentences[index + 1 : index + 2])) or around
+                times = _times(sentence, self.day)
+                around = None if any(times) else self.epoch() or self._epoch_in(following)
                 for value in values:
-                    own = Epoch(_time_of(value, values, elapsed), _time_of(value, values, absolute))
-                    yield value.point._replace(epoch=own if elapsed or absolute else around)
+                    epoch = around or Epoch(*(_time_of(value, values, each) for each in times))
+                    yield value.point._replace(epoch=self.completed(epoch))
             self.sentences.append(sentence)
 
     def _continues_another_object(self, opening: str) -> bool:
         refers_back = not opening or _REFERS_BACK.search(opening)
         return bool(refers_back) and is_disowned(self.introduction())
-
-
-_MEMORY = 8  # sentences
-_REFERS_BACK = re.compile(r"\b(?:[Ii]ts?|[Tt]h(?:is|at|e) (?:source|object))\b")
-_ONE_EPOCH = 2.0  # the largest ratio of two times that still describe one observation
 
 
 def _middle(mentions: Sequence[Mention], zero: float = 0.0) -> float:

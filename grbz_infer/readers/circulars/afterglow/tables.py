@@ -1,13 +1,16 @@
 """Magnitudes in tables. Mail loses alignment, so cells meet their headings by order and kind."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from math import isnan, nan
 from statistics import fmean
 from typing import NamedTuple
 
 from grbz_infer.readers.circulars.afterglow.headers import Column, Header
+from grbz_infer.readers.circulars.afterglow.layout import Table
 from grbz_infer.readers.circulars.afterglow.notation import (
+    BOTH_KINDS,
     ERROR,
     FILTER,
     MAG,
@@ -32,18 +35,18 @@ _CELLS = {
     "date": rf"(?:(?:19|20)\d\d (?=[A-Z]))?{DATE}T?",
     "unclear_date": r"\d\d?[-/]\d\d?[-/]\d{2,4}",
     "clock": rf"{CLOCK}(?: ?--? ?[\d:.]{{5,12}})?Z?",
-    "level": r"\(?\d{1,2}(?:\.\d)?[- ]?sig(?:ma)?",
+    "level": r"\(?\d{1,2}(?:\.\d)?[- ]?sig(?:ma)?_?",
     "product": rf"{NUMBER} ?(?:{UNIT})? ?[x*X] ?{NUMBER}(?: ?{UNIT})?(?:\+[\dx*+]{{1,30}})?",
     "marked": (
         rf"(?:(?P<own_band>{FILTER}) ?(?=[=>~])[=~]? ?"
-        rf"|(?=>|{MAG} ?(?:mag )?\(? ?(?:±|(?<=\(){ERROR}\))))"
-        rf"(?P<above>>[= ]?~? ?)?(?P<mag>{MAG})"
+        rf"|(?=[<>]|{MAG} ?(?:mag )?\(? ?(?:±|(?<=\(){ERROR}\))))"
+        rf"(?P<above>[<>][= ]?~? ?)?(?P<mag>{MAG})"
         rf"(?: ?(?:mag )?(?:\(? ?± ?|\((?={ERROR}\)))(?P<error>{ERROR}))?"
     ),
     "number": (
         rf"(?:[Tt]0?\+ ?|± ?)?(?P<amount>{NUMBER})"
-        rf"(?:(?: ?--? ?| to )(?:[Tt]0?\+)?(?P<until>{NUMBER}))?"
-        rf"(?: ?(?P<unit>{UNIT}))?(?![\w.:])"
+        rf"(?:(?: ?--? ?| to )(?:[Tt]0?\+)?(?P<until>{NUMBER})(?![- ]?sig))?"
+        rf"(?: ?(?P<unit>{UNIT}))?(?:(?={FILTER}(?!\S))|(?![\w.:]))"
     ),
     "blank": r"(?i:n/?[da]|-{1,9}|\.{3})(?![^\s|,])",
     "band": rf"{FILTER}(?![\w'])",
@@ -51,28 +54,19 @@ _CELLS = {
 }
 """Each kind of cell: `19.3 ± 0.1` and `>21` are `marked`, but `19.3` is only a `number`."""
 _CELL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _CELLS.items()))
-_HOLDS_MAGNITUDE = re.compile(r"(?<![\d.:])[12]?\d\.\d|> ?[12]\d")
-_PLAIN_WORD = re.compile(r"\b[a-z]{2,}\b")
 _MAGNITUDE = re.compile(MAG)
-_SAYS_LIMIT = re.compile(r"(?i)limit|\bU\.?L\b|non-?det|not det")
-_OTHER_OBJECT = re.compile(r"(?i)star|host|galaxy|GCN|et al|<")
-_LONGEST_ROW = 250  # characters
-_MOST_WORDS = 4
+_SAYS_LIMIT = re.compile(r"(?i)limit|(?<![a-z])U\.?L\b|non-?det|not det")
+_OTHER_OBJECT = re.compile(r"(?i)star|host|galaxy|GCN|et al")
+_THOUSANDS = re.compile(r"(?<=[ -]\d\d),(?=\d{3}\b(?!\.))|(?<=[ -]\d),(?=\d{3}\b(?!\.))")
+_COMMENT = re.compile(r"(?i)upper|limit|U\.?L|mag|UT|[-±_*]")
+_WITH_ERROR = re.compile(r"[12]\d\.\d{1,3} 0\.[0-5]\d{0,2}")
+_LONGEST_INTRODUCTION = 250  # characters
 _LARGEST_ERROR = 1.0
 
 
 class _Cell(NamedTuple):
     kind: str
     match: re.Match[str]
-
-
-def is_row(line: str) -> bool:
-    """Whether a line could be a row of photometry."""
-    return (
-        len(line) <= _LONGEST_ROW
-        and _HOLDS_MAGNITUDE.search(line) is not None
-        and len(_PLAIN_WORD.findall(line)) <= _MOST_WORDS
-    )
 
 
 def _fits(column: Column, cell: _Cell) -> bool:
@@ -94,7 +88,9 @@ def _align(columns: Sequence[Column], cells: Sequence[_Cell]) -> list[tuple[Colu
             pairs.append((column, cell))
         elif cell and column.kind != "error":
             return None
-    return pairs if len(pairs) == len(cells) else None
+    # Where each filter has a column, an empty cell would shift the others.
+    is_whole = sum(bool(each.filter) for each, _ in pairs) == sum(bool(c.filter) for c in columns)
+    return pairs if len(pairs) == len(cells) and is_whole else None
 
 
 def _pairs(header: Header, cells: Sequence[_Cell]) -> list[tuple[Column, _Cell]]:
@@ -108,63 +104,120 @@ def _pairs(header: Header, cells: Sequence[_Cell]) -> list[tuple[Column, _Cell]]
         for some in (numeric, filled):
             if pairs := _align(columns, some):
                 return pairs
-    marked = [cell for cell in numeric if cell.kind == "marked"]
-    named = [each for each in header.columns if each.filter]
-    if named:
+    measured = _measured(header.columns, numeric)
+    is_timed = header.columns and header.columns[0].kind == "elapsed" and header.columns[0].unit
+    if measured and is_timed and numeric[0].kind == "number" and numeric[0] != measured[0][1]:
+        return [(header.columns[0], numeric[0]), *measured]
+    return measured
+
+
+def _measured(columns: Sequence[Column], cells: Sequence[_Cell]) -> list[tuple[Column, _Cell]]:
+    """In a row that does not fit its headings, the cells that can only be magnitudes."""
+    marked = [cell for cell in cells if cell.kind == "marked"]
+    if marked and all(cell.match["own_band"] for cell in marked):
+        return [(Column("mag"), cell) for cell in marked]
+    if len(named := [each for each in columns if each.filter and each.kind == "mag"]) > 1:
         return list(zip(named, marked, strict=True)) if len(named) == len(marked) else []
-    is_plain = len(marked) == 1 or all(cell.match["own_band"] for cell in marked)
-    return [(Column("mag"), cell) for cell in marked] if is_plain else []
+    mag = named[0] if named else Column("mag")
+    if marked:
+        return [(mag, marked[0])] if len(marked) == 1 else []
+    if ("mag", "error") not in pairwise(each.kind for each in columns):
+        return []
+    found = [
+        [(mag, value), (Column("error"), error)]
+        for value, error in pairwise(cells)
+        if _WITH_ERROR.fullmatch(f"{value.match[0]} {error.match[0]}")
+    ]
+    return found[0] if len(found) == 1 else []
 
 
-def _epoch(pairs: Sequence[tuple[Column, _Cell]], cells: Sequence[_Cell], day: float) -> Epoch:
+def _epoch(
+    pairs: Sequence[tuple[Column, _Cell]], cells: Sequence[_Cell], day: float, usual_unit: str
+) -> Epoch:
     times, mjd = [], nan
     for column, (kind, cell) in pairs:
-        if kind == "number" and column.kind == "elapsed" and (unit := cell["unit"] or column.unit):
+        if (
+            kind == "number"
+            and column.kind == "elapsed"
+            and (unit := cell["unit"] or column.unit or usual_unit)
+        ):
             times += [seconds(each, unit) for each in (cell["amount"], cell["until"]) if each]
         elif kind == "number" and column.kind == "mjd":
             mjd = after_burst(float(cell["amount"]), day)
     dates = [cell for kind, cell in cells if kind == "date"]
     clocks = [cell for kind, cell in cells if kind == "clock"]
+    is_dated = any(kind in ("date", "unclear_date") for kind, _ in cells)
+    clock = clock_days(clocks[0]) if clocks and not is_dated else nan
     if isnan(mjd) and dates:
         mjd = date_mjd(dates[0], day)
         if mjd % 1 == 0:
             mjd += clock_days(clocks[0]) if clocks else nan
-    return Epoch(fmean(times) if times else nan, mjd)
+    return Epoch(fmean(times) if times else nan, mjd, clock)
+
+
+def _names_unknown_filter(cells: Sequence[_Cell]) -> bool:
+    return any(kind == "word" and not _COMMENT.match(cell[0]) for kind, cell in cells)
+
+
+def _meaning_of_bare_magnitudes(table: Table, introduction: str) -> str:
+    """What a number under `Mag` is when it has no error and no sign: `mag`, `limit` or `doubtful`."""
+    kinds = {column.kind for column in table.header.columns}
+    if "limit" in kinds:
+        return "doubtful" if "error" in kinds else "mag"
+    words = f"{introduction[-_LONGEST_INTRODUCTION:]} {table.headings}"
+    if not _SAYS_LIMIT.search(words):
+        return "mag"
+    is_mixed = "error" in kinds or any("±" in row or ">" in row for row in table.rows)
+    return "doubtful" if is_mixed or BOTH_KINDS.search(words.lower()) else "limit"
 
 
 def read_rows(
-    header: Header, rows: Sequence[str], team: Team, day: float, only_filter: str
+    table: Table, introduction: str, team: Team, day: float, only_filter: Callable[[], str]
 ) -> Iterator[Point]:
-    """The points of a table. `only_filter` is the one that the text names, if it names one."""
-    band = "" if header.has_filters else only_filter
-    for row in rows:
+    """The points of a table. `only_filter` gives the one that the text names, if it names one."""
+    header, band = table.header, None
+    bare = _meaning_of_bare_magnitudes(table, introduction)
+    for row in table.rows:
         if _OTHER_OBJECT.search(row):
             continue
-        cells = [_Cell(cell.lastgroup or "", cell) for cell in _CELL.finditer(row)]
-        bands = [cell[0] for kind, cell in cells if kind == "band"]
+        cells = [
+            _Cell(cell.lastgroup or "", cell) for cell in _CELL.finditer(_THOUSANDS.sub("", row))
+        ]
+        bands = list({cell[0] for kind, cell in cells if kind == "band"})
         if bands:
             band = bands[0] if len(bands) == 1 else ""
-        elif header.has_filters and any(cell.kind == "word" for cell in cells):
+        elif header.has_filters and _names_unknown_filter(cells):
             band = ""  # an unknown filter; only an empty cell repeats the one above
         pairs = _pairs(header, cells)
-        epoch = _epoch(pairs, cells, day)
+        epoch = _epoch(pairs, cells, day, team.time_unit)
         found: dict[str, Point] = {}
         for index, (column, (kind, cell)) in enumerate(pairs):
             if column.kind not in ("mag", "limit", "doubtful") or kind == "blank":
                 continue
-            name = team.filter_name(cell["own_band"] or column.filter or band)
+            if band is None and not (cell["own_band"] or column.filter):
+                band = only_filter()
+            name = team.filter_name(cell["own_band"] or column.filter or band or "")
             error = float(cell["error"] or nan)
             for beside, (next_kind, next_cell) in pairs[index + 1 : index + 2]:
                 if beside.kind == "error" and next_kind == "number":
                     error = float(next_cell["amount"])
-            says_limit = column.kind == "limit" or _SAYS_LIMIT.search(row)
-            is_limit = bool(cell["above"] or (says_limit and isnan(error)))
-            if not name or (column.kind == "doubtful" and not is_limit and isnan(error)):
+            meaning = bare if column.kind == "mag" else column.kind
+            is_limit = bool(cell["above"] or _SAYS_LIMIT.search(row)) or (
+                meaning == "limit" and isnan(error)
+            )
+            if not name or (meaning == "doubtful" and not is_limit and isnan(error)):
                 continue
             mag = float(cell["mag"] or cell["amount"])
             # Beside a detection, a limit is only the depth of the image.
             if name not in found or (found[name].is_limit and not is_limit):
                 found[name] = Point(
-                    name, mag, error, is_limit, epoch, stated_sigma(row), stated_system(row)
+                    name,
+                    mag,
+                    error,
+                    is_limit,
+                    epoch,
+                    stated_sigma(row),
+                    stated_system(row),
+                    bool(bands),
                 )
         yield from found.values()

@@ -16,6 +16,8 @@ class Team(NamedTuple):
     """Its own spellings. An empty name marks a filter unlike the standard one of that name."""
     infrared_system: str = ""
     """That of Y, J, H and K where the circular names none."""
+    time_unit: str = ""
+    """That of its tables' times where they name none."""
     has_other_filters: bool = True
     """Whether the usual spellings hold besides its own."""
 
@@ -34,6 +36,7 @@ _FINDING_CHART = re.compile(r"[_ ]?\(?fc\)?$", re.IGNORECASE)
 _SURVEY = re.compile(r"(?:SDSS|sdss|Sloan|PS1)[-_ ]?(\w)'?")
 _UVOT_FILTERS = {band: band for band in ("white", "v", "b", "u", "uvw1", "uvm2", "uvw2")}
 _UVOT_FILTERS |= {"wh": "white", "w1": "uvw1", "m2": "uvm2", "w2": "uvw2"}
+_UVOT_FILTERS |= {"uw1": "uvw1", "um2": "uvm2", "uw2": "uvw2", "uu": "u", "bb": "b", "vv": "v"}
 
 UVOT = Team(
     "UVOT",
@@ -42,6 +45,7 @@ UVOT = Team(
         for written, band in _UVOT_FILTERS.items()
         for spell in (str.lower, str.upper, str.capitalize)
     },
+    time_unit="s",
     has_other_filters=False,
 )
 TEAMS = (

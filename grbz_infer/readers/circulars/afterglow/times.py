@@ -12,7 +12,9 @@ _SECONDS = {"s": 1.0, "k": 1e3, "m": 60.0, "h": 3600.0, "d": 86_400.0}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 NUMBER = r"\d{1,7}(?:\.\d{1,8})?"
-UNIT = r"(?:s(?:ec(?:ond)?s?)?|ks(?:ec)?|m(?:in(?:ute)?s?|n)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)(?![a-z])"
+UNIT = (
+    r"(?:s(?:ec(?:ond)?s?)?|ks(?:ec)?|m(?:in(?:ute)?s?|n)?|h(?:(?:ou)?rs?|s)?|d(?:ays?)?)(?![a-z])"
+)
 """`hrs`, but not the start of `images`."""
 CLOCK = r"(?P<hour>[012]?\d):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d{1,6})?))?(?![\d:])"
 """`21:43:22`, but not `45:45:14`."""
@@ -42,13 +44,19 @@ _AMOUNT_FIRST = (
 """`3.5 to 4.2 hours after the burst` and `2 h 10 min after the GRB`, but not `300 s exposure`."""
 _ZERO = r"[Tt][_ ]?(?:[0ob]|GRB|trig)"
 _ZERO_FIRST = (
-    rf"(?:(?:{_ZERO}|T) ?\+|[Tt]_?(?:mid)? ?- ?{_ZERO} ?[=~]|(?:[dD]elta[ _]?|d)[tT] ?[=~]) ?~? ?"
+    rf"(?:(?:{_ZERO}|T) ?\+|[Tt]_?(?:mid)? ?- ?{_ZERO} ?[=~]|(?:[dD]elta[ _]?|d)?[tT] ?[=~]"
+    rf"|GRB ?\+) ?~? ?"
     rf"(?P<offset>{NUMBER}) ?(?P<offset_unit>{UNIT})"
+    rf"(?: to {_ZERO} ?\+ ?(?P<until>{NUMBER}) ?(?P<until_unit>{UNIT}))?"
 )
 """`T0+26s` and `t-t0 = 8.6 h`, but not `T0 = 12:00`."""
-_ELAPSED = re.compile(rf"(?<![\w.:])(?=[\dTtdD])(?:{_ZERO_FIRST}|{_AMOUNT_FIRST})")
+_ELAPSED = re.compile(rf"(?<![\w.:])(?=[\dTtdDG])(?:{_ZERO_FIRST}|{_AMOUNT_FIRST})")
 _DATE = re.compile(rf"(?<![\w.:])(?=[\dJFMASOND]){DATE}")
 _CLOCK = re.compile(rf"(?<![\d:.+]){CLOCK}")
+_TIME_OF_DAY = re.compile(
+    rf"(?=\d\d?:)(?:(?<=time of )|(?<=UT )|(?<=UT\) )|(?<![\d:.+])(?=[\d:.]{{4,12}} ?\(?UT)){CLOCK}"
+)
+"""`02:20 UT`, but not a right ascension."""
 _MJD = re.compile(r"MJD ?[=:~]? ?([56]\d{4}\.\d{1,8})")
 _BURST_DAY = re.compile(r"(?:GRB|EP|XRF|sb)[ _-]?(\d\d)([01]\d)([0-3]\d)")
 _OF_THE_TRIGGER = re.compile(
@@ -118,6 +126,8 @@ def elapsed_times(sentence: str) -> list[Mention]:
     for match in _ELAPSED.finditer(sentence):
         if match["offset"]:
             time = seconds(match["offset"], match["offset_unit"])
+            if match["until"]:
+                time = (time + seconds(match["until"], match["until_unit"])) / 2
         else:
             time = seconds(match["amount"], match["unit"])
             if match["first"]:
@@ -128,6 +138,15 @@ def elapsed_times(sentence: str) -> list[Mention]:
                     time = (first + time) / 2
         found.append(Mention(match.start(), time))
     return found
+
+
+def clock_times(sentence: str) -> list[Mention]:
+    """The times of day, other than the trigger's."""
+    return [
+        Mention(match.start(), clock_days(match))
+        for match in _TIME_OF_DAY.finditer(sentence)
+        if not _OF_THE_TRIGGER.search(sentence[max(match.start() - 90, 0) : match.start()])
+    ]
 
 
 def absolute_times(sentence: str, day: float) -> list[Mention]:

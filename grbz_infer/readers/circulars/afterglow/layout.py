@@ -1,0 +1,69 @@
+"""Where a circular's tables begin and end."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from grbz_infer.readers.circulars.afterglow.attribution import is_disowned
+from grbz_infer.readers.circulars.afterglow.headers import Header, read_header
+from grbz_infer.readers.circulars.afterglow.notation import ERROR, FILTER, MAG
+from grbz_infer.readers.circulars.afterglow.times import NUMBER
+
+_HOLDS_MAGNITUDE = re.compile(r"(?<![\d.:])[12]?\d\.\d|[<>] ?[12]\d|\d ?±")
+_PLAIN_WORD = re.compile(r"\b[a-z]{2,}\b")
+_LONE_MAGNITUDE = re.compile(rf"> ?{MAG}|{MAG} ?± ?{ERROR}")
+_ROW_WITHOUT_ONE = re.compile(rf"{FILTER}(?: {NUMBER}){{3}}")
+_LONGEST_ROW = 250  # characters
+_MOST_WORDS = 4
+_HEADER_LINES = 4
+
+
+class Table(NamedTuple):
+    """The lines from `top` up to `end`."""
+
+    top: int
+    end: int
+    header: Header
+    headings: str
+    rows: list[str]
+
+
+def _is_row(line: str) -> bool:
+    return (
+        len(line) <= _LONGEST_ROW
+        and _HOLDS_MAGNITUDE.search(line) is not None
+        and len(_PLAIN_WORD.findall(line)) <= _MOST_WORDS
+    )
+
+
+def _is_subheading(line: str) -> bool:
+    """As `Coadded images`, after which the same columns go on."""
+    is_short = line.count(" ") < _MOST_WORDS and not line.endswith((".", ":"))
+    return is_short and not is_disowned(line) and not read_header([line])
+
+
+def unwrapped(lines: Sequence[str]) -> list[str]:
+    """With each magnitude that mail has pushed off its row put back."""
+    joined: list[str] = []
+    for line in lines:
+        if joined and _LONE_MAGNITUDE.fullmatch(line) and _ROW_WITHOUT_ONE.fullmatch(joined[-1]):
+            joined[-1] += f" {line}"
+        else:
+            joined.append(line)
+    return joined
+
+
+def find_tables(lines: Sequence[str]) -> Iterator[Table]:
+    """Each run of rows that has headings above it."""
+    is_row = [*map(_is_row, lines), False, False]
+    end = 0
+    for first in range(1, len(lines)):
+        if first <= end or not is_row[first] or is_row[first - 1]:
+            continue
+        above = max(end, first - _HEADER_LINES)
+        if found := read_header(lines[above:first]):
+            top, end = above + found[0], first
+            while is_row[end] or (is_row[end + 1] and _is_subheading(lines[end])):
+                end += 1
+            rows = [lines[index] for index in range(first, end) if is_row[index]]
+            yield Table(top, end, found[1], " ".join(lines[top:first]), rows)
