@@ -27,5 +27,10 @@ def test_the_shipped_models_give_the_recorded_results(estimator):
         GOLDEN.write_text(json.dumps(results, indent=1) + "\n")
         pytest.skip("recorded; run it again without GRBZ_RECORD_GOLDEN")
     for name, expected in json.loads(GOLDEN.read_text()).items():
-        assert results.pop(name) == pytest.approx(expected, rel=2e-3, abs=1e-6)
+        near = {
+            k: pytest.approx(v, rel=2e-3, abs=1e-6)
+            for k, v in expected.items()
+            if isinstance(v, float)
+        }
+        assert results.pop(name) == expected | near
     assert not results
