@@ -23,6 +23,7 @@ class RedshiftReport(NamedTuple):
 
 class _Mention(NamedTuple):
     field: str
+    """`redshift`, `z_min`, `z_max`, or `unclear` for a range or a limit with no direction."""
     z: float
     digits: int
     is_approximate: bool
@@ -32,6 +33,7 @@ class _Mention(NamedTuple):
     """Its sentence, and the next one if that names no other redshift."""
 
 
+_SMALLEST = 0.005  # nearer, the lines are the Milky Way's
 _LARGEST = 12.0  # beyond this, z is a magnitude
 _REACH = 300  # characters around a value that can qualify it
 _NAMES_A_BURST = re.compile(
@@ -63,12 +65,19 @@ _MENTION = re.compile(
 
 _SPECTRUM = re.compile(r"spectr(?:um|a\b|osc|ograph)|grism|grating|x-?shooter")
 _LINES = re.compile(
-    r"absorption|emission[- ](?:line|feature)|\blines\b|doublet|features|ly(?:man)?[- ]?a|\bdla\b"
+    r"absorption(?! column)|emission[- ](?:line|feature)|\blines\b|doublet|features"
+    r"|ly(?:man)?[- ]?a|\bdla\b"
     r"|\b(?:mg|fe|si|c|o|al|ca) ?i[iv]|h[-_ ]?(?:alpha|beta)|common redshift"
 )
 _PHOTOMETRIC = re.compile(
     r"photometric(?! cal)|photo-?z|z_?phot|\bsed\b|drop-?out|energy distribution|pseudo"
 )
+_GIVES_NO_VALUE = re.compile(
+    rf"{_PHOTOMETRIC.pattern}|retract|theor|xrt (?:ref|team)|konus|gbm (?:obs|det)|bat ref"
+    r"|\d{6}[a-z]?(?:,| and| &) (?:grb|ep) ?\d{6}"
+)
+"""The subjects of those who only quote a redshift, or who speak of two bursts."""
+_CONTINUUM = re.compile(r"continuum|spectrum|spectra\b|trace|forest|absorption")
 _HEDGE = re.compile(
     r"tentativ|possibl|\bif\b|\bmay\b|might|could|would|perhaps|marginal|putative|speculat|unclear"
     r"|cannot"
@@ -76,7 +85,8 @@ _HEDGE = re.compile(
     r"|not secure"
 )
 _HEDGED_SUBJECT = re.compile(
-    r"tentativ|possib|probable|putative|potential|nearby|galaxies|\?|candidate (?:host|gal|red)"
+    r"tentativ|possib|probable|putative|potential|nearby|close-?by|quasar|galaxies|(?<!host )galaxy"
+    r"|\?|candidate (?:host|gal|red)"
     r"|(?:host|galaxy) candidate"
 )
 _TENTATIVE = re.compile(r"(?:tentative(?:ly)?|provisional) (?:\S{1,12} ){0,3}redshift")
@@ -91,10 +101,11 @@ _OTHER_SYSTEM = re.compile(
     r"|(?:nearby|neighbou?ring|field|bright(?:est)?) (?:\w{1,9} )?(?:galax|object)|cluster|quasar"
     r"|\bqso\b"
     r"|\bagn\b|galaxies|unrelated"
-    r"|(?:source|object|galaxy) (?:[b-ex]|[sg#]?[1-9])\b"
+    r"|(?:source|object|galaxy) (?:[a-ex](?! [a-z]{1,12} (?:at|of)\b)|[sg#]?[1-9])\b"
 )
 _DENIED = re.compile(
-    r"\b(?:not?|neither|nor|lack of|absence of|rules? out|exclud\w{1,3}|inconsistent|instead of"
+    r"\b(?:not?|neither|nor|lack of|absence of|rules? out|unlikely|exclud\w{1,3}|inconsistent"
+    r"|instead of"
     r"|rather than)\b[^,;]{0,90}$"
 )
 _QUOTED_BEFORE = re.compile(
@@ -113,6 +124,9 @@ _CONCLUDES = re.compile(
     r"(?:of|for) (?:the |this )?(?:grb|burst|ep ?\d|event|transient)"
     r"|(?:grb|burst) redshift|fine[- ]structure|(?:grb|burst)(?: ?\w{7})? (?:is|occurred|lies) at"
 )
+_OF_THE_BURST = re.compile(
+    r"absorption|host|afterglow|counterpart|\bo[at]\b|\bdla\b|common redshift"
+)
 _LOWER_LIMIT = re.compile(r"lower limit|minimum redshift")
 _OR_MORE = re.compile(
     r",? \(?(?:or (?:larger|higher|greater|more|above)"
@@ -120,10 +134,12 @@ _OR_MORE = re.compile(
 )
 _UPPER_LIMIT = re.compile(r"upper limit|maximum redshift")
 _ANNOUNCES = re.compile(r"redshift|photo-?z|\bz ?[=~<>] ?\d\b")
-_REVISES = re.compile(r"retract|withdraw|revis")
+_RETRACTS = re.compile(r"retract|withdraw")
+_RETRACTING_SENTENCE = re.compile(
+    r"we (?:\w{1,9} ){0,2}(?:retract|withdraw) (?:\S{1,12} ){0,4}redshift"
+)
 _REVISING_SENTENCE = re.compile(
-    r"(?:revised|corrected|correct) redshift|(?:retract|withdraw|revise|supersede)s? "
-    r"(?:\S{1,12} ){0,4}redshift"
+    r"(?:revised|corrected|correct) redshift|(?:revise|supersede)s? (?:\S{1,12} ){0,4}redshift"
 )
 
 
@@ -138,16 +154,21 @@ def read_redshift(subject: str, body: str) -> RedshiftReport | None:
     text = " ".join(sentences)
     mentions = [each for pair in pairwise([*sentences, ""]) for each in _mentions(*pair)]
     is_announced = bool(_ANNOUNCES.search(subject)) and "pseudo" not in subject
-    is_report = is_announced or any(not _is_hypothetical(each) for each in mentions)
-    if not is_report:
+    is_retracted = bool(_RETRACTING_SENTENCE.search(text))
+    if not (is_announced or is_retracted) and all(map(_is_hypothetical, mentions)):
         return None
     values = _values(subject, text, mentions)
     is_correction = bool(
-        _REVISING_SENTENCE.search(text)
-        or (is_announced and _REVISES.search(subject))
-        or (values and CORRECTION.search(subject))
+        ("redshift" in subject and _RETRACTS.search(subject))
+        or is_retracted
+        or (
+            values
+            and (
+                CORRECTION.search(subject) or "revis" in subject or _REVISING_SENTENCE.search(text)
+            )
+        )
     )
-    return RedshiftReport(values, is_correction, is_report)
+    return RedshiftReport(values, is_correction, is_report=True)
 
 
 def _mentions(sentence: str, following: str) -> Iterator[_Mention]:
@@ -156,7 +177,7 @@ def _mentions(sentence: str, following: str) -> Iterator[_Mention]:
     sequel = "" if _MENTION.search(following) else following[:_REACH]
     for match in _MENTION.finditer(sentence):
         z, sign = float(match["z"]), match["sign"]
-        if not 0 < z < _LARGEST:
+        if not _SMALLEST < z < _LARGEST:
             continue
         before = sentence[max(match.start() - _REACH, 0) : match.start()]
         after = sentence[match.end() : match.end() + _REACH]
@@ -167,9 +188,11 @@ def _mentions(sentence: str, following: str) -> Iterator[_Mention]:
             field = "z_max"
         elif ">" in sign or match["above"] or _LOWER_LIMIT.search(near) or _OR_MORE.match(after):
             field = "z_min"
+        elif "limit" in near:
+            field = "unclear"
         digits = len(match["z"].partition(".")[2])
         if match["range"]:
-            field = "range"
+            field = "unclear"
         elif match["floor"] and field == "z_max":
             yield _Mention("z_min", float(match["floor"]), digits, False, before, after, passage)
         yield _Mention(
@@ -205,12 +228,16 @@ def _values(subject: str, text: str, mentions: list[_Mention]) -> dict[str, floa
     """Limits from images are left out: their magnitudes are read instead, and say it better."""
     has_spectrum = _SPECTRUM.search(f"{subject} {text}")
     has_lines = (has_spectrum or "redshift" in subject) and _LINES.search(text)
-    if _PHOTOMETRIC.search(subject) or "retract" in subject or not (has_spectrum or has_lines):
+    if _GIVES_NO_VALUE.search(subject) or not (has_spectrum or has_lines):
         return {}
     own = [each for each in mentions if _is_own(each)]
     floors = [each.z for each in own if each.field == "z_min" and has_lines and each.digits > 1]
     caps = [
-        each.z for each in own if each.field == "z_max" and not _DENIED.search(each.before[-12:])
+        each.z
+        for each in own
+        if each.field == "z_max"
+        and _CONTINUUM.search(each.before + each.after)
+        and not _DENIED.search(each.before[-12:])
     ]
     if has_lines and not _HEDGED_SUBJECT.search(subject) and (best := _best(subject, text, own)):
         # The absorber is only the farthest that is sure, and the burst may lie behind it.
@@ -240,8 +267,14 @@ def _best(subject: str, text: str, own: list[_Mention]) -> _Mention | None:
         and each.digits > each.is_approximate
         and not _DENIED.search(each.before[-100:])
     ]
+    # Emission lines alone may be those of any galaxy near the error circle.
     is_measured = "redshift" in subject or any(
-        _LINES.search(each.before + each.after) or _CONCLUDES.search(each.after) for each in stated
+        _CONCLUDES.search(each.passage)
+        or (
+            _LINES.search(each.before + each.after)
+            and _OF_THE_BURST.search(f"{subject} {each.passage}")
+        )
+        for each in stated
     )
     if not stated or not is_measured or _TENTATIVE.search(text):
         return None

@@ -12,9 +12,10 @@ _CATALOGUE = (
     r"(?:usno\S{0,6}(?: [ab]\S{1,3})?|nomad\S{0,2}|sdss|2mass|dss|poss|ps1|pan-?starrs|legacy)"
 )
 _OTHER_OBJECT = (
-    r"host\b|galax(?:y|ies)|quasar|qso\b|agn\b|asteroid|supernova"
+    r"host\b|galax(?:y|ies)|quasar|qso\b|agn\b|asteroid|supernova|previous night"
     rf"|(?:{_ADJECTIVE}) (?:\w{{1,12}} )?(?:source|object)s?\b"
-    r"|(?:source|object|candidate) (?:#? ?s?[2-9]|[b-e])\b(?!\.\d|[- ](?:band|sigma))"
+    r"|(?<!xrt )(?<!fxt )(?<!x-ray )(?:source|object|candidate) (?:#? ?s?[2-9]|[b-e])\b"
+    r"(?!\.\d|[- ](?:band|sigma))"
 )
 """`a nearby red object`, but not `an uncatalogued source`."""
 _STAR = (
@@ -25,9 +26,11 @@ _STAR = (
 )
 """`the star at` and `NOMAD1 1034-0036172`, but not `calibrated against nearby stars`."""
 _REFERENCE = (
-    r"assum|adopt|resol(?:ution|ving)|archiv(?:al|e)|pre-?(?:burst|explosion|discovery|imag|grb)"
+    r"we (?:do |also )?note|assum|adopt|resol(?:ution|ving)|archiv(?:al|e)"
+    r"|pre-?(?:burst|explosion|discovery|imag|grb)"
     r"|zero[- ]?point of"
     rf"|(?:{_CATALOGUE}|survey|catalog(?:ue)?|plate) (?:limit|depth)"
+    rf"|(?:source|object) (?:at|in|on) (?:the )?{_CATALOGUE}"
     rf"|(?:limit|depth) of (?:the )?(?:{_CATALOGUE}|survey|catalog)"
     rf"|(?:listed|present|visible|detected|seen|measured) in (?:the )?{_CATALOGUE}"
     r"|extrapolat|predict|expected (?:mag|bright|to|at|from|value)|would|absolute|saturat"
@@ -37,7 +40,8 @@ _REFERENCE = (
 _QUOTATION = (
     rf"compar(?:ed|ing|ison) (?:to|with) (?!(?:\S{{1,12}} ){{0,3}}(?:{_CATALOGUE}|nearby|stars))"
     r"|(?:magnitudes?|values?|measurements?|photometry|limits?|brightness|estimate|that)"
-    r" (?:\w{1,9} )?(?:reported|given|quoted|measured|obtained|found) (?:by|in gcn)"
+    r" (?:\w{1,9} )?(?:reported|given|quoted|measured|obtained|found) (?:by(?! vt| uvot| us\b| our)"
+    r"|in gcn)"
     r"|(?:al\.?|who|they|\d{1,6}\)) (?:\w{1,7} )?(?:report|found|find|measure|give|gave"
     r"|quote)\w{0,2}"
     r" (?!by|in\b|on behalf)|al\.? \($|taking into account|given the"
@@ -62,7 +66,7 @@ _CITATION_AFTER = r"(?:\(|; |, |by )(?:see |e\.g\.,? )?(?:[\w.&' -]{2,30}(?: et\
 _DISOWNED_AFTER = re.compile(
     rf"(?: ?mag\w{{0,7}})?\)?,? ?(?:{_CITATION_AFTER}"
     r"|(?:\S{1,12} ){0,5}?(?:as )?(?:reported|given|quoted|measured|found|obtained) (?:by|in gcn)"
-    r"|(?:\w{1,9} )?(?:star|galaxy|host)\b|(?:for|of|as) (?:the|a|this) (?:\S{1,12} ){0,2}"
+    r"|(?:\w{1,9} )?(?:star|galaxy|host)\b|object\b|(?:for|of|as) (?:the|a|this) (?:\S{1,12} ){0,2}"
     r"(?:star|galaxy|host|comparison)\b"
     rf"|in (?:the )?(?:{_CATALOGUE}|catalog))"
 )

@@ -1,7 +1,7 @@
 """What the columns of a table of photometry hold."""
 
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from grbz_infer.readers.circulars.afterglow.notation import FILTER
@@ -41,7 +41,7 @@ _HEADINGS = {
     ),
     "mjd": rf"(?:{_STAGE}[-_ ])?[mh]?jd(?:[-_ ]?{_STAGE}(?! ?time))?",
     "clock": (
-        rf"date(?:[-_]obs)?|(?:(?:t_?)?{_STAGE}[-_ ]?)?(?:time[-_ ]?)?\(utc?\)"
+        rf"date(?:[-_]?obs)?|(?:(?:t_?)?{_STAGE}[-_ ]?)?(?:time[-_ ]?)?\(utc?\)"
         rf"|(?:{_STAGE}[-_ ]?)?utc?(?:[-_ ]?{_STAGE}(?! ?time| utc?\b))?"
     ),
     "exposure": (
@@ -75,15 +75,14 @@ _HEADINGS = {
 }
 """Each kind of column, by its headings: `T_mid-T0` is `elapsed`, but `Mid-time (UT)` is not."""
 _HEADING = re.compile(
-    r"(?<![^\s|,#(])(?:"
+    r"(?:(?<![^\s|,#(])|(?<=---))(?:"
     + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _HEADINGS.items())
     + rf")(?![\w'])(?P<note>,? ?[(\[][^()\[\]]{{1,30}}[)\]]|(?:, ?|/|_){UNIT})?(?: ?\+T0)?",
     re.IGNORECASE,
 )
 _UNIT = re.compile(rf"(?<![a-z]){UNIT}")
-_NAMES_A_COLUMN = re.compile(
-    r"(?i)mag|filt|band|exp|lim|\bOT\b|err|t-t|t0|\bUTC?\b|time|start|date|JD|\(hours\)"
-)
+_NAMES_A_COLUMN = re.compile(r"mag|filt|band|exp|lim|err|t-t|t0|time|start|date|jd|\(hours")
+_PROSE = re.compile(r" (?:the(?! (?:burst|trig|GRB))|with|and|is|are|was|were|we|al\.,?) ")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _LONGEST_HEADER = 250  # characters
 
@@ -108,11 +107,14 @@ def _with_units(columns: list[Column], below: str) -> list[Column]:
     return [each._replace(unit=unit_of.get(i, each.unit)) for i, each in enumerate(columns)]
 
 
-def read_header(lines: Sequence[str]) -> tuple[int, Header] | None:
+@lru_cache(maxsize=256)  # teams repeat their headings
+def read_header(lines: tuple[str, ...]) -> tuple[int, Header] | None:
     """The headings among the lines above a table's first row, and the index of their line."""
     best, most = None, 1
     for index, line in enumerate(lines):
-        if len(line) > _LONGEST_HEADER or "=" in line or not _NAMES_A_COLUMN.search(line):
+        if len(line) > _LONGEST_HEADER or "=" in line or _PROSE.search(line):
+            continue
+        if not _NAMES_A_COLUMN.search(line.lower()):
             continue
         headings = [
             (heading, next(kind for kind in _HEADINGS if heading[kind] is not None))

@@ -9,7 +9,10 @@ from grbz_infer.readers.circulars.afterglow.headers import Header, read_header
 from grbz_infer.readers.circulars.afterglow.notation import ERROR, FILTER, MAG
 from grbz_infer.readers.circulars.afterglow.times import NUMBER
 
-_HOLDS_MAGNITUDE = re.compile(r"(?<![\d.:])[12]?\d\.\d|[<>] ?[12]\d|\d ?±")
+_HOLDS_MAGNITUDE = re.compile(
+    r"[.<>±](?:(?<=\d\.)(?<!\d{3}\.)(?<![:.]\d\d\.)\d|(?<=[<>]) ?[12]\d|(?<=±))"
+)
+"""`19.3`, `>21` and `±`, but not `12:19.3`. It starts with the rarest characters, for speed."""
 _PLAIN_WORD = re.compile(r"\b[a-z]{2,}\b")
 _LONE_MAGNITUDE = re.compile(rf"> ?{MAG}|{MAG} ?± ?{ERROR}")
 _ROW_WITHOUT_ONE = re.compile(rf"{FILTER}(?: {NUMBER}){{3}}")
@@ -39,7 +42,7 @@ def _is_row(line: str) -> bool:
 def _is_subheading(line: str) -> bool:
     """As `Coadded images`, after which the same columns go on."""
     is_short = line.count(" ") < _MOST_WORDS and not line.endswith((".", ":"))
-    return is_short and not is_disowned(line) and not read_header([line])
+    return is_short and not is_disowned(line) and not read_header((line,))
 
 
 def unwrapped(lines: Sequence[str]) -> list[str]:
@@ -61,7 +64,7 @@ def find_tables(lines: Sequence[str]) -> Iterator[Table]:
         if first <= end or not is_row[first] or is_row[first - 1]:
             continue
         above = max(end, first - _HEADER_LINES)
-        if found := read_header(lines[above:first]):
+        if found := read_header(tuple(lines[above:first])):
             top, end = above + found[0], first
             while is_row[end] or (is_row[end + 1] and _is_subheading(lines[end])):
                 end += 1

@@ -52,6 +52,8 @@ BOTH_KINDS = re.compile(
     r"|limits? (?:and|or) (?:\S{1,9} )?(?:detection|magnitude)"
 )
 """`magnitudes and 3-sigma upper limits`, but not `limiting magnitudes`."""
+COULD_HOLD_MAGNITUDE = re.compile(r"[12](?:\d\.\d|(?<=[=>~].)\d|(?<=[=>~] .)\d)")
+"""`19.3` and `> 21`, but not `GCN 21004`. A cheap test before the dear ones."""
 STARTS_WORD = r"(?<![\w'./*+^-])"
 
 _SIGMA = re.compile(r"(?<![\d.])(\d(?:\.\d)?|10|two|three|five)[- ]{0,3}sig", re.IGNORECASE)
@@ -59,16 +61,26 @@ _NUMERALS = {"two": "2", "three": "3", "five": "5"}
 _SYSTEM = re.compile(r"(?<![A-Za-z])(AB|Vega|VEGA|vega)(?:mag|(?![A-Za-z]))")
 
 _SYMBOLS = PLAIN_SIGNS | str.maketrans(
-    dict.fromkeys("’′‘`´", "'")
+    dict.fromkeys("’′‘´", "'")
     | dict.fromkeys("∼≈≃", "~")
     | dict.fromkeys("≥≳＞", ">")
     | dict.fromkeys("≤≲", "<")
     | {"σ": " sigma", "×": "x", "\xa0": " ", "\u202f": " ", "Â": None, "\u200b": None}
 )
 _SPELLINGS = (
-    *(("\r", ""), ("\t", "  "), ("\\pm", "±"), ("\\sim", "~"), ("\\", ""), ("$", ""), ("**", "")),
-    *(("+/-", "±"), ("-/+", "±"), ("+-", "±"), ("+/ -", "±"), ("+ / -", "±"), ("{", ""), ("}", "")),
+    *(("\r", ""), ("`", "'"), ("\\pm", "±"), ("\\sim", "~"), ("\\", ""), ("$", ""), ("**", "")),
+    *(
+        ("+/-", "±"),
+        ("-/+", "±"),
+        ("+-", "±"),
+        ("+/ -", "±"),
+        ("+ / -", "±"),
+        ("+/0.", "±0."),
+        ("{", ""),
+        ("}", ""),
+    ),
 )
+_NOT_ASCII = re.compile(r"[^\0-~]+")  # translating a whole circular is slow
 _ENTITY = re.compile(r"&(?:[a-z]{2,6}|#\d{2,5});")
 _LOST_PLUS_MINUS = re.compile(r"(?<=\d) ?\ufffd{1,3} ?(?=[01]?\.\d)")
 _JAPANESE_MAIL = re.compile(r"\x1b?\$B(?:(!\^)|[!-~]{2,20}?)\x1b?\(B")
@@ -82,8 +94,9 @@ def plain_lines(body: str) -> list[str]:
     if "$B" in body:
         body = _JAPANESE_MAIL.sub(lambda escaped: "±" if escaped[1] else " ", body)
     if not body.isascii():
-        body = _LOST_PRIME.sub("'", _LOST_PLUS_MINUS.sub(" ± ", body.translate(_SYMBOLS)))
-        body = body.replace("\ufffd", " ")
+        body = _NOT_ASCII.sub(lambda run: run[0].translate(_SYMBOLS), body)
+    if "\ufffd" in body:
+        body = _LOST_PRIME.sub("'", _LOST_PLUS_MINUS.sub(" ± ", body)).replace("\ufffd", " ")
     for written, plain in _SPELLINGS:
         body = body.replace(written, plain)
     return [" ".join(line.split()) for line in body.split("\n")]
@@ -91,6 +104,8 @@ def plain_lines(body: str) -> list[str]:
 
 def stated_sigma(text: str) -> float:
     """The level of the limits, if the text names only one."""
+    if "sig" not in text and "Sig" not in text:
+        return nan
     levels = {float(_NUMERALS.get(each.lower(), each)) for each in _SIGMA.findall(text)}
     levels = {level for level in levels if level > 1}  # errors are at 1 sigma
     return levels.pop() if len(levels) == 1 else nan

@@ -16,6 +16,7 @@ from grbz_infer.readers.circulars.afterglow.attribution import introduces_other_
 from grbz_infer.readers.circulars.afterglow.finding_chart import OPENING, read_finding_chart
 from grbz_infer.readers.circulars.afterglow.layout import Table, find_tables, unwrapped
 from grbz_infer.readers.circulars.afterglow.notation import (
+    COULD_HOLD_MAGNITUDE,
     Point,
     plain_lines,
     stated_sigma,
@@ -31,12 +32,24 @@ _NAMES_A_BURST = re.compile(r"GRB|XRF|\bEP ?\d{6}|EP-WXT|\bsb\d{8}|[Tt]rigger|GC
 _NOT_PHOTOMETRY = re.compile(
     r"LIGO|IceCube|\bSGR|\bFRB|Konus|GBM (?:[Oo]bs|[Dd]et|[Ff]inal)"
     r"|XRT (?:[Pp]os|[Rr]ef|[Tt]eam|aft)"
-    r"|BAT [Rr]ef|IPN [Tt]ri|CZTI|CALET|[Rr]adio|Global MASTER-Net|ToO obs"
+    r"|BAT [Rr]ef|IPN [Tt]ri|CZTI|CALET|Suzaku|GECAM|HXMT|GRBAlpha|/GRM|AGILE|Fermi.LAT [Dd]et"
+    r"|pseudo-z|[Rr]adio|Global MASTER-Net|ToO obs"
     r"|[Ff]ield (?:[Cc]alib|[Pp]hotom)|[Pp]re-[Bb]urst|[Aa]rchival|[Ss]upernova|\bSN ?(?:\d|\b)"
+)
+_CLUES = (
+    "mag",
+    "Mag",
+    "ptical",
+    "UVOT",
+    "hotometr",
+    "etract",
+    "orrect",
+    "infrared",
+    "NIR",
+    "-band",
 )
 _OF_THE_HOST = re.compile(r"host|galax")
 _OF_THE_AFTERGLOW = re.compile(r"afterglow|counterpart")
-_COULD_HOLD_MAGNITUDE = re.compile(r"[12]\d\.\d|[=>~] ?[12]\d")
 _RULE = re.compile(r"[-=_+|:*#~'. —]*")
 _SAME_MAGNITUDE = 0.5
 
@@ -85,7 +98,11 @@ def read_afterglow(subject: str, body: str) -> Observations | None:
 def _lines_worth_reading(subject: str, body: str) -> list[str]:
     if subject and not _NAMES_A_BURST.search(subject):
         return []
-    if OPENING not in body and _NOT_PHOTOMETRY.search(subject):
+    if OPENING in body and "UVOT" not in subject:
+        body = body[body.index(OPENING) :]
+    elif _NOT_PHOTOMETRY.search(subject) or not any(
+        clue in subject or clue in body for clue in _CLUES
+    ):
         return []
     return unwrapped([line for line in plain_lines(body) if not _RULE.fullmatch(line)])
 
@@ -99,7 +116,7 @@ def _at_three_sigma(point: Point) -> float:
 def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[Point]:
     if OPENING in text and "UVOT" not in subject:
         return [point._replace(system="Vega") for point in read_finding_chart(text)]
-    if not _COULD_HOLD_MAGNITUDE.search(text):
+    if not COULD_HOLD_MAGNITUDE.search(text):
         return []
     team = find_team(subject)
     points = list(_stated(lines, text, team, burst_day(f"{subject} {text}")))
@@ -113,7 +130,7 @@ def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[P
         return []
     if any(point.is_limit for point in points) and remarks.may_miss_the_afterglow(lower):
         points = [point for point in points if not point.is_limit]
-    sigma = stated_sigma(" ".join(re.findall(r"\S{1,8} ?sig\w{0,2}\W{1,2}(?:upper|lim)", lower)))
+    sigma = remarks.usual_sigma(lower)
     systems = {
         key: remarks.system_of(point, text, team)
         for key, point in {(point.filter, point.system): point for point in points}.items()
@@ -157,8 +174,11 @@ def _tabulated(table: Table, prose: Prose, text: str) -> Iterator[Point]:
 def _consistent(points: Sequence[Point]) -> Iterator[Point]:
     """Without repeats, and without values of one filter and time that contradict each other."""
     groups: dict[tuple[str, str], dict[float, Point]] = defaultdict(dict)
+    # A table often repeats a sentence, with a better time.
+    stated = {(p.filter, p.mag, p.error) for p in points if p.has_filter_cell and p.error > 0}
     for point in points:
-        groups[point.filter, repr(point.epoch[:2])].setdefault(point.mag, point)
+        if point.has_filter_cell or (point.filter, point.mag, point.error) not in stated:
+            groups[point.filter, repr(point.epoch[:2])].setdefault(point.mag, point)
     for group in groups.values():
         detections = [point for point in group.values() if not point.is_limit]
         mags = [point.mag for point in detections]

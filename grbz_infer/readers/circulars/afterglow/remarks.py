@@ -5,12 +5,18 @@ from math import nan
 
 from grbz_infer.bursts.filters import FILTERS
 from grbz_infer.bursts.photometry import MAX_EBV
-from grbz_infer.readers.circulars.afterglow.notation import FILTER, Point, stated_systems
+from grbz_infer.readers.circulars.afterglow.notation import (
+    FILTER,
+    Point,
+    stated_sigma,
+    stated_systems,
+)
 from grbz_infer.readers.circulars.afterglow.teams import Team
 
 _REDDENING = re.compile(
     r"E_? ?\(?B ?- ?V\)?(?:_\w{1,4})? ?(?:[=~:]|of|is)? ?~? ?(\d\.\d{1,4})(?![\d.]\d)"
 )
+_OF_LIMITS = re.compile(r"sig\w{0,2}\W{1,2}(?:upper|lim)")
 _INTRINSIC = re.compile(r"host|intrinsic|rest[- ]frame|SMC|LMC")
 _DUST = r"(?:\S{1,12} ){0,4}?(?:extinction|reddening)"
 _CORRECTED = re.compile(
@@ -24,26 +30,42 @@ _ALL_IN_ONE_SYSTEM = re.compile(
     r"|(?:AB|Vega) mag"
 )
 _VEGA_CATALOGUE = re.compile("2MASS|2mass|UKIDSS")
-_UNFILTERED = re.compile(
-    r"un-?filtered|no filter|without (?:any |a )?filter|filterless|clear[- ](?:filter|band)"
-    r"|white[- ]light"
-    r"|\(clear\)|open filter|no-filter|non-?filter"
+_UNFILTERED = (
+    *(
+        "unfiltered",
+        "un-filtered",
+        "nonfilter",
+        "non-filter",
+        "filterless",
+        "no filter",
+        "no-filter",
+    ),
+    *("without filter", "without a filter", "without any filter", "open filter", "(clear)"),
+    *("clear filter", "clear-filter", "clear band", "clear-band", "white light", "white-light"),
 )
 _IN_FILTER = re.compile(rf"(?<![\w'-])({FILTER})\"?[- ](?:band|filter)(s?)")
 _FILTER_LIST = re.compile(rf"(?<![\w'-]){FILTER}-?(?:,| and|, and| &|/) ?{FILTER}(?![\w.])")
 _SEVERAL = re.compile(
     r"candidates|(?:two|three|four|several) (?:\w{1,12} ){0,2}(?:sources|objects|transients)"
 )
-_POSITION = re.compile(r"\br\.?a\.? ?(?:\(j?2000(?:\.0)?\))? ?[=:]")
-_WIDE_FIELD = re.compile(
-    r"\btil(?:es|ed|ing)\b|square deg|sq\.? ?deg|deg\^?2|pointings|\bmosaic of"
-    r"|(?<![\d.])[1-8]?\d(?:\.\d{1,2})? ?(?:%|percent) of (?:the )?(?:\S{1,12} ){0,3}"
-    r"(?:error|locali[sz]|probab|region|area)"
-    r"|(?:not|n't|partial(?:ly)?|partly) cover|(?:part|half|portion) of the (?:\S{1,12} ){0,2}"
-    r"(?:error|locali[sz])"
-    r"|outside (?:of )?(?:our|the) (?:field|fov|image)"
-)
-"""`we covered 60% of the error box`, but not `100% of the error circle`."""
+_POSITION = re.compile(r"r(?<!\wr)\.?a\.? ?(?:\(j?2000(?:\.0)?\))? ?[=:]")
+_REGION = r"(?:the )?(?:\S{1,12} ){0,3}(?:error|locali[sz]|probab|region|area)"
+_WIDE_FIELD = [
+    (clue, re.compile(pattern))
+    for clue, pattern in (
+        (" til", r" til(?:es|ed|ing)\b"),
+        ("sq", r"square deg|sq\.? ?deg"),
+        ("deg", r"deg\^?2"),
+        ("pointings", "pointings"),
+        ("%", rf"%(?<!100%)(?<!100 %)(?<!9\d%)(?<!9\d\.\d%) of {_REGION}"),
+        ("cover", r"cover(?:(?<=not cover)|(?<=n't cover)|(?<=partially cover)|(?<=partly cover))"),
+        ("part of", rf"part of {_REGION}"),
+        ("half of", rf"half of {_REGION}"),
+        ("portion of", rf"portion of {_REGION}"),
+        ("outside", r"outside (?:of )?(?:our|the) (?:field|fov|image)"),
+    )
+]
+"""`we covered 60% of the error box`, but not `100% of the error circle`, by their clues."""
 
 
 def stated_reddening(text: str) -> float:
@@ -54,6 +76,12 @@ def stated_reddening(text: str) -> float:
         if not _INTRINSIC.search(text[max(match.start() - 80, 0) : match.end() + 25])
     }
     return values.pop() if len(values) == 1 and max(values) <= MAX_EBV else nan
+
+
+def usual_sigma(lower: str) -> float:
+    """The level of the circular's limits, if it names only one."""
+    levels = (lower[max(each.start() - 8, 0) : each.end()] for each in _OF_LIMITS.finditer(lower))
+    return stated_sigma(" ".join(levels))
 
 
 def is_corrected(lower: str) -> bool:
@@ -82,7 +110,7 @@ def system_of(point: Point, text: str, team: Team) -> str:
 
 def is_unfiltered(lower: str) -> bool:
     """Whether some images had no filter. Their magnitudes are often called R all the same."""
-    return bool(_UNFILTERED.search(lower))
+    return any(phrase in lower for phrase in _UNFILTERED)
 
 
 def only_filter(text: str) -> str:
@@ -96,9 +124,9 @@ def only_filter(text: str) -> str:
 
 def has_several_candidates(lower: str) -> bool:
     """Whether the circular lists rival candidates, each with its position."""
-    return bool(_SEVERAL.search(lower)) and len(_POSITION.findall(lower)) > 1
+    return len(_POSITION.findall(lower)) > 1 and bool(_SEVERAL.search(lower))
 
 
 def may_miss_the_afterglow(lower: str) -> bool:
     """Whether the images tile a wide region, or cover only part of it."""
-    return bool(_WIDE_FIELD.search(lower))
+    return any(clue in lower and pattern.search(lower) for clue, pattern in _WIDE_FIELD)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grbz_infer.readers.circulars.afterglow.attribution import is_disowned
 from grbz_infer.readers.circulars.afterglow.notation import (
     BOTH_KINDS,
+    COULD_HOLD_MAGNITUDE,
     ERROR,
     FILTER,
     MAG,
@@ -30,7 +31,7 @@ from grbz_infer.readers.circulars.afterglow.times import (
 
 _LONGEST_SENTENCE = 3000  # characters
 _BREAK = re.compile(
-    r"(?<=[.!?])(?<![ (.][A-Z]\.)(?<!al\.)(?<!Circ\.)(?<!Dec\.)(?<! et\.) (?=[A-Z][a-z ]|[A-Z]{3})"
+    r"\. (?<![ (.][A-Z]\. )(?<!al\. )(?<!Circ\. )(?<!Dec\. )(?<! et\. )(?=[A-Z][a-z ]|[A-Z]{3})"
 )
 _NOT_A_MAGNITUDE = (
     rf"(?! ?(?:{UNIT}|%|\"|'|x ?\d|arc|deg|UT|[mu]?Jy|sig|[kMG]eV|[-/] ?\d|AA?\b|nm))"
@@ -46,8 +47,8 @@ _QUALIFIER = (
     r"|[_ ]?\(?(?:AB|Vega)\)?)?"
 )
 _EQUATION = (
-    rf"{STARTS_WORD}(?:m_?\(?)?(?P<filter>{FILTER})\)?{_QUALIFIER} ?"
-    rf"(?:{_SIGN} ?| (?={MAG} ?±)){_VALUE}"
+    rf"{STARTS_WORD}(?:m(?:ag)?_?\(?)?(?P<filter>{FILTER})\)?{_QUALIFIER} ?"
+    rf"(?:{_SIGN} ?\(?| (?={MAG} ?±)){_VALUE}"
 )
 """`r' = 19.3`, `Rlim = 16.8` and `J 20.75 ± 0.07`, but not `g-r = 0.5` or `A_R = 5.1`."""
 _ABOUT = r"(?:(?:about|approximately|around|roughly) |~ ?|= ?)?"
@@ -60,13 +61,21 @@ _NAMED_FIRST = (
 """`an R-band magnitude of 19.3`, but not `an R-band exposure of 20 min`."""
 _NAMED_LAST = (
     rf"(?<![\w.:±-])(?<!± )(?P<sign>> ?)?(?P<lim>)(?=\d\d\.\d){_VALUE}(?: ?\(?AB\)?)?"
-    rf"(?: ?mag(?:nitudes?)?)?(?: \(?AB\)?)?"
-    rf" (?:in (?:the )?|\((?={FILTER}(?:[- ]band)?\)))(?P<filter>{FILTER})"
+    rf"(?: ?mag(?:nitudes?)?)?(?: \(?AB\)?| in AB(?: mag(?:nitude)?)?,?)?"
+    rf" (?:(?:in|for) (?:the )?|\((?={FILTER}(?:[- ]band)?\)))(?P<filter>{FILTER})"
     rf"(?![\w'=]| ?[=>~]|-(?!band|filter)|\. ?[A-Z]\w{{1,20}} et)"
 )
 """`19.3 mag in the R band`, but not `19.3 in Rome`."""
-_FORMS = [re.compile(form) for form in (_EQUATION, _NAMED_FIRST, _NAMED_LAST)]
-_COULD_HOLD_ONE = re.compile(r"[=>~:] ?[12]?\d|\d\d\.\d")
+_FORMS = (
+    (re.compile(_EQUATION), re.compile(r"[=>~:±][ ~=>]{0,3}(?:[12]\d|[5-9]\.)|±"), 50),
+    (re.compile(_NAMED_FIRST), re.compile(r" (?:of|is|was|be) [a-z ~=>]{0,15}[12]\d"), 100),
+    (
+        re.compile(_NAMED_LAST),
+        re.compile(rf"[ (](?:(?<=\()|(?:in|for) (?:the )?){FILTER}(?![\w.])"),
+        60,
+    ),
+)
+"""Each form, a far cheaper clue that it is there, and how long before the clue it can start."""
 _LIMIT_BEFORE = re.compile(
     r"(?P<limit>limit|down to|depth|deeper than|(?:fainter|brighter) than|\bu\.?l\b|reach"
     r"|\b(?:not?|n't|nothing|neither|fail to|without)\b"
@@ -117,7 +126,7 @@ def _is_limit(match: re.Match[str], before: str, after: str) -> bool | None:
         return True
     if match["error"]:
         return None if _LIMIT_JUST_BEFORE.search(before[-40:].lower()) else False
-    before = before[-250:].lower()
+    before = before[-250:].replace("NOT", "").lower()  # the Nordic Optical Telescope
     cues = list(_LIMIT_BEFORE.finditer(before))
     if not cues or not cues[-1]["limit"]:
         return False
@@ -126,8 +135,14 @@ def _is_limit(match: re.Match[str], before: str, after: str) -> bool | None:
     return True if _SAYS_LIMIT.search(before[cues[-1].start() :]) else None
 
 
+def _matches(sentence: str) -> Iterator[re.Match[str]]:
+    for form, clue, reach in _FORMS:
+        if first := clue.search(sentence):
+            yield from form.finditer(sentence, max(first.start() - reach, 0))
+
+
 def _values(sentence: str, team: Team) -> list[_Value]:
-    matches = sorted((m for form in _FORMS for m in form.finditer(sentence)), key=re.Match.start)
+    matches = sorted(_matches(sentence), key=re.Match.start)
     values, end = [], 0
     for match, following in zip(matches, [*matches[1:], None], strict=False):
         if match.start() < end:
@@ -222,7 +237,7 @@ class Prose:
     def read(self, lines: Sequence[str]) -> Iterator[Point]:
         """The points in a run of lines."""
         for sentence, following in pairwise([*split_sentences(" ".join(_joined(lines))), ""]):
-            values = _values(sentence, self.team) if _COULD_HOLD_ONE.search(sentence) else []
+            values = _values(sentence, self.team) if COULD_HOLD_MAGNITUDE.search(sentence) else []
             if values and not self._continues_another_object(sentence[: values[0].start]):
                 times = _times(sentence, self.day)
                 around = None if any(times) else self.epoch() or self._epoch_in(following)

@@ -49,7 +49,7 @@ _CELLS = {
         rf"(?: ?(?P<unit>{UNIT}))?(?:(?={FILTER}(?!\S))|(?![\w.:]))"
     ),
     "blank": r"(?i:n/?[da]|-{1,9}|\.{3})(?![^\s|,])",
-    "band": rf"{FILTER}(?![\w'])",
+    "band": rf"{FILTER}(?![\w']|\.[A-Z])",
     "word": r"[^\s|,;()~]+",
 }
 """Each kind of cell: `19.3 ± 0.1` and `>21` are `marked`, but `19.3` is only a `number`."""
@@ -160,7 +160,7 @@ def _names_unknown_filter(cells: Sequence[_Cell]) -> bool:
 
 
 def _meaning_of_bare_magnitudes(table: Table, introduction: str) -> str:
-    """What a number under `Mag` is when it has no error and no sign: `mag`, `limit` or `doubtful`."""
+    """The kind of a number that stands under `Mag` with no error and no sign."""
     kinds = {column.kind for column in table.header.columns}
     if "limit" in kinds:
         return "doubtful" if "error" in kinds else "mag"

@@ -11,7 +11,7 @@ _LONGEST_FOLLOW_UP = 300  # days
 _SECONDS = {"s": 1.0, "k": 1e3, "m": 60.0, "h": 3600.0, "d": 86_400.0}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
-NUMBER = r"\d{1,7}(?:\.\d{1,8})?"
+NUMBER = r"\d{1,7}(?:\.\d{1,12})?"
 UNIT = (
     r"(?:s(?:ec(?:ond)?s?)?|ks(?:ec)?|m(?:in(?:ute)?s?|n)?|h(?:(?:ou)?rs?|s)?|d(?:ays?)?)(?![a-z])"
 )
