@@ -3,8 +3,8 @@
     python -m benchmarks.afterglow
 
 The sampler has pyGRBz's 30 walkers, 1,300 steps and four parameters, and integrates the spectrum
-through every filter at each step. It looks up the intergalactic medium in our table where pyGRBz
-computes it, which flatters the sampler.
+through every filter at each step. It is timed twice: computing the intergalactic medium at each
+step, and looking it up in our table, which is the fastest that such a sampler can be.
 """
 
 import time
@@ -14,12 +14,20 @@ from functools import partial
 
 import emcee
 import numpy as np
+from eazy.igm import Inoue14
 
 from grbz_infer.bursts.photometry import Photometry, uvot_photometry
 from grbz_infer.inference.afterglow import AfterglowModel
 from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.inference.gridded import CENTRES
-from grbz_infer.physics.afterglow import band_flux, magnitude, power_law, transmitted
+from grbz_infer.physics.afterglow import (
+    LYMAN_ALPHA,
+    band_flux,
+    host_hydrogen,
+    magnitude,
+    power_law,
+    transmitted,
+)
 from grbz_infer.physics.elementwise import Floats
 
 _WALKERS, _STEPS, _BURN_IN = 30, 1300, 300
@@ -29,23 +37,29 @@ _MAGS = np.array([20.9, 19.6, 19.1, 19.0, 19.0, 18.9, 18.7])  # GRB 131117A (z =
 _ERROR = 0.08
 
 
-def sample_redshifts(tables: Tables) -> Floats:
+def sample_redshifts(tables: Tables, *, computes_igm: bool) -> Floats:
     """The redshifts of emcee's chain for the seven-filter burst."""
     responses = tables.responses[[tables.filters.tolist().index(name) for name in _FILTERS]]
-    observed = tables.wavelength
+    observed, igm = tables.wavelength, Inoue14()
+    host = host_hydrogen(observed, 10**21.5)
+    is_forest = (observed < LYMAN_ALPHA) & (host > 0)
 
     def log_probability(values: Floats) -> float:
         if ((values < _BOUNDS[:, 0]) | (values > _BOUNDS[:, 1])).any():
             return -np.inf
         z, av, slope, brightness = values
-        node = np.searchsorted(tables.nodes, np.log1p(z))
-        passed = tables.hydrogen[node] * transmitted(av * tables.extinctions[0])
+        passed = transmitted(av * tables.extinctions[0])
+        if computes_igm:
+            passed *= host
+            passed[is_forest] *= igm.full_IGM(z, observed[is_forest] * (1 + z))
+        else:
+            passed *= tables.hydrogen[np.searchsorted(tables.nodes, np.log1p(z))]
         flux = power_law(observed, slope) * np.interp(observed / (1 + z), observed, passed, left=0)
         mags = brightness + magnitude(band_flux(flux, responses) + 1e-12)
         return float(-0.5 * np.sum(((mags - _MAGS) / _ERROR) ** 2))
 
     sampler = emcee.EnsembleSampler(_WALKERS, len(_BOUNDS), log_probability)
-    start = np.random.default_rng(0).uniform(*_BOUNDS.T, (_WALKERS, len(_BOUNDS)))
+    start = np.random.default_rng(0).uniform(_BOUNDS[:, 0], _BOUNDS[:, 1], (_WALKERS, len(_BOUNDS)))
     sampler.run_mcmc(start, _STEPS)
     return np.asarray(sampler.get_chain(discard=_BURN_IN, flat=True)[:, 0])
 
@@ -76,9 +90,10 @@ def main() -> None:
         "A light curve of 20,000 points": light_curve(20_000),
     }
     seconds = {name: _seconds(partial(weigh, points)) for name, points in cases.items()}
-    start = time.perf_counter()
-    chain = sample_redshifts(model.tables)
-    seconds["Seven filters, by emcee"] = time.perf_counter() - start
+    for name, computes_igm in (("emcee with our IGM table", False), ("emcee", True)):
+        start = time.perf_counter()
+        chain = sample_redshifts(model.tables, computes_igm=computes_igm)
+        seconds[f"Seven filters, by {name}"] = time.perf_counter() - start
 
     print("| Photometry | Milliseconds | Times seven filters' |\n| --- | --: | --: |")
     for name, each in seconds.items():

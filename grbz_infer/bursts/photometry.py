@@ -14,6 +14,7 @@ from grbz_infer.physics.elementwise import Floats, Indices, Mask
 MAGNITUDES = (3.0, 35.0)
 """The brightest afterglow reached 5.3. A number outside these is a flux, or a mark for missing."""
 WAVELENGTHS = (1000.0, 50_000.0)
+MAX_ERROR = 5.0
 MAX_EBV = 10.0
 
 UVOT_TIMES = {
@@ -65,9 +66,9 @@ class Photometry:
     ) -> "Photometry":
         """Points from columns, where a single value stands for a whole column."""
         columns = (filter, wavelength, width, mag, mag_err, is_limit, is_vega, time, ebv)
-        kinds = (str, float, float, float, float, bool, bool, float, float)
-        arrays = (np.array(each, kind, ndmin=1) for each, kind in zip(columns, kinds, strict=True))
-        points = Photometry(*np.broadcast_arrays(*arrays))
+        kinds: tuple[type, ...] = (str, float, float, float, float, bool, bool, float, float)
+        pairs = zip(columns, kinds, strict=True)
+        points = Photometry(*np.broadcast_arrays(*(np.array(*pair, ndmin=1) for pair in pairs)))
         points.check()
         return points
 
@@ -97,7 +98,11 @@ class Photometry:
                 (self.mag < brightest) | (self.mag > faintest) | self.is_limit & np.isnan(self.mag),
                 f"mag must be between {brightest:g} and {faintest:g}; convert a flux to AB first",
             ),
-            (self.mag_err, (self.mag_err < 0) | (self.mag_err > 5), "mag_err must be 0 to 5"),
+            (
+                self.mag_err,
+                (self.mag_err < 0) | (self.mag_err > MAX_ERROR),
+                f"mag_err must be 0 to {MAX_ERROR:g}",
+            ),
             (self.time, np.isinf(self.time), "time must be finite"),
             (self.ebv, (self.ebv < 0) | (self.ebv > MAX_EBV), f"ebv must be 0 to {MAX_EBV:g}"),
             (
@@ -130,4 +135,12 @@ def uvot_photometry(values: Mapping[str, float]) -> Photometry:
         points.append(("uvot_white", nan, nan, False))
     names, mags, errors, limits = zip(*points, strict=True) if points else ((), (), (), ())
     times = [UVOT_TIMES[name] for name in names]
-    return Photometry.of(names, mags, errors, is_limit=limits, is_vega=True, time=times)
+    # The fields allow more than a table does, and a value that far out says the same at the edge.
+    return Photometry.of(
+        names,
+        np.clip(mags, *MAGNITUDES),
+        np.minimum(errors, MAX_ERROR),
+        is_limit=limits,
+        is_vega=True,
+        time=times,
+    )

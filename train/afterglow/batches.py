@@ -1,8 +1,10 @@
 """The likelihood of many epochs, each at a few redshifts of its own, for fitting."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grbz_infer.inference.afterglow.epoch import Epoch
 from grbz_infer.inference.afterglow.likelihood import Trials, evaluate, log_dust_prior, set_trials
@@ -17,12 +19,12 @@ _BATCH_TRIALS = 400  # few enough to stay in the processor's cache
 def _trials(epoch: Epoch, nodes: Floats, position: Floats, limits: int) -> Trials:
     """At positions between the nodes, and padded to a number of limits."""
     below, every = position.astype(np.intp), set_trials(*epoch, nodes)
-    log_1pz, excess, per_slope, absorbed = (
-        (each[below].T + (position - below) * (each[below + 1] - each[below]).T).T.astype(
-            each.dtype
-        )
-        for each in every[:4]
-    )
+
+    def between(each: NDArray[Any]) -> NDArray[Any]:
+        step = (position - below) * (each[below + 1] - each[below]).T
+        return np.asarray(each[below] + step.T, each.dtype)
+
+    log_1pz, excess, per_slope, absorbed = (between(each) for each in every[:4])
     none, more = (0, 0), (0, epoch.bands.detections + limits - excess.shape[1])
     return Trials(
         log_1pz,
@@ -41,7 +43,7 @@ class Batches:
         """`log_1pz` has a row of redshifts for each epoch."""
         self._tables, nodes = tables, tables.nodes
         position = np.interp(log_1pz, nodes, np.arange(len(nodes)))
-        self._nearest = np.round(position).astype(np.intp)
+        self._shape = log_1pz.shape
         counts = np.array([epoch.bands.detections for epoch in epochs])
         limits = np.array([len(epoch.bands.band) for epoch in epochs]) - counts
         self._batches: list[tuple[int, Indices, Trials]] = []
@@ -57,9 +59,9 @@ class Batches:
 
     def log_likelihoods(self, fitted: Parameters) -> Floats:
         """In the shape of `log_1pz`."""
-        log_dust = log_dust_prior(self._tables, self._tables.nodes, fitted)
-        result = np.empty(self._nearest.shape)
+        log_dust = log_dust_prior(self._tables, fitted)
+        result = np.empty(self._shape)
         for count, rows, trials in self._batches:
-            terms = evaluate(trials, count, log_dust[self._nearest[rows].ravel()], fitted)
+            terms = evaluate(trials, count, log_dust, fitted)
             result[rows] = terms.log_likelihood.reshape(len(rows), -1)
         return result

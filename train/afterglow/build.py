@@ -48,8 +48,8 @@ def train_afterglow(
     groups = Groups(cases, shuffled.z)
     validation["shuffled_redshifts"] = groups.figures(control.final, control.prior, groups.samples)
     validation["method"] = (
-        f"{folds}-fold cross-validation by burst, on spectroscopic redshifts; the stack, the priors "
-        "and the calibration are refitted in each fold; errors from resampling the bursts"
+        f"{folds}-fold cross-validation by burst, on spectroscopic redshifts; the stack, the "
+        "priors and the calibration are refitted in each fold; errors from resampling the bursts"
     )
 
     everything = split(population, np.ones(len(population.z), bool), seed, folds)

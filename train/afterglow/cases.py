@@ -16,7 +16,7 @@ from grbz_infer.inference.afterglow.points import LATEST, find_reddening
 from grbz_infer.inference.afterglow.templates import Templates
 from train.afterglow.gamma_rays import Population
 from train.afterglow.grblc import LightCurve, read_grblc
-from train.data.sources import DataFiles
+from train.data.sources import SOURCES, DataFiles, find
 
 HOUR, DAY = 3600.0, 86_400.0
 FIRST_HOUR, FIRST_DAY, ONE_TELESCOPE = "first hour", "first day", "one telescope"
@@ -101,7 +101,9 @@ def read_cases(
         for view, points in _views(curve)
         if len(points)
     ]
-    spectra = read_pygrbz(files["pygrbz_seds"])
+    # These only test the model, and have to be put into one table by hand.
+    has_spectra = find(SOURCES["pygrbz_seds"], files.folder)
+    spectra = read_pygrbz(files["pygrbz_seds"]) if has_spectra else {}
     found += [(PYGRBZ, labelled[key], spectra[key]) for key in spectra if key in labelled]
     found += [(SWIFT_TABLE, burst, points) for burst, points in population.uvot.items()]
     reddenings = [find_reddening(templates.tables, np.nan, *at) for at in population.position]

@@ -116,7 +116,7 @@ def cross_validate(
         fitted = fit(templates, cases, z, fold, variant)
         rows = np.flatnonzero(~fold.training[burst])
         likelihood = Likelihood(templates, fitted.parameters)
-        evidence = _evidence(likelihood, [cases[row].epoch for row in rows])
+        evidence = _evidence(likelihood, [cases[row].epoch for row in rows.tolist()])
         before = np.array(np.broadcast_arrays(fold.masses[burst[rows]], fold.prior))
         held_out[:, rows] = *combine(before, *evidence, fitted.trust), *before
         advance()

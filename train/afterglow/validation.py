@@ -7,6 +7,7 @@ import numpy as np
 
 from grbz_infer.analysis.metrics import HIGH_Z, Outcomes, summarise
 from grbz_infer.inference.afterglow.kinds import KINDS, kind_of
+from grbz_infer.inference.gridded import Gridded
 from grbz_infer.physics.elementwise import Floats, Mask
 from train.afterglow.cases import (
     FIRST_DAY,
@@ -21,7 +22,7 @@ from train.afterglow.cases import (
 )
 from train.afterglow.folds import HeldOut
 from train.afterglow.gamma_rays import Population
-from train.afterglow.scores import below, judge_masses
+from train.afterglow.scores import judge_masses
 
 DAY_SAMPLE = "grbLC's first day, any detection"
 HOUR_SAMPLE = "grbLC's first hour, any detection"
@@ -62,9 +63,11 @@ class Groups:
         return judge_masses(masses[rows], self.z[rows], prior[rows]), self.burst[rows]
 
     def figures(self, masses: Floats, prior: Floats, groups: Mapping[str, Mask]) -> dict[str, Any]:
-        """The usual figures of each group."""
+        """The usual figures of each group that has bursts."""
         return {
-            name: summarise(*self.outcomes(masses, prior, rows)) for name, rows in groups.items()
+            name: summarise(*self.outcomes(masses, prior, rows))
+            for name, rows in groups.items()
+            if (rows & (self.z > 0)).any()
         }
 
 
@@ -124,6 +127,6 @@ def report(
         },
         "dark_bursts": {
             "n": int(is_dark.sum()),
-            "mean_p_z_gt_4": round(float(1 - below(final[is_dark], HIGH_Z).mean()), 4),
+            "mean_p_z_gt_4": round(float(Gridded(final[is_dark]).sf(HIGH_Z).mean()), 4),
         },
     }

@@ -23,12 +23,11 @@ _SAMPLES = {DAY_SAMPLE: "First day", HOUR_SAMPLE: "First hour", SWIFT_SAMPLE: "S
 _FIGURES = {"r": "r", "crps_skill": "CRPS skill"}
 _NEVER = -20.0  # log-odds
 _SPECTRAL = ("slope", "log_slope_spread", "log_thin_av", "log_thick_av", "thick_odds")
-_TRENDS = {"thick_odds_trend": 0.0, "thin_av_trend": 0.0}
 _KINDS = ("scatter_simultaneous", "scatter_uvot", "scatter_infrared", "scatter_unstated")
 
 VARIANTS = {
     "Dust and slope priors not fitted": Variant(
-        {name: getattr(Parameters(), name) for name in _SPECTRAL} | _TRENDS
+        {name: getattr(Parameters(), name) for name in _SPECTRAL}
     ),
     "No luminosity prior": Variant({"dimming": 0.0, "log_brightness_spread": 2.0}),
     "The SMC's dust law alone": Variant({"lmc_odds": _NEVER, "milky_way_odds": _NEVER}),

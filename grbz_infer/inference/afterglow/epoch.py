@@ -39,7 +39,7 @@ class Likelihood:
     def __init__(self, templates: Templates, fitted: Parameters) -> None:
         self.templates, self.fitted = templates, fitted
         self.nodes = templates.tables.nodes
-        self._log_dust = log_dust_prior(templates.tables, self.nodes, fitted)
+        self._log_dust = log_dust_prior(templates.tables, fitted)
 
     def trials(self, epoch: Epoch) -> Trials:
         """The bands against every node."""

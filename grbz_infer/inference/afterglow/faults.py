@@ -4,6 +4,7 @@ from math import log
 
 import numpy as np
 
+from grbz_infer.inference.afterglow.breaks import find_breaks
 from grbz_infer.inference.afterglow.epoch import Epoch
 from grbz_infer.inference.afterglow.likelihood import Terms
 from grbz_infer.inference.afterglow.templates import Passband
@@ -34,14 +35,15 @@ def find_conflict(
     """What disagrees, or nothing."""
     points, bands = epoch
     log_likelihood, chances = terms.log_likelihood, chances_wrong(terms, nodes, masses)
-    if bands.detections and terms.lax_log_likelihood.max() - log_likelihood.max() > log(_AGAINST):
+    resistance = terms.lax_log_likelihood.max() - log_likelihood.max()
+    if bands.detections and (resistance > log(_AGAINST) or find_breaks(*epoch).is_impossible):
         return "a limit is deeper than the detections allow at any redshift"
     if chances.sum() > LIKELY:
         suspect = label(points.passbands[bands.band[chances.argmax()]])
         return f"one detection does not fit the other points, most likely {suspect}"
     if bands.is_stray.any():
-        strays = np.bincount(points.band, bands.is_stray)
-        strays /= np.maximum(np.bincount(points.band, ~points.is_limit), 1)
+        seen = np.bincount(points.band, ~points.is_limit)
+        strays = np.bincount(points.band, bands.is_stray) / np.maximum(seen, 1)
         if strays.max() >= _STRAY_SHARE:
             return f"the points in {label(points.passbands[strays.argmax()])} disagree"
     likelihood = np.interp(CENTRES, nodes, np.exp(log_likelihood - log_likelihood.max()))

@@ -10,10 +10,12 @@ under it would outweigh the prior at z = 8. `trust` allows for its being wrong i
 
 from collections.abc import Sequence
 from math import exp, lgamma, log, pi
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from grbz_infer.inference.afterglow.breaks import find_breaks
 from grbz_infer.inference.afterglow.light_curve import Bands
 from grbz_infer.inference.afterglow.parameters import Parameters
 from grbz_infer.inference.afterglow.points import Points
@@ -24,7 +26,7 @@ from grbz_infer.physics.elementwise import Floats
 _WRONG_RANGE = 8.0  # mag, over which a wrong magnitude may lie
 _FOREST_CEILING = 3.0  # mag; beyond it a filter is simply dark, along every sight line
 _LOGISTIC = 1.7  # makes the logistic function match the normal distribution's
-_DEEPEST_BREAK = 4.5  # mag; a blue limit further below the detections says no more
+_NEVER = 1e-9  # odds
 _INFRARED = 10_000.0  # angstrom
 _FAR = np.float32(35)  # an exponent whose double stays clear of subnormal numbers, which are slow
 
@@ -76,12 +78,7 @@ def set_trials(points: Points, bands: Bands, nodes: Floats) -> Trials:
     names = [str(points.passbands[index]) for index in bands.band]
     wavelength = np.array([each.wavelength for each in templates])
     is_white = np.array([name == "uvot_white" for name in names])
-    mag, is_blue = bands.mag, np.zeros(len(names), bool)
-    if bands.detections:
-        # White is so wide that it places no break, if another filter can.
-        bluest = np.lexsort((wavelength[: bands.detections], is_white[: bands.detections]))[0]
-        is_blue[bands.detections :] = wavelength[bands.detections :] < wavelength[bluest]
-        mag = np.where(is_blue, np.minimum(mag, mag[bluest] + _DEEPEST_BREAK), mag)
+    is_blue, mag, _ = find_breaks(points, bands)
     traits = np.zeros((1, len(names), _BLUE_LIMIT + 1))
     traits[..., _SIMULTANEOUS], traits[..., _UNSTATED] = bands.is_simultaneous, bands.is_unstated
     traits[..., _UVOT] = [name.startswith("uvot") for name in names]
@@ -98,21 +95,14 @@ def set_trials(points: Points, bands: Bands, nodes: Floats) -> Trials:
     )
 
 
-def log_dust_prior(tables: Tables, log_1pz: Floats, fitted: Parameters) -> Singles:
-    """(trials, kinds of dust)."""
-    beyond_2 = log_1pz[:, None] - log(3)
-    thick = 1 / (1 + np.exp(-fitted.thick_odds - fitted.thick_odds_trend * beyond_2))
+def log_dust_prior(tables: Tables, fitted: Parameters) -> Singles:
+    """For each kind of dust. It is the same at every redshift, so redder never means nearer."""
+    thick = 1 / (1 + exp(-fitted.thick_odds))
+    means = np.exp([[fitted.log_thin_av], [fitted.log_thick_av]])
     low, high = tables.dust_range
-
-    def exponential(mean: Floats | float) -> Floats:
-        return np.asarray(np.exp(-low / mean) - np.exp(-high / mean))
-
-    amounts = (1 - thick) * exponential(
-        np.exp(fitted.log_thin_av + fitted.thin_av_trend * beyond_2)
-    )
-    amounts += thick * exponential(exp(fitted.log_thick_av))
+    amounts = np.array([1 - thick, thick]) @ (np.exp(-low / means) - np.exp(-high / means))
     laws = np.exp([0, fitted.lmc_odds, fitted.milky_way_odds])
-    return np.log(amounts * (laws / laws.sum())[tables.dust_law]).astype(np.float32)
+    return np.asarray(np.log(amounts * (laws / laws.sum())[tables.dust_law]), np.float32)
 
 
 def expected_brightness(log_1pz: Floats, fitted: Parameters) -> Floats:
@@ -150,7 +140,7 @@ def _singles(values: Floats) -> Singles:
     return values.astype(np.float32)[..., None]
 
 
-def _after_none(each: Floats) -> Floats:
+def _after_none(each: NDArray[Any]) -> NDArray[Any]:
     """With a 0 in front along the second axis, for the case that no detection is wrong."""
     return np.concatenate([np.zeros((len(each), 1, *each.shape[2:]), each.dtype), each], axis=1)
 
@@ -170,9 +160,10 @@ def evaluate(trials: Trials, detections: int, log_dust: Singles, fitted: Paramet
     stretch = 1 + np.maximum(squares - pull * released, 0) * np.float32(1 / tails)
 
     counts = [detections] + [detections - 1] * detections
-    odds = np.exp(
-        fitted.wrong_odds + fitted.wrong_odds_doubtful * trials.traits[:, seen, _DOUBTFUL]
-    )
+    is_doubtful = trials.traits[:, seen, _DOUBTFUL]
+    odds = np.exp(fitted.wrong_odds + fitted.wrong_odds_doubtful * is_doubtful)
+    if detections == 1:  # to drop a sure, sole detection would be a floor too
+        odds = np.where(is_doubtful, odds, _NEVER)
     constant = (
         _student_constants(counts, tails)
         - 0.5 * np.linalg.slogdet(covariance[:, seen, seen])[1][:, None]
@@ -180,7 +171,7 @@ def evaluate(trials: Trials, detections: int, log_dust: Singles, fitted: Paramet
         - np.log1p(odds.sum(axis=1, keepdims=True))
     )
     freedom = tails + np.array(counts)
-    terms = _singles(constant) - _singles(freedom / 2) * np.log(stretch) + log_dust[:, None]
+    terms = _singles(constant) - _singles(freedom / 2) * np.log(stretch) + log_dust
     log_scale = terms.max(axis=(1, 2))
     shares = np.exp(np.maximum(terms - log_scale[:, None, None], -_FAR))
     if detections == miss.shape[1]:

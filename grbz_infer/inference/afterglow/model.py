@@ -37,7 +37,7 @@ class Weighed:
     has_weight: bool
     """Whether the photometry moved p(z) noticeably."""
     kind: str
-    """The photometry's entry under `kinds` in the manifest's `validation`; empty if none is used."""
+    """Its entry under `kinds` in the manifest's `validation`; empty if none is used."""
     explain: Callable[[], Explanation] = field(repr=False)
     """Works out how the result came about."""
 

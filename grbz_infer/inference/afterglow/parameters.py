@@ -21,9 +21,6 @@ class Parameters(NamedTuple):
     """The host's A_V is a mixture of two exponential distributions, with these two means."""
     log_thick_av: float = 0.0
     thick_odds: float = -1.0
-    thick_odds_trend: float = 0.0
-    """Their change with ln(1+z)."""
-    thin_av_trend: float = 0.0
     lmc_odds: float = -1.0
     """Against the SMC's law."""
     milky_way_odds: float = -1.5
