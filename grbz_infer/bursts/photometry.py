@@ -27,6 +27,7 @@ UVOT_TIMES = {
     "uvot_uvw2": 600.0,
 }
 """Roughly when UVOT's automatic sequence first exposes each filter, in seconds."""
+_USUAL_DELAY = 100.0
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,8 @@ def uvot_photometry(values: Mapping[str, float]) -> Photometry:
         # White spans all UVOT's filters, so it sets the weakest cap that any detection would.
         points.append(("uvot_white", nan, nan, False))
     names, mags, errors, limits = zip(*points, strict=True) if points else ((), (), (), ())
-    times = [UVOT_TIMES[name] for name in names]
+    delay = values.get("uvot_delay", nan) - _USUAL_DELAY  # hours, for another mission's burst
+    times = [UVOT_TIMES[name] + (delay if delay > 0 else 0) for name in names]
     # The fields allow more than a table does, and a value that far out says the same at the edge.
     return Photometry.of(
         names,

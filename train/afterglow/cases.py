@@ -47,7 +47,7 @@ def read_pygrbz(path: Path) -> dict[str, Photometry]:
     """pyGRBz's sample spectra. It fitted them without a Galactic correction, and so do we."""
     points: dict[str, list[Photometry]] = {}
     for row in csv.DictReader(path.read_text().splitlines()):
-        name = filter_name(row["filter"].replace("Z", "z"))
+        name = filter_name(row["filter"])
         point = Photometry.of(
             name,
             float(row["mag"] or row["mag_limit"]),

@@ -35,3 +35,13 @@ def build_model(
         folder, stack, dataset, np.concatenate(checked), recipe, plan.seed, validation
     )
     return manifest, outcomes
+
+
+def build_afterglow(data: Path, folder: Path, plan: Plan) -> Manifest:
+    """Write the afterglow likelihood's folder. Its cross-validation is not repeated."""
+    from export.afterglow import export_afterglow
+    from train.afterglow.build import train_afterglow
+
+    with counting("afterglow", 2 * plan.folds) as advance:
+        trained = train_afterglow(data, plan.seed, plan.folds, advance)
+    return export_afterglow(folder, trained)

@@ -15,6 +15,9 @@ from train.data.sources import SOURCES, DataFiles, data_folder
 from train.stack.dataset import Dataset, make_dataset
 from train.stack.declarations import DECLARATIONS
 
+_AFTERGLOW = "afterglow"
+_MODELS = (*DECLARATIONS, _AFTERGLOW)
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -52,7 +55,8 @@ def _parser() -> argparse.ArgumentParser:
     for name, summary in (
         ("reproduce", "rebuild the paper's Tables 2-5 and Figures 2-7"),
         ("compare", "rebuild the comparison with other estimators"),
-        ("card", "rebuild the model card's tables and figures"),
+        ("card", "rebuild the tables of the model card and the afterglow page"),
+        ("ideas", "measure what each part of the afterglow likelihood gives"),
     ):
         study = commands.add_parser(name, help=summary)
         study.add_argument(
@@ -66,10 +70,13 @@ def _parser() -> argparse.ArgumentParser:
 
 def _study(options: argparse.Namespace) -> None:
     data = data_folder()
-    from train.studies import card, peers, reproduction
+    from train.studies import afterglow, afterglow_ideas, card, peers, reproduction
 
     if options.study == "card":
         card.write_card(data, options.output)
+        afterglow.write_afterglow_page(options.output)
+    elif options.study == "ideas":
+        afterglow_ideas.write_ideas(data, options.output, options.seed)
     else:
         run = reproduction.reproduce if options.study == "reproduce" else peers.write_comparison
         run(data, options.output, options.seed)
@@ -88,11 +95,9 @@ def _redshifts(options: argparse.Namespace) -> None:
 
 
 def _names(options: argparse.Namespace) -> list[str]:
-    names: list[str] = list(DECLARATIONS) if options.names == ["all"] else options.names
-    if unknown := set(names) - DECLARATIONS.keys():
-        raise InputError(
-            f"no model is named {min(unknown)!r}; choose from {', '.join(DECLARATIONS)}"
-        )
+    names: list[str] = list(_MODELS) if options.names == ["all"] else options.names
+    if unknown := set(names) - set(_MODELS):
+        raise InputError(f"no model is named {min(unknown)!r}; choose from {', '.join(_MODELS)}")
     return names or ["prompt"]
 
 
@@ -113,8 +118,11 @@ def _dataset(name: str, options: argparse.Namespace) -> Dataset:
 
 
 def _sample(options: argparse.Namespace) -> None:
+    if options.names == [_AFTERGLOW]:
+        raise InputError("afterglow lists its bursts in its manifest, and has no sample of rows")
     for name in _names(options):
-        _dataset(name, options)
+        if name != _AFTERGLOW:
+            _dataset(name, options)
 
 
 def _model(options: argparse.Namespace) -> None:
@@ -123,17 +131,23 @@ def _model(options: argparse.Namespace) -> None:
         raise InputError("--output is for one model at a time")
     if options.table and not options.output:
         raise InputError("a model with your own bursts needs its own folder: add --output DIR")
+    if _AFTERGLOW in names and (options.table or options.only_tables):
+        raise InputError("afterglow is trained on the public light curves alone; leave out --table")
     folders = {name: options.output or Path("models", name) for name in names}
     for folder in folders.values():
         if (folder / "manifest.json").exists() and not options.overwrite:
             raise OutputError(f"{folder} already holds a model; add --overwrite to replace it")
 
-    from train.cli.build import build_model
+    from train.cli.build import build_afterglow, build_model
     from train.stack.networks import Recipe
     from train.stack.validation import GROUPS, Plan
 
     plan = Plan(options.seed, options.folds, options.repeats)
     for name, folder in folders.items():
+        if name == _AFTERGLOW:
+            held_out = build_afterglow(data_folder(), folder, plan)["validation"]
+            console().print(figures_table(held_out["samples"]), f"Wrote {folder}")
+            continue
         dataset = _dataset(name, options)
         catalogue = None
         if not options.only_tables:

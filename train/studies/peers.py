@@ -9,11 +9,18 @@ from matplotlib.figure import Figure
 
 from grbz_infer.analysis.metrics import HIGH_Z, Outcomes, burst_weights, correlation, high_z_found
 from grbz_infer.bursts.names import gcn_key
+from grbz_infer.inference.afterglow.templates import Templates
 from grbz_infer.outputs.plots.canvas import BLUE, GREY, ORANGE, new_figure
 from grbz_infer.physics.elementwise import Floats, Mask
 from grbz_infer.readers.publishers.konus import numbers
+from train.afterglow import folds
+from train.afterglow.cases import SWIFT_TABLE, read_cases
+from train.afterglow.gamma_rays import read_population
+from train.afterglow.tables import build_tables
+from train.afterglow.validation import Groups
 from train.data.sightings import read_table
 from train.data.sources import DataFiles
+from train.progress import counting
 from train.stack.dataset import Dataset, read_dataset
 from train.stack.declarations import PROMPT, SWIFT_MODEL
 from train.stack.fitting import burst_redshifts
@@ -24,14 +31,15 @@ from train.studies.indicators import atteia_indicator, invert_relation
 from train.studies.pages import markdown_table, with_error, write_page
 from train.studies.plain_stack import fit_plain_stack
 
-_OURS, _PEER, _PRIOR = "`swift`", "Narendra et al. 2025", "The prior's median"
+_BAT_ALONE = "`swift` alone"
+_OURS, _PEER, _PRIOR = "`swift` with UVOT", "Narendra et al. 2025", "The prior's median"
 _LINES = {
     "The paper's plain stack": (GREY, "--"),
     "Atteia-style indicator": (ORANGE, "-"),
     "Yonetoku inversion": ("black", "-."),
     "Amati inversion": ("black", ":"),
     _PEER: (ORANGE, "--"),
-    f"{_OURS} without UVOT": (BLUE, ":"),
+    _BAT_ALONE: (BLUE, ":"),
 }
 
 
@@ -66,7 +74,7 @@ def _controls(dataset: Dataset, plan: Plan) -> dict[str, Outcomes]:
     name = f"`{dataset.declaration.name}`"
     methods = {
         f"{name} without its forest": stack_method(without_forest(Recipe())),
-        f"Ridge regression with {name}'s physics": ridge_method,
+        f"Ridge regression on {name}'s features": ridge_method,
     }
     return {k: cross_validate(dataset, m, plan)["all inputs"] for k, m in methods.items()}
 
@@ -98,17 +106,29 @@ def _prior(dataset: Dataset, plan: Plan) -> Guesses:
     return _by_burst(dataset, z_est, z_est, np.ones(len(dataset.z), bool))
 
 
-def _swift_methods(dataset: Dataset, plan: Plan) -> dict[str, Guesses]:
-    def guesses(outcomes: Outcomes) -> Guesses:
-        return _by_burst(dataset, outcomes.z_est, outcomes.p_z_gt_4, np.ones(len(dataset.z), bool))
-
-    cases = held_out(dataset, plan)
+def _with_uvot(data: Path, plan: Plan) -> Guesses:
+    """`swift` times the likelihood of the Swift table's UVOT fields, both refitted in each fold."""
+    files = DataFiles(data)
+    templates, population = Templates(build_tables(files)), read_population(files)
+    cases = read_cases(files, population, templates)
+    splits = folds.make_splits(population, plan.seed, plan.folds)
+    with counting("afterglow", plan.folds) as advance:
+        masses = folds.cross_validate(
+            templates, cases, population.z, splits, folds.Variant(), advance
+        )
+    groups = Groups(cases, population.z)
+    outcomes, bursts = groups.outcomes(masses.final, masses.prior, groups.view == SWIFT_TABLE)
     return {
-        _OURS: guesses(cases["all inputs"]),
-        **{name: guesses(outcomes) for name, outcomes in _controls(dataset, plan).items()},
-        f"{_OURS} without UVOT": guesses(cases["BAT alone"]),
-        _PRIOR: _prior(dataset, plan),
+        population.keys[burst][0]: Guess(outcomes.z_est[[row]], outcomes.p_z_gt_4[[row]])
+        for row, burst in enumerate(bursts)
     }
+
+
+def _swift_methods(dataset: Dataset, plan: Plan) -> dict[str, Guesses]:
+    methods = {_BAT_ALONE: held_out(dataset, plan)["all inputs"]} | _controls(dataset, plan)
+    every_row = np.ones(len(dataset.z), bool)
+    guesses = {k: _by_burst(dataset, o.z_est, o.p_z_gt_4, every_row) for k, o in methods.items()}
+    return guesses | {_PRIOR: _prior(dataset, plan)}
 
 
 def _narendra(path: Path) -> Guesses:
@@ -186,6 +206,7 @@ def write_comparison(data: Path, docs: Path, seed: int) -> None:
     prompt, swift = (read_dataset(each, data) for each in (PROMPT, SWIFT_MODEL))
     redshift_of = {label.keys[0]: label.z for label in prompt.sample.labels}
     of_prompt, of_swift = _prompt_methods(prompt, Plan(seed)), _swift_methods(swift, Plan(seed))
+    of_swift = {_OURS: _with_uvot(data, Plan(seed))} | of_swift
     with_peer = {_OURS: of_swift[_OURS], _PEER: peer}
     contests = {
         "prompt": Contest(of_prompt, redshift_of),
