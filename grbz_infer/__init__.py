@@ -8,6 +8,7 @@ from grbz_infer.errors import GrbzError, InputError, ModelError, OutputError
 from grbz_infer.version import __version__
 
 if TYPE_CHECKING:
+    from grbz_infer.alerts.tracker import Tracker
     from grbz_infer.analysis.comparison import compare
     from grbz_infer.analysis.energetics import energetics
     from grbz_infer.analysis.relations import correlate
@@ -29,6 +30,7 @@ __all__ = [
     "OutputError",
     "Result",
     "Results",
+    "Tracker",
     "__version__",
     "compare",
     "correlate",
@@ -42,6 +44,7 @@ _HOME_OF = {
     "Estimator": "estimator",
     "Result": "results",
     "Results": "results",
+    "Tracker": "alerts.tracker",
     "compare": "analysis.comparison",
     "correlate": "analysis.relations",
     "energetics": "analysis.energetics",

@@ -149,11 +149,10 @@ class Estimator:
         """`predict_table`, on what a reader has already read."""
         bursts, burst_of = rows, None
         if merge:
-            from grbz_infer.bursts import identity, merging
+            from grbz_infer.bursts.collation import collate
 
-            burst_of = identity.identify(rows)
-            if burst_of.max(initial=-1) + 1 < len(rows):
-                bursts = merging.merge(rows, burst_of)
+            collated = collate(rows)
+            rows, burst_of, bursts = collated.rows, collated.burst_of, collated.merged()
         origin = Origin(rows, burst_of, self.__getstate__())
 
         to_swift = np.broadcast_to(self._is_for_swift(bursts.values), len(bursts))
@@ -164,12 +163,11 @@ class Estimator:
         scores = Scores.empty(len(bursts))
         scores.model_index[:] = to_swift & (len(models) > 1)
         # A merged burst may be known under any of its names.
-        known = [
-            None
-            if burst_of is None or bursts is rows
-            else model.known.of_bursts(rows.names, burst_of)
-            for model in models
-        ]
+        known: list[Known | None] = [None] * len(models)
+        if burst_of is not None and bursts is not rows:
+            names, row_of = rows.all_names()
+            is_used = burst_of[row_of] >= 0
+            known = [m.known.of_bursts(names[is_used], burst_of[row_of[is_used]]) for m in models]
 
         def score_block(
             block: slice,

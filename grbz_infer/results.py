@@ -142,7 +142,7 @@ class Origin(NamedTuple):
     rows: Measurements
     """As they were read."""
     burst_of: Indices | None
-    """If they were merged, the result that each went into."""
+    """If they were merged, the result that each went into; -1 for a message that none did."""
     settings: dict[str, Any]
     """The estimator's arguments."""
 
@@ -193,7 +193,7 @@ class Results(HasDistribution):
     def __getitem__(self, key: str) -> Any: ...
     def __getitem__(self, key: str | int) -> Any:
         if isinstance(key, str):
-            return self._column(key).array() if key in DESCRIPTIONS else self[self._row_named(key)]
+            return self._column(key).array() if key in DESCRIPTIONS else self[self.row_named(key)]
         scores = self.scores
         fault = self._faults[scores.fault_index[key]]
         numbers = dict(zip(NUMBERS, scores.numbers[:, key].tolist(), strict=True))
@@ -208,13 +208,15 @@ class Results(HasDistribution):
             _form=self.distribution.take(key),
         )
 
-    def _row_named(self, name: str) -> int:
-        """Of several rows of one burst, the first that has an estimate."""
+    def row_named(self, name: str) -> int:
+        """A burst's row. Of several, the first that has an estimate."""
         from grbz_infer.bursts.identity import rows_named
 
         rows, burst_of, _ = self.origin
-        found = np.flatnonzero(rows_named(rows.names, name))
-        found = found if burst_of is None else burst_of[found]
+        names, found = rows.all_names()
+        if burst_of is not None:
+            names, found = names[burst_of[found] >= 0], burst_of[found][burst_of[found] >= 0]
+        found = found[rows_named(names, name)]
         return int(found[self.ok[found].argmax()])
 
     def __iter__(self) -> Iterator[Result]:
@@ -228,7 +230,8 @@ class Results(HasDistribution):
     @property
     def joined(self) -> int:
         """The number of input rows that were merged into another of the same burst."""
-        return len(self.origin.rows) - len(self)
+        burst_of = self.origin.burst_of
+        return 0 if burst_of is None else int((burst_of >= 0).sum()) - len(self)
 
     @property
     def gamma_ray_distribution(self) -> ClosedForm:

@@ -1,1 +1,1 @@
-"""GCN Circulars, GCN JSON, the Kafka listener and the TOM handler."""
+"""The live services: the tracker, the Kafka listener and the TOM handler."""

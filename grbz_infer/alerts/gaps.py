@@ -36,10 +36,6 @@ class GapWatch:
         if message.offset() > self.state.next_offset(self._place(message)):
             self.check([(message.topic(), message.partition())], message.offset())
 
-    def after(self, message: Any) -> None:
-        """Note that a message has been dealt with."""
-        self.state.set_next_offset(self._place(message), message.offset() + 1)
-
     def _place(self, message: Any) -> Place:
         return self.broker, message.topic(), message.partition()
 

@@ -6,25 +6,49 @@ import stat
 from pathlib import Path
 from typing import IO, Any
 
+from grbz_infer.alerts.tracker import Tracked, Tracker
 from grbz_infer.bursts.fields import FIELDS, PLACE
+from grbz_infer.bursts.reports import Point
 from grbz_infer.errors import OutputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.readers.alert import Alert
 from grbz_infer.results import json_number
 
 
+def burst_record(result: Tracked) -> dict[str, Any]:
+    """The result columns, when and where the burst was, and the circulars that it rests on."""
+    place = {name: _in_json(name, getattr(result, name)) for name in PLACE}
+    return result.to_dict() | place | {"circulars": list(result.circulars)}
+
+
+def as_record(alert: Alert, result: Tracked) -> dict[str, Any]:
+    """The burst so far, what this one message gave, and any circular's number."""
+    given: dict[str, Any] = {"name": alert.name}
+    given |= {name: _in_json(name, v) for name, v in alert.values.items() if name in FIELDS}
+    if alert.observations and (points := alert.report.points):
+        given["photometry"] = [_point_record(point) for point in points]
+    number = {} if alert.circular_id is None else {"circular_id": alert.circular_id}
+    return burst_record(result) | {"input": given} | number
+
+
 def score_alert(estimator: Estimator, alert: Alert) -> dict[str, Any]:
-    """The result columns, the burst fields as understood and any circular's number."""
-    record = estimator.predict_measurement(alert.measurement).to_dict()
-    fields = {
-        name: value if name in PLACE else json_number(value)
-        for name, value in alert.values.items()
-        if name in FIELDS
+    """The record of a message that comes after no other."""
+    return as_record(alert, Tracker(estimator).follow(alert).result)
+
+
+def _in_json(name: str, value: float) -> float | None:
+    """A time or a position needs all its digits."""
+    return value if name in PLACE and value == value else json_number(value)
+
+
+def _point_record(point: Point) -> dict[str, Any]:
+    """With the columns of a table of photometry."""
+    numbers = {
+        "mag_limit" if point.is_limit else "mag": point.mag,
+        **{name: getattr(point, name) for name in ("mag_err", "time", "mjd", "ebv")},
     }
-    record["input"] = {"name": alert.name} | fields
-    if alert.circular_id is not None:
-        record["circular_id"] = alert.circular_id
-    return record
+    stated = {name: round(value, 6) for name, value in numbers.items() if value == value}
+    return {"filter": point.filter, "system": "Vega" if point.is_vega else "AB"} | stated
 
 
 def json_line(record: dict[str, Any]) -> bytes:

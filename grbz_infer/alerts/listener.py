@@ -6,12 +6,12 @@ from threading import Thread
 from typing import Any
 
 from grbz_infer.alerts.connection import report_or_raise
+from grbz_infer.alerts.delivery import deliver
 from grbz_infer.alerts.gaps import GapWatch
-from grbz_infer.alerts.lines import json_line, score_alert
+from grbz_infer.alerts.lines import json_line
 from grbz_infer.alerts.state import State
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
-from grbz_infer.readers.messages import read_alert
 
 _POLL_WAIT = 0.25  # seconds, and so the longest that a stop request waits
 _CLOSE_WAIT = 5.0
@@ -58,18 +58,16 @@ class Listener:
 
     def _handle(self, message: Any) -> None:
         self.gaps.before(message)
-        # In this order, a crash at any point may repeat one line but cannot lose it.
-        alert = read_alert(message)
-        if not self.state.is_repeat(alert):
-            self.write(json_line(score_alert(self.estimator, alert)))
-            self.state.remember(alert)
-        self.gaps.after(message)
+        deliver(message, self.gaps.broker, self.state, self.estimator, self._send)
         # Waiting for the answer would block for as long as an outage lasts.
         self.consumer.commit(message, asynchronous=True)
 
+    def _send(self, record: dict[str, Any]) -> None:
+        self.write(json_line(record))
+
     def _close(self) -> None:
         # Closing waits for the broker, which may be down. An offset that is left uncommitted only
-        # brings a circular again, and the state knows it for a repeat.
+        # brings a message again, and the state knows it for a repeat.
         closer = Thread(target=self.consumer.close, daemon=True)
         closer.start()
         closer.join(_CLOSE_WAIT)

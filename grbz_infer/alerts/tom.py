@@ -1,22 +1,28 @@
 """A handler for `TOPIC_HANDLERS` in TOM Toolkit's `tom-alertstreams`."""
 
+import hashlib
 import logging
-from functools import cache
+import os
+from functools import cache, partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
+from grbz_infer.alerts.delivery import deliver
 from grbz_infer.alerts.lines import append_line, json_line, score_alert
-from grbz_infer.errors import InputError
+from grbz_infer.alerts.state import default_path, open_state
+from grbz_infer.errors import InputError, OutputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.readers.messages import read_alert
 
-_KEYS = ("OUTPUT", "CALLBACK", "MODEL", "SEED")
+_KEYS = ("OUTPUT", "CALLBACK", "STATE", "MODEL", "SEED")
 _log = logging.getLogger(__name__)
 _estimator = cache(Estimator)
+_one_at_a_time = Lock()  # TOM runs a thread for each stream
 
 
 def handle_alert(message: Any, *_: object, **__: object) -> None:
-    """Score a Kafka message, and send the result where the Django setting `GRBZ_INFER` says.
+    """Track a Kafka message, and send the result where the Django setting `GRBZ_INFER` says.
 
     An exception would end TOM's listening thread, so every failure is logged instead.
     """
@@ -27,15 +33,29 @@ def handle_alert(message: Any, *_: object, **__: object) -> None:
         if not isinstance(options, dict):
             raise InputError(f"GRBZ_INFER must be a dict with any of {', '.join(_KEYS)}")
         estimator = _estimator(options.get("MODEL"), seed=options.get("SEED", 0))
-        record = score_alert(estimator, read_alert(message))
+        path = Path(options.get("STATE") or _default_state(settings))
+        try:
+            with _one_at_a_time, open_state(path, "STATE in GRBZ_INFER") as state:
+                deliver(message, "TOM", state, estimator, partial(_send, options))
+        except OutputError:
+            _log.exception("grbz-infer scores this alert alone, and will not remember it")
+            _send(options, score_alert(estimator, read_alert(message)))
     except Exception:
         _log.exception("grbz-infer could not score an alert")
-        return
+
+
+def _default_state(settings: Any) -> Path:
+    """Two TOMs of one user must not take each other's alerts for repeats."""
+    project = os.fsencode(getattr(settings, "BASE_DIR", None) or Path.cwd())
+    return default_path(f"tom-{hashlib.sha256(project).hexdigest()[:12]}")
+
+
+def _send(options: dict[str, Any], record: dict[str, Any]) -> None:
     line = json_line(record)
     # The destinations are tried apart, so that one that fails does not starve the other.
-    for deliver in (_to_file, _to_callback, _check_options):
+    for send in (_to_file, _to_callback, _check_options):
         try:
-            deliver(options, record)
+            send(options, record)
         except Exception:
             _log.exception("grbz-infer could not deliver %s", line.decode().strip())
 

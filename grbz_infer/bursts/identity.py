@@ -1,6 +1,6 @@
 """Which measurements are of one burst: by their names, or by their times and places."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
@@ -90,9 +90,12 @@ class _Groups:
 def _coincident(seen: Sightings) -> Iterator[tuple[int, int]]:
     """The pairs of rows whose times and places agree, the closest in time first."""
     order = np.argsort(seen.time, kind="stable")[: np.isfinite(seen.time).sum()]
-    times, found = seen.time[order] * SECONDS_A_DAY, []
+    times = seen.time[order] * SECONDS_A_DAY
+    found: list[list[Each]] = []
     for step in range(1, _NEIGHBOURS + 1):
         near = np.flatnonzero(times[step:] - times[:-step] <= SAME_BURST_SECONDS)
+        if found and not len(near):
+            break
         one, other = order[near], order[near + step]
         gaps = seconds_apart(seen.take(one), seen.take(other))
         found.append([each[np.isfinite(gaps)] for each in (gaps, one, other)])
@@ -111,14 +114,21 @@ def identify(rows: Measurements, known_aliases: Mapping[str, str] | None = None)
     seconds = (seen.time * SECONDS_A_DAY).tolist()
     groups = _Groups(len(rows))
     first_named: dict[str, int] = {}
-    for row, name in enumerate(names):
-        for bare in stated_names(name):
-            if (other := first_named.setdefault(usual.get(bare, bare), row)) != row:
-                longest = _ONE_DATES_BURST if name_kind(bare) == "date" else SECONDS_A_DAY
-                if not abs(seconds[row] - seconds[other]) > longest:
-                    groups.join(row, other)
 
-    if pairs := list(_coincident(seen)):
+    def namesakes(named: Iterable[tuple[int, str]]) -> Iterator[tuple[int, int]]:
+        for row, name in named:
+            for bare in stated_names(name):
+                if (other := first_named.setdefault(usual.get(bare, bare), row)) != row:
+                    longest = _ONE_DATES_BURST if name_kind(bare) == "date" else SECONDS_A_DAY
+                    if not abs(seconds[row] - seconds[other]) > longest:
+                        yield row, other
+
+    for row, other in namesakes(enumerate(names)):
+        groups.join(row, other)
+
+    # A message's alias is weaker than its name: teams copy trigger numbers from the last burst.
+    stated, row_of = (each[len(rows) :].tolist() for each in rows.all_names())
+    if pairs := [*_coincident(seen), *namesakes(zip(row_of, stated, strict=True))]:
         # GCN and Fermi each give a burst one name, so two of either kind are two bursts.
         official: dict[int, dict[str, str]] = {}
         firsts = groups.firsts()
@@ -136,15 +146,16 @@ def identify(rows: Measurements, known_aliases: Mapping[str, str] | None = None)
     return numbers
 
 
+def name_keys_of(name: str) -> set[str]:
+    """What a name is matched by: the same for each of a burst's known names."""
+    usual = aliases()
+    return {usual.get(bare, bare) for bare in stated_names(name)}
+
+
 def rows_named(names: NDArray[np.str_], wanted: str) -> Mask:
     """Which rows have the name or one of its known aliases. A miss suggests the nearest."""
-    usual = aliases()
-
-    def keys(name: str) -> set[str]:
-        return {usual.get(bare, bare) for bare in stated_names(name)}
-
-    sought, texts = keys(wanted), names.tolist()
-    found = np.array([not sought.isdisjoint(keys(name)) for name in texts], dtype=bool)
+    usual, sought, texts = aliases(), name_keys_of(wanted), names.tolist()
+    found = np.array([not sought.isdisjoint(name_keys_of(name)) for name in texts], dtype=bool)
     if found.any():
         return found
     shown = {

@@ -29,6 +29,7 @@ Values: TypeAlias = Mapping[str, Each]
 - `quoted_redshift`: 1 where the redshift is a first report, which may have been superseded.
 - `conflict`: 1 where the measurements that were merged disagree.
 - `points`: the number of the row's photometric points.
+- `circular`: the number of the circular that the row is, if that still counts among its burst's.
 - `uvot_delay`: the seconds from the trigger to UVOT's first exposure.
 """
 
@@ -67,6 +68,8 @@ class Measurements:
     """What the reader found wrong."""
     photometry: NDArray[np.object_] | None = None
     """A `Photometry` or None for each row, as `with_photometry` sets it."""
+    reports: NDArray[np.object_] | None = None
+    """A `Report` for each row that is a message, and None for any other."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -97,6 +100,15 @@ class Measurements:
         """Each row's photometry."""
         return [None] * len(self) if self.photometry is None else self.photometry.tolist()
 
+    def all_names(self) -> tuple[NDArray[np.str_], Indices]:
+        """The names and the aliases that messages state, and the row of each."""
+        if self.reports is None:
+            return self.names, np.arange(len(self))
+        stated = [(r.aliases, row) for row, r in enumerate(self.reports.tolist()) if r]
+        names = np.array([name for aliases, _ in stated for name in aliases], dtype=str)
+        rows = np.array([row for aliases, row in stated for _ in aliases], dtype=np.intp)
+        return np.append(self.names, names), np.append(np.arange(len(self)), rows)
+
     def column(self, name: str) -> NDArray[np.float64]:
         """One field, as NaN if no row has it."""
         if name not in self.values:
@@ -118,6 +130,7 @@ class Measurements:
             },
             [(mask[rows], fault) for mask, fault in self.faults],
             None if self.photometry is None else self.photometry[rows],
+            None if self.reports is None else self.reports[rows],
         )
 
     @staticmethod
@@ -144,6 +157,9 @@ class Measurements:
                 rows[start : start + len(part)] |= mask
             start += len(part)
         joined.faults = [(rows, fault) for fault, rows in rows_with.items()]
+        if any(part.reports is not None for part in parts):
+            reports = [np.full(len(p), None) if p.reports is None else p.reports for p in parts]
+            joined.reports = np.concatenate(reports)
         if "points" in joined.values:
             return joined.with_photometry([each for part in parts for each in part.points()])
         return joined

@@ -59,7 +59,10 @@ class _Merger:
         # A rough brightness ranks below a measured one, and a first alert's prior above nothing.
         guesses = (self._each(has_any(rows.values, BRIGHTNESS)), rows.column("announced") > 0)
         merits = (self.is_sound, brightness > 0, *guesses, self.is_whole, self.is_wide, inputs)
-        ties = (or_else(rows.column(name), 0) for name in ("instrument", *BRIGHTNESS, "t90"))
+        # Of one team's, the catalogue's is its last word, and else its latest circular's.
+        recency = or_else(rows.column("circular"), np.inf)
+        team, *values = (or_else(rows.column(n), 0) for n in ("instrument", *BRIGHTNESS, "t90"))
+        ties = (team, recency, *values)
         return np.lexsort([-np.asarray(key, float) for key in (*merits, *ties)][::-1])
 
     def first_with(self, condition: Each, order: Indices | None = None) -> Indices:
@@ -140,8 +143,11 @@ def _fill_redshifts(merger: _Merger) -> Mask:
     rows, values = merger.rows, merger.merged.values
     has_redshift = given(rows.column("redshift")) & merger.is_sound
     is_final = has_redshift & ~(rows.column("quoted_redshift") > 0)
+    latest_first = merger.order[
+        np.argsort(-or_else(rows.column("circular"), np.inf)[merger.order], kind="stable")
+    ]
     for trusted in (has_redshift, is_final):
-        merger.copy(["redshift", "quoted_redshift"], merger.first_with(trusted))
+        merger.copy(["redshift", "quoted_redshift"], merger.first_with(trusted, latest_first))
     low, high = merger.extremes("redshift", is_final)
     disagree: Mask = high - low > SAME_REDSHIFT * low
     if rows.values.keys() & {"z_min", "z_max"}:

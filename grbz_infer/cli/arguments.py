@@ -196,6 +196,14 @@ def _add_stream(parser: argparse.ArgumentParser) -> None:
     _add_model(parser)
 
 
+def _add_timeline(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="circulars, or GCN's archive")
+    parser.add_argument("--name", required=True, help="the burst, under any of its names")
+    _add_model(parser)
+    _add_json(parser)
+    _add_plot(parser)
+
+
 def _add_listen(parser: argparse.ArgumentParser) -> None:
     from grbz_infer.cli.listen_options import add_listen_options
 
@@ -212,6 +220,7 @@ COMMANDS = {
     "compare": (_add_compare, "KS test of pseudo-redshifts against measured ones"),
     "report": (_add_report, "write an offline HTML page on a catalogue"),
     "validate": (_add_validate, "check a model on your bursts with measured redshifts"),
+    "timeline": (_add_timeline, "show how one burst's p(z) changed, circular by circular"),
     "stream": (_add_stream, "score alerts on standard input, a JSON line out for each line in"),
     "listen": (_add_listen, "score circulars as GCN's Kafka service sends them"),
 }

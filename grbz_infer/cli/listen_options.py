@@ -18,8 +18,8 @@ def add_listen_options(parser: ArgumentParser) -> None:
         "--state",
         type=Path,
         metavar="FILE",
-        help="remembers the consumer group, its place and the circulars reported; one for each "
-        "listener (~/.local/state/grbz-infer/listen.sqlite)",
+        help="remembers the consumer group, its place and the bursts; one for each listener "
+        "(~/.local/state/grbz-infer/listen.sqlite)",
     )
     add("--topic", action="append", metavar="NAME", help=f"may be repeated ({DEFAULT_TOPIC})")
     add("--group", metavar="NAME", help="consumer group (the one in the state file)")

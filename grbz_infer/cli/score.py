@@ -4,8 +4,6 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack
 
-import numpy as np
-
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.cli.inputs import check_plot, estimator_for, read_files, rest_frame, score_rows
 from grbz_infer.cli.progress import progress_bar
@@ -27,8 +25,8 @@ def run(options: Namespace) -> None:
     catalog = read_files(options, options.merge, options.keep_columns)
     if options.merge:
         catalog.require_times()
-    rows = _rows_of_burst(catalog.measurements, options.name) if options.name else slice(None)
-    results = score_rows(estimator, catalog.measurements.take(rows), options.merge)
+    measurements, rows = _chosen(catalog.measurements, options.name, options.merge)
+    results = score_rows(estimator, measurements.take(rows), options.merge)
     if (options.plot and len(results) > 1) or (
         options.explain and not options.name and len(results) > 1
     ):
@@ -83,11 +81,14 @@ def run(options: Namespace) -> None:
             write_csv(sys.stdout.buffer, columns, metadata, advance)
 
 
-def _rows_of_burst(rows: Measurements, name: str) -> Mask:
-    from grbz_infer.bursts.identity import identify, rows_named
+def _chosen(rows: Measurements, name: str | None, merge: bool) -> tuple[Measurements, Mask | slice]:
+    """The rows, corrected by each other if they are to be merged, and which of them to score."""
+    if not name:
+        return rows, slice(None)
+    from grbz_infer.bursts.collation import collate, rows_of_burst
 
-    is_named, burst = rows_named(rows.names, name), identify(rows)
-    return np.isin(burst, burst[is_named])
+    collated = collate(rows)
+    return collated.rows if merge else rows, rows_of_burst(collated, name)
 
 
 def _check_outputs(options: Namespace) -> None:

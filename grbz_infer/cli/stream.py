@@ -5,7 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import IO
 
-from grbz_infer.alerts.lines import json_line, score_alert
+from grbz_infer.alerts.lines import as_record, json_line
+from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.readers.alert import MAX_MESSAGE_BYTES
@@ -14,11 +15,12 @@ from grbz_infer.readers.messages import read_alert
 
 
 def run(options: Namespace) -> None:
-    """Answer each line of standard input with a line of JSON."""
-    estimator = Estimator(options.model, seed=options.seed)
+    """Answer each line of standard input with a line of JSON on its burst so far."""
+    tracker = Tracker(Estimator(options.model, seed=options.seed))
     output = sys.stdout.buffer
     for line in _bounded_lines(standard_input()):
-        output.write(json_line(score_alert(estimator, read_alert(line))))
+        alert = read_alert(line)
+        output.write(json_line(as_record(alert, tracker.follow(alert).result)))
         output.flush()
 
 

@@ -46,7 +46,7 @@ def for_bursts(column: Column, burst: Indices) -> Column:
     data = column.array()
     cells = data.reshape(len(data), -1)[:, 0]
     is_empty = np.ma.getmaskarray(cells) | np.ma.filled((cells != cells) | (cells == ""), True)
-    order = np.lexsort((is_empty, burst))
+    order = np.lexsort((is_empty, burst))[(burst < 0).sum() :]
     return column._replace(data=data[order[np.unique(burst[order], return_index=True)[1]]])
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.bursts.measurements import Fault, Measurement
+from grbz_infer.bursts.reports import Point, Report
 from grbz_infer.physics.elementwise import Floats
 
 if TYPE_CHECKING:
@@ -73,6 +74,20 @@ class Alert(NamedTuple):
     """A name that this burst was given by mistake, and which may be another's. `name` is right."""
     misnamed: tuple[float, ...] = ()
     """The circulars that gave this burst a wrong name. What they report belongs to `name`."""
+    edited: float | None = None
+    """When this version of the circular was made, as an MJD; None for the first."""
+
+    @property
+    def report(self) -> Report:
+        """All that bears on the burst's other messages."""
+        report = Report(**{name: getattr(self, name) for name in _SHARED})
+        if not (seen := self.observations):
+            return report
+        columns = [getattr(seen.photometry, name).tolist() for name in Point._fields[:-1]]
+        return report._replace(
+            points=tuple(map(Point, *columns, seen.mjd.tolist())),
+            retracts_afterglow=seen.retracts_afterglow,
+        )
 
     @property
     def measurement(self) -> Measurement:
@@ -92,6 +107,9 @@ class Alert(NamedTuple):
             is_apart = (mjd > mjd[is_dated].min() + _SIMULTANEOUS) | np.isfinite(time).any()
             is_dated &= is_apart
         return replace(points, time=time).take(~is_dated)
+
+
+_SHARED = [name for name in Report._fields if name in Alert._fields]
 
 
 def skipped(reason: str, name: str = "") -> Alert:

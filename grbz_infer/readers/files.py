@@ -81,6 +81,10 @@ def _read_bytes(data: bytes, interest: Interest) -> list[RawTable] | Piece:
         from grbz_infer.readers.tables.formats.spreadsheet import read_spreadsheet
 
         return read_spreadsheet(data, interest)
+    if kinds.is_tar(data):
+        from grbz_infer.readers.message_files import alerts_in_tar
+
+        return alerts_in_tar(data)
     from charset_normalizer import from_bytes
 
     # Tables are not prose, so the library is given none to judge by: what decodes first is right.

@@ -16,6 +16,7 @@ CIRCULAR_TITLE = re.compile(
 _CLASSIC_NOTICE = re.compile(
     r"\A\s*+<(?s:.*?)(?<=[<:])VOEvent[\s>]|^TITLE:[ \t]{1,20}GCN/.{1,60}NOTICE", re.MULTILINE
 )
+_TAR_MARK = 257
 _NOTICE_KEYS = frozenset(
     {
         *("alert_type", "alert_datetime", "alert_tense", "event_name", "mission"),
@@ -24,6 +25,11 @@ _NOTICE_KEYS = frozenset(
 )
 _RECORD_KEYS = (FIELDS.keys() | {"name"}) - {"t90", "fluence", "redshift", *PLACE}
 """Those that the GCN schema lacks."""
+
+
+def is_tar(data: bytes) -> bool:
+    """Whether some unpacked bytes are a tar file, as NASA's archive of circulars is."""
+    return data.startswith(b"ustar", _TAR_MARK) and b"\0" in data[:_TAR_MARK]
 
 
 def is_classic_notice(text: str) -> bool:

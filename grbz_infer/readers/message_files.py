@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from grbz_infer.bursts.measurements import Fault, Measurement, Measurements
-from grbz_infer.readers import kinds
+from grbz_infer.readers import archive, kinds
 from grbz_infer.readers.alert import Alert
 from grbz_infer.readers.publishers.publisher import Piece
 from grbz_infer.readers.tables.headers import field_of
@@ -48,6 +48,11 @@ def alerts_in_records(records: list[Any]) -> Piece | None:
     return None
 
 
+def alerts_in_tar(data: bytes) -> Piece:
+    """The circulars in NASA's archive."""
+    return _read_all(archive.circulars_in_tar(data))
+
+
 def _holds_table(head: str) -> bool:
     """Whether there is a header with a T90 column, or the text is mostly rows of numbers."""
     lines = head.splitlines()[:_LINES_SEEN]
@@ -70,7 +75,13 @@ def _read_all(messages: Iterable[Any]) -> Piece:
         mask=[alert.circular_id is None for alert in alerts],
     )
     table = RawTable([RawColumn.of("circular_id", numbers)], len(alerts))
-    return Piece(Measurements.of(list(_with_few_reasons(alerts))), {}, table, is_messages=True)
+    rows = Measurements.of(list(_with_few_reasons(alerts)))
+    reports = (
+        alert.report._replace(points_in_row=len(points or ()))
+        for alert, points in zip(alerts, rows.points(), strict=True)
+    )
+    rows.reports = np.fromiter(reports, object, len(alerts))
+    return Piece(rows, {}, table, is_messages=True)
 
 
 def _with_few_reasons(alerts: Iterable[Alert]) -> Iterator[Measurement]:

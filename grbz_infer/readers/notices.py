@@ -17,6 +17,7 @@ _FITS = {
     "PowerLaw": ("power_law", ("alpha",)),
 }
 _INDICES = ("alpha", "beta")
+_RETRACTION = "the notice is a retraction"
 _UNREAL_TENSES = ("test", "injection", "commanded", "planned")
 
 
@@ -24,7 +25,7 @@ def read_notice(notice: Mapping[Any, Any]) -> Alert:
     """The burst in a notice. Its `flux` is a mean over some interval, not a peak, so is unread."""
     name = _name(notice)
     if reason := _why_not_a_burst(notice):
-        return skipped(reason, name)
+        return skipped(reason, name)._replace(is_not_grb=reason == _RETRACTION)
     try:
         model, fit = _best_fit(notice)
         fields = _with_errors(notice, ("t90", "fluence")) | fit | _band(notice)
@@ -64,7 +65,7 @@ def _name(notice: Mapping[Any, Any]) -> str:
 
 def _why_not_a_burst(notice: Mapping[Any, Any]) -> str | None:
     if str(notice.get("alert_type")).lower() == "retraction":
-        return "the notice is a retraction"
+        return _RETRACTION
     if notice.get("alert_tense") in _UNREAL_TENSES:
         return f"the notice is of no real burst: its alert_tense is {notice['alert_tense']}"
     classes = notice.get("classification")

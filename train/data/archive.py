@@ -1,17 +1,14 @@
 """The archive of GCN Circulars, looked up by burst."""
 
-import gzip
-import json
 import re
-import tarfile
-import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grbz_infer.bursts.names import gcn_key
 from grbz_infer.errors import InputError
+from grbz_infer.readers.archive import read_archive
 
 # Not `GRB 050814.485` or Fermi's `GRB 080916009`, whose letter is unknown.
 _GRB = re.compile(r"GRB[ _-]?(\d{6}[A-Z]?)(?![A-Z\d]|\.\d)", re.IGNORECASE)
@@ -26,23 +23,12 @@ class Circular(NamedTuple):
     body: str
 
 
-def _records(path: Path) -> Iterator[dict[str, Any]]:
-    """From NASA's tar, which has a file for each circular, or from a copy with one a line."""
-    if path.name.endswith(".tar.gz"):
-        with tarfile.open(path) as tar:
-            for member in tar:
-                if member.name.endswith(".json") and (file := tar.extractfile(member)):
-                    yield json.load(file)
-    else:
-        with gzip.open(path) as lines:
-            yield from map(json.loads, lines)
-
-
 def read_circulars(path: Path) -> list[Circular]:
     """Every circular in the archive, in either form."""
+    records = read_archive(path)
     try:
-        return [Circular(float(r["circularId"]), r["subject"], r["body"]) for r in _records(path)]
-    except (OSError, EOFError, KeyError, ValueError, tarfile.TarError, zlib.error) as error:
+        return [Circular(float(r["circularId"]), r["subject"], r["body"]) for r in records]
+    except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not a whole archive of circulars ({error!r})") from error
 
 

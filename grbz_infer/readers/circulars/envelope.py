@@ -24,7 +24,8 @@ def read_circular_record(record: Mapping[Any, Any]) -> Alert:
     """A circular as the topic `gcn.circulars` and the archive's JSON hold it."""
     subject, body = record.get("subject") or "", record.get("body")
     if isinstance(subject, str) and isinstance(body, str):
-        return _read(record.get("circularId"), _sent(record.get("createdOn")), subject, body)
+        alert = _read(record.get("circularId"), _sent(record.get("createdOn")), subject, body)
+        return alert._replace(edited=_sent(record.get("editedOn")))
     alert = invalid("a circular's subject and body must be text")
     return alert._replace(circular_id=_number(record.get("circularId")))
 

@@ -60,7 +60,7 @@ def test_shell(folder, estimator):
     env = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
     script = ["bash", "-eo", "pipefail", "-c", example("In a shell")]
     lines = subprocess.check_output(script, env=env, text=True).splitlines()
-    assert lines[-2].startswith("GRB 310214A,")
+    assert lines[-3].startswith("GRB 310214A,")
     expected = estimator.predict_alert(samples.GBM).to_dict()
     assert json.loads(lines[-1]) == {key: expected[key] for key in ("name", "z_est", "p_z_gt_4")}
 

@@ -12,7 +12,6 @@ import pytest
 
 from grbz_infer.alerts.state import open_state
 from grbz_infer.errors import OutputError
-from grbz_infer.readers.messages import read_alert
 from tests.grbz_infer.alerts import samples
 
 QUICK = {"GCN_KAFKA_SESSION_TIMEOUT_MS": "3000", "GCN_KAFKA_HEARTBEAT_INTERVAL_MS": "300"}
@@ -33,8 +32,11 @@ def numbers(records):
 
 def test_repeats_are_dropped_and_edits_rescored_across_a_restart(listen, broker):
     edited = samples.line(1, body=samples.GBM.replace("24.7", "42.7"))
-    resent = json.dumps(samples.circular(1) | {"editedOn": 1928793700000})
-    broker.send(samples.line(1), resent, b"\xff{", None, edited, edited, samples.line(1))
+    edited = json.dumps(json.loads(edited) | {"editedOn": 1928793800000})
+    resent, undone = (
+        json.dumps(samples.circular(1) | {"editedOn": at}) for at in (1928793700000, 1928793900000)
+    )
+    broker.send(samples.line(1), resent, b"\xff{", None, edited, edited, resent, undone)
     first = listen()
     lines = first.read(5)
     assert [line["status"] for line in lines] == ["ok", "invalid_input", "skipped", "ok", "ok"]
@@ -64,7 +66,7 @@ def test_messages_that_expired_meanwhile_are_reported(
     assert oldest >= 3
     if forgetful == "state":  # as 0.1.0 left it
         with closing(sqlite3.connect(tmp_path / "mine")) as database:
-            database.execute("DROP TABLE offsets")
+            database.executescript("DELETE FROM offsets")
 
     # A group whose offsets the broker has forgotten is as a new one.
     second = listen("--state", "mine", "--group", "second" if forgetful == "broker" else "first")
@@ -120,7 +122,7 @@ def test_an_unwritten_result_is_neither_committed_nor_remembered(listen, broker,
     assert "no space left" in listener.log
     assert broker.committed("mine") == 0
     with open_state(tmp_path / "state.sqlite") as state:
-        assert not state.is_repeat(read_alert(samples.line(1)))
+        assert state.ledger.about("GRB 310214A") == []
 
 
 def test_an_outage_is_survived_and_does_not_block_a_stop(listen, broker, wait_until):
@@ -203,9 +205,9 @@ def test_a_state_file_serves_one_listener(tmp_path):
 
 def test_a_foreign_state_file_is_refused_and_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "newer")) as database:
-        database.executescript("CREATE TABLE later (x); PRAGMA user_version = 2")
+        database.executescript("CREATE TABLE later (x); PRAGMA user_version = 3")
     (tmp_path / "notes").write_text("Not a database. " * 20)
-    for name, cause in (("newer", "format version 2"), ("notes", "not a database")):
+    for name, cause in (("newer", "format version 3"), ("notes", "not a database")):
         before = (tmp_path / name).read_bytes()
         with pytest.raises(OutputError, match=cause), open_state(tmp_path / name):
             pass
@@ -223,11 +225,22 @@ def released_state(path, group):
     return path
 
 
-def test_a_released_state_file_opens_and_keeps_its_version(tmp_path):
-    with open_state(path := released_state(tmp_path / "old", "'mine'")) as state:
-        assert (state.group, state.next_offset(("GCN", "gcn.circulars", 0))) == ("mine", -1)
+@pytest.mark.parametrize("offset", [-1, 17], ids=["as released", "with offsets"])
+def test_a_state_file_of_format_1_migrates(tmp_path, offset):
+    path, place = released_state(tmp_path / "old", "'mine'"), ("GCN", "gcn.circulars", 0)
+    if offset >= 0:
+        with closing(sqlite3.connect(path)) as database, database:
+            database.execute(
+                "CREATE TABLE offsets (broker TEXT, topic TEXT, part INTEGER, "
+                "next INTEGER NOT NULL, PRIMARY KEY (broker, topic, part))"
+            )
+            database.execute("INSERT INTO offsets VALUES (?, ?, ?, ?)", (*place, offset))
+    for _ in range(2):
+        with open_state(path) as state:
+            assert (state.group, state.next_offset(place)) == ("mine", offset)
+            assert state.ledger.about("GRB 310214A") == []
     with closing(sqlite3.connect(path)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
 
 
 @pytest.mark.parametrize("group", [None, "''", "x'00'", "CAST(x'ff' AS TEXT)"])

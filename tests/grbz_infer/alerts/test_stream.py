@@ -15,9 +15,15 @@ def test_each_line_is_answered_before_the_next_is_sent(start, command, estimator
     stream.process.stdin.close()
     assert (stream.end(), stream.log, stream.unread()) == (0, "", [])
     understood = {"input": {"name": "GRB 310214A"} | samples.GBM_VALUES, "circular_id": 7}
+    nowhere = dict.fromkeys(("trigger_time", "ra", "dec"))
     assert answers == [
-        estimator.predict_alert(samples.line(7)).to_dict() | understood,
-        estimator.predict(**samples.RECORD).to_dict() | {"input": samples.RECORD},
+        estimator.predict_alert(samples.line(7)).to_dict()
+        | nowhere
+        | {"circulars": [7]}
+        | understood,
+        estimator.predict(**samples.RECORD).to_dict()
+        | nowhere
+        | {"circulars": [], "input": samples.RECORD},
     ]
 
 
@@ -30,9 +36,10 @@ def test_a_bad_line_gets_a_status_and_the_stream_goes_on(cli):
         (b"\xff\xfe\x00", "invalid_input"),
         (largest, "ok"),
         (largest + b" ", "invalid_input"),
-        (good + b"\r", "ok"),
+        (samples.line(2).encode() + b"\r", "ok"),
         (b"x" * (2 * MAX_MESSAGE_BYTES + 5), "invalid_input"),
-        (good, "ok"),
+        (good, "skipped"),
+        (samples.line(3).encode(), "ok"),
     ]
     done = cli("stream", input=b"\n".join(line for line, _ in lines), text=False)
     assert (done.returncode, done.stderr) == (0, b"")

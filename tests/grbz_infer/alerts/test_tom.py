@@ -12,7 +12,8 @@ MESSAGE = SimpleNamespace(value=lambda: samples.line(7).encode())
 
 
 @pytest.fixture
-def configure(monkeypatch):
+def configure(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     conf = pytest.importorskip("django.conf")
     return lambda **settings: monkeypatch.setattr(conf, "settings", SimpleNamespace(**settings))
 

@@ -1,0 +1,63 @@
+"""One burst's photometry from its messages, on one clock and with each point once."""
+
+from collections.abc import Sequence
+from math import isnan
+
+from grbz_infer.bursts.identity import SECONDS_A_DAY
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.bursts.reports import Point, Report
+
+_AT_ONCE = 1800.0  # s; about one telescope's round of its filters
+_CLOCK_ERROR = 600.0  # s
+_LATEST_UNTIMED = 3.0  # days; after that the light may be a supernova's or the host's
+
+
+def usable_points(reports: Sequence[Report], trigger: float) -> list[list[Point]]:
+    """Each report's points that can be used, timed from the trigger's MJD, which may be NaN.
+
+    Points without a time are taken to be simultaneous, which is so only within one message. So
+    only the message with the most filters among them keeps those.
+    """
+    kept, untimed, seen = [], [], set()
+    for report in reports:
+        points = [_timed(point, trigger) for point in report.points]
+        written = (report.edited or report.sent or float("nan")) - trigger
+        own = []
+        for point in points:
+            # A time after the circular was written is a slip, or is counted from another trigger.
+            is_possible = not point.time > written * SECONDS_A_DAY + _CLOCK_ERROR
+            key = (point.filter, point.mag, point.is_limit, point.time)
+            if not isnan(point.time) and is_possible and key not in seen:
+                seen.add(key)
+                own.append(point)
+        kept.append(own)
+        untimed.append([] if written > _LATEST_UNTIMED else _one_epoch(points))
+    fullest = max(range(len(reports)), key=lambda index: _filters(untimed[index]))
+    if _filters(untimed[fullest])[1] > 1 or not any(kept):
+        kept[fullest] += untimed[fullest]
+    return kept
+
+
+def _timed(point: Point, trigger: float) -> Point:
+    if isnan(point.time):
+        return point._replace(time=(point.mjd - trigger) * SECONDS_A_DAY)
+    return point
+
+
+def _one_epoch(points: Sequence[Point]) -> list[Point]:
+    untimed = [point for point in points if isnan(point.time)]
+    first = min((point.mjd for point in untimed if not isnan(point.mjd)), default=0.0)
+    return [point for point in untimed if not (point.mjd - first) * SECONDS_A_DAY > _AT_ONCE]
+
+
+def _filters(points: Sequence[Point]) -> tuple[int, int]:
+    """The number of filters with a detection, and of all filters."""
+    return len({p.filter for p in points if not p.is_limit}), len({p.filter for p in points})
+
+
+def as_photometry(points: Sequence[Point]) -> Photometry:
+    """One or more points as a table."""
+    filters, mag, mag_err, is_limit, is_vega, time, ebv, _ = zip(*points, strict=True)
+    return Photometry.of(
+        filters, mag, mag_err, is_limit=is_limit, is_vega=is_vega, time=time, ebv=ebv
+    )

@@ -1,0 +1,118 @@
+"""`grbz-infer timeline`."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from math import isnan
+
+from grbz_infer.alerts.lines import burst_record
+from grbz_infer.alerts.timeline import Step, follow_burst
+from grbz_infer.bursts.fields import BRIGHTNESS
+from grbz_infer.cli.encoding import printable
+from grbz_infer.cli.inputs import check_plot
+from grbz_infer.errors import InputError
+from grbz_infer.estimator import Estimator
+from grbz_infer.readers.catalog import read_catalog
+from grbz_infer.results import json_number
+
+_MJD_ZERO = datetime(1858, 11, 17)
+_HEADER = f"{'Circular':>8} {'After':>8} {'z':>5} {'90%':^11} {'P(z>4)':>6}  What it gave"
+
+
+def run(options: Namespace) -> None:
+    """Print a line for each circular that told something of the burst."""
+    check_plot(options)
+    estimator = Estimator(options.model, seed=options.seed)
+    rows = read_catalog(options.files, merge=True).measurements
+    if not (steps := follow_burst(estimator, rows, options.name)):
+        raise InputError(f"nothing could be read from the circulars on {options.name}")
+    if options.plot:
+        _plot(steps, options)
+    if options.json:
+        for step in steps:
+            own = {"circular_id": step.report.circular_id, "hours": json_number(step.hours)}
+            print(json.dumps(burst_record(step.result) | own))
+    else:
+        lines = [_title(steps[-1]), "", _HEADER, *map(_line, steps), "", *_notes(steps[-1])]
+        sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
+
+
+def _plot(steps: Sequence[Step], options: Namespace) -> None:
+    from grbz_infer.outputs.plots.canvas import save
+    from grbz_infer.outputs.plots.timeline import Moment, plot_timeline
+
+    moments = [
+        Moment(step.report.circular_id, step.hours, step.result, step.reported_redshift)
+        for step in steps
+    ]
+    if not any(step.result.status == "ok" for step in steps):
+        raise InputError(f"{options.name} has no p(z) to plot: {steps[-1].result.reason}")
+    save(plot_timeline(moments), options.plot, options.overwrite)
+
+
+def _title(step: Step) -> str:
+    result, parts = step.result, [step.result.name]
+    if not isnan(result.trigger_time):
+        moment = _MJD_ZERO + timedelta(days=result.trigger_time, seconds=0.001)
+        parts.append(f"{moment:%Y-%m-%d %H:%M:%S} UTC")
+    if not isnan(result.ra):
+        parts.append(f"RA {result.ra:.3f}, Dec {result.dec:+.3f}")
+    return ", ".join(parts)
+
+
+def _line(step: Step) -> str:
+    result, number = step.result, step.report.circular_id
+    estimate = f"{result.status:^24}"
+    if result.status == "ok":
+        interval = f"{result.z_lo90:5.2f}-{result.z_hi90:<5.2f}"
+        estimate = f"{result.z_est:5.2f} {interval} {result.p_z_gt_4:6.0%}"
+    flags = [flag for flag in result.flags if flag in ("dark", "conflict", "two_peaks")]
+    gave = "; ".join(_gifts(step)) + f" [{', '.join(flags)}]" * bool(flags)
+    return f"{'' if number is None else number:>8} {_delay(step.hours):>8} {estimate}  {gave}"
+
+
+def _delay(hours: float) -> str:
+    if isnan(hours):
+        return ""
+    if hours < 2:
+        return f"{60 * hours:.0f} min"
+    return f"{hours:.1f} h" if hours < 72 else f"{hours / 24:.1f} d"
+
+
+def _gifts(step: Step) -> list[str]:
+    """What a message gave, in a few words each."""
+    report, values = step.report, step.values
+    gamma_rays = {
+        "first alert": "announced" in values,
+        f"T90 {values.get('t90', 0):.3g} s": "t90" in values,
+        "spectrum": "alpha" in values or "epeak" in values,
+        "brightness": not values.keys().isdisjoint(BRIGHTNESS),
+    }
+    place = {"time": "trigger_time" in values, "position": "ra" in values}
+    measured = [text for text, holds in gamma_rays.items() if holds]
+    measured = measured or [text for text, holds in place.items() if holds]
+    gifts = [f"{report.instrument}: {', '.join(measured)}".removeprefix(": ")] * bool(measured)
+    for words, is_limit in (("seen in", False), ("limit in", True)):
+        points = (point for point in report.points if point.is_limit == is_limit)
+        if filters := dict.fromkeys(point.filter.replace("uvot_", "") for point in points):
+            gifts.append(f"{words} {' '.join(filters)}")
+    for field, relation in (("redshift", "="), ("z_min", ">"), ("z_max", "<")):
+        if field in values:
+            gifts.append(f"z {relation} {values[field]:g}")
+    if report.corrects:
+        gifts.append(f"corrects {', '.join(map(str, report.cited)) or 'earlier reports'}")
+    return gifts or ["another name"]
+
+
+def _notes(last: Step) -> list[str]:
+    result = last.result
+    notes = [f"The last p(z) rests on: {', '.join(result.evidence)}."]
+    if result.status != "ok":
+        notes = [f"There is no p(z): {result.reason}."]
+    if not isnan(result.z_measured):
+        notes.append(f"The measured redshift is {result.z_measured:g}. It never enters p(z).")
+    if "in_training" in result.flags:
+        notes.append("The models were trained on this burst, so it is no test of them.")
+    return notes
