@@ -77,19 +77,22 @@ _GIVES_NO_VALUE = re.compile(
     r"|\d{6}[a-z]?(?:,| and| &) (?:grb|ep) ?\d{6}"
 )
 """The subjects of those who only quote a redshift, or who speak of two bursts."""
-_CONTINUUM = re.compile(r"continuum|spectrum|spectra\b|trace|forest|absorption")
+_CONTINUUM = re.compile(r"continuum|spectrum|spectra\b|trace|forest|lyman|absorption")
 _HEDGE = re.compile(
-    r"tentativ|possibl|\bif\b|\bmay\b|might|could|would|perhaps|marginal|putative|speculat|unclear"
+    r"tentativ|possibl|\bif\b|\bmay\b|might|could|perhaps|putative|speculat|unclear"
     r"|cannot"
     r"|low[- ]significance|(?:single|one|only) (?:\w{1,9} ){0,2}(?:line|feature)|alternativ|either"
     r"|not secure"
 )
+_MILD_HEDGE = re.compile(r"would|marginal")
+"""These leave no doubt if the authors go on to call it the burst's redshift."""
 _HEDGED_SUBJECT = re.compile(
-    r"tentativ|possib|probable|putative|potential|nearby|close-?by|quasar|galaxies|(?<!host )galaxy"
+    r"tentativ|possib|probable|putative|potential|nearby|close-?by|quasar|galaxies"
+    r"|(?<!host )galaxy(?! redshift)"
     r"|\?|candidate (?:host|gal|red)"
     r"|(?:host|galaxy) candidate"
 )
-_TENTATIVE = re.compile(r"(?:tentative(?:ly)?|provisional) (?:\S{1,12} ){0,3}redshift")
+_TENTATIVE = re.compile(r"(?:tentative(?:ly)? (?:\S{1,12} ){0,3}|provisional )redshift")
 _DOUBTFUL_SYSTEM = re.compile(r"(?:tentativ|possibl|marginal).{0,60}(?:system|absor)")
 _ASSUMED = re.compile(
     r"assum|adopt|\bfor a\b|typical|\bgiven\b|\busing (?:the|a) redshift|e_?iso|isotropic"
@@ -125,7 +128,7 @@ _CONCLUDES = re.compile(
     r"|(?:grb|burst) redshift|fine[- ]structure|(?:grb|burst)(?: ?\w{7})? (?:is|occurred|lies) at"
 )
 _OF_THE_BURST = re.compile(
-    r"absorption|host|afterglow|counterpart|\bo[at]\b|\bdla\b|common redshift"
+    r"absorption|host|\bdla\b|(?:afterglow|counterpart) spectr|common redshift"
 )
 _LOWER_LIMIT = re.compile(r"lower limit|minimum redshift")
 _OR_MORE = re.compile(
@@ -188,13 +191,16 @@ def _mentions(sentence: str, following: str) -> Iterator[_Mention]:
             field = "z_max"
         elif ">" in sign or match["above"] or _LOWER_LIMIT.search(near) or _OR_MORE.match(after):
             field = "z_min"
-        elif "limit" in near:
+        elif "redshift limit" in f"{near}{match[0]}":
             field = "unclear"
         digits = len(match["z"].partition(".")[2])
         if match["range"]:
             field = "unclear"
         elif match["floor"] and field == "z_max":
-            yield _Mention("z_min", float(match["floor"]), digits, False, before, after, passage)
+            floor = match["floor"]
+            yield _Mention(
+                "z_min", float(floor), len(floor) - len("0."), False, before, after, passage
+            )
         yield _Mention(
             field, z, digits, bool("~" in sign or match["about"]), before, after, passage
         )
@@ -219,6 +225,8 @@ def _is_own(mention: _Mention) -> bool:
     ):
         return False
     if _HEDGE.search(before) or _ASSUMED.search(before[-80:]):
+        return False
+    if _MILD_HEDGE.search(before) and not _CONCLUDES.search(mention.passage):
         return False
     is_quoted = _QUOTED_BEFORE.search(before[-80:]) or _QUOTED_AFTER.match(after)
     return not is_quoted or bool(_CONFIRMS.search(before) and _LINES.search(before))
@@ -265,15 +273,13 @@ def _best(subject: str, text: str, own: list[_Mention]) -> _Mention | None:
         for each in own
         if each.field == "redshift"
         and each.digits > each.is_approximate
-        and not _DENIED.search(each.before[-100:])
+        and not _DENIED.search(each.before[-100:].rpartition("conclude")[2])
     ]
     # Emission lines alone may be those of any galaxy near the error circle.
+    is_of_the_burst = _OF_THE_BURST.search(f"{subject} {text}")
     is_measured = "redshift" in subject or any(
         _CONCLUDES.search(each.passage)
-        or (
-            _LINES.search(each.before + each.after)
-            and _OF_THE_BURST.search(f"{subject} {each.passage}")
-        )
+        or (_LINES.search(each.before + each.after) and is_of_the_burst)
         for each in stated
     )
     if not stated or not is_measured or _TENTATIVE.search(text):

@@ -12,7 +12,9 @@ _CATALOGUE = (
     r"(?:usno\S{0,6}(?: [ab]\S{1,3})?|nomad\S{0,2}|sdss|2mass|dss|poss|ps1|pan-?starrs|legacy)"
 )
 _OTHER_OBJECT = (
-    r"host\b|galax(?:y|ies)|quasar|qso\b|agn\b|asteroid|supernova|previous night"
+    r"host\b|galax(?:y|ies)|quasar|qso\b|agn\b|asteroid|for this star"
+    r"|(?:reference|template) images? of|(?:is|clearly|appears) extended"
+    r"|constant contribution|supernova|previous night"
     rf"|(?:{_ADJECTIVE}) (?:\w{{1,12}} )?(?:source|object)s?\b"
     r"|(?<!xrt )(?<!fxt )(?<!x-ray )(?:source|object|candidate) (?:#? ?s?[2-9]|[b-e])\b"
     r"(?!\.\d|[- ](?:band|sigma))"

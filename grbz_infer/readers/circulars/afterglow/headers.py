@@ -82,7 +82,7 @@ _HEADING = re.compile(
 )
 _UNIT = re.compile(rf"(?<![a-z]){UNIT}")
 _NAMES_A_COLUMN = re.compile(r"mag|filt|band|exp|lim|err|t-t|t0|time|start|date|jd|\(hours")
-_PROSE = re.compile(r" (?:the(?! (?:burst|trig|GRB))|with|and|is|are|was|were|we|al\.,?) ")
+_PROSE = re.compile(r"[=>]| (?:the(?! (?:burst|trig|GRB))|with|and|is|are|was|were|we|al\.,?) ")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _LONGEST_HEADER = 250  # characters
 
@@ -112,7 +112,7 @@ def read_header(lines: tuple[str, ...]) -> tuple[int, Header] | None:
     """The headings among the lines above a table's first row, and the index of their line."""
     best, most = None, 1
     for index, line in enumerate(lines):
-        if len(line) > _LONGEST_HEADER or "=" in line or _PROSE.search(line):
+        if len(line) > _LONGEST_HEADER or _PROSE.search(line):
             continue
         if not _NAMES_A_COLUMN.search(line.lower()):
             continue

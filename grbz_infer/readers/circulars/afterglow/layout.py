@@ -13,7 +13,7 @@ _HOLDS_MAGNITUDE = re.compile(
     r"[.<>±](?:(?<=\d\.)(?<!\d{3}\.)(?<![:.]\d\d\.)\d|(?<=[<>]) ?[12]\d|(?<=±))"
 )
 """`19.3`, `>21` and `±`, but not `12:19.3`. It starts with the rarest characters, for speed."""
-_PLAIN_WORD = re.compile(r"\b[a-z]{2,}\b")
+_PLAIN_WORD = re.compile(r"\b(?!sigma|upper|limit|uv[wm])[a-z]{2,}\b")
 _LONE_MAGNITUDE = re.compile(rf"> ?{MAG}|{MAG} ?± ?{ERROR}")
 _ROW_WITHOUT_ONE = re.compile(rf"{FILTER}(?: {NUMBER}){{3}}")
 _LONGEST_ROW = 250  # characters

@@ -82,7 +82,7 @@ _SPELLINGS = (
 )
 _NOT_ASCII = re.compile(r"[^\0-~]+")  # translating a whole circular is slow
 _ENTITY = re.compile(r"&(?:[a-z]{2,6}|#\d{2,5});")
-_LOST_PLUS_MINUS = re.compile(r"(?<=\d) ?\ufffd{1,3} ?(?=[01]?\.\d)")
+_LOST_PLUS_MINUS = re.compile(r"(?<=\d) {0,4}\ufffd{1,3} {0,4}(?=[01]?\.\d)")
 _JAPANESE_MAIL = re.compile(r"\x1b?\$B(?:(!\^)|[!-~]{2,20}?)\x1b?\(B")
 _LOST_PRIME = re.compile(r"(?<=\b[ugriz])\ufffd{1,3}(?!\ufffd)")
 

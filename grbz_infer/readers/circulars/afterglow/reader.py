@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from math import isnan, log10, nan
 from typing import NamedTuple
 
@@ -77,7 +77,7 @@ def read_afterglow(subject: str, body: str) -> Observations | None:
     lower = text.lower()
     points = _points(subject, lines, text, lower)
     circulars, is_retraction = find_withdrawal(subject.lower(), lower, bool(points))
-    if is_retraction:
+    if is_retraction or remarks.rejects_its_source(lower):
         points = [point for point in points if point.is_limit]
     if not (points or circulars or is_retraction):
         return None
@@ -104,6 +104,7 @@ def _lines_worth_reading(subject: str, body: str) -> list[str]:
         clue in subject or clue in body for clue in _CLUES
     ):
         return []
+    body = body.partition("[GCN OPS NOTE")[0] or body  # it may quote what an edit replaced
     return unwrapped([line for line in plain_lines(body) if not _RULE.fullmatch(line)])
 
 
@@ -145,21 +146,20 @@ def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[P
 def _stated(lines: Sequence[str], text: str, team: Team, day: float) -> Iterator[Point]:
     """The points of the tables, and of the prose between them."""
     prose, start = Prose(team, day), 0
+    only_filter = cache(partial(remarks.only_filter, text))
     for table in find_tables(lines):
         yield from prose.read(lines[start : table.top])
-        yield from _tabulated(table, prose, text)
+        yield from _tabulated(table, prose, only_filter)
         start = table.end
     yield from prose.read(lines[start:])
 
 
-def _tabulated(table: Table, prose: Prose, text: str) -> Iterator[Point]:
+def _tabulated(table: Table, prose: Prose, only_filter: Callable[[], str]) -> Iterator[Point]:
     """A table's points, with what its headings and the sentence before it say of them all."""
     introduction, header = prose.introduction(), table.header
     if header.is_of_other_objects or introduces_other_objects(introduction, header.has_times):
         return
-    points = list(
-        read_rows(table, introduction, prose.team, prose.day, partial(remarks.only_filter, text))
-    )
+    points = list(read_rows(table, introduction, prose.team, prose.day, only_filter))
     system = stated_system(table.headings) or stated_system(introduction)
     levels = (stated_sigma(table.headings), stated_sigma(introduction))
     is_one_epoch = len({point.filter for point in points}) == len(points)

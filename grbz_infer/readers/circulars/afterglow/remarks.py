@@ -48,6 +48,11 @@ _FILTER_LIST = re.compile(rf"(?<![\w'-]){FILTER}-?(?:,| and|, and| &|/) ?{FILTER
 _SEVERAL = re.compile(
     r"candidates|(?:two|three|four|several) (?:\w{1,12} ){0,2}(?:sources|objects|transients)"
 )
+_REJECTION = re.compile(
+    r"conclude that (?:it|this|the)(?: \w{1,12}){0,2} is (?:\w{1,9} )?"
+    r"(?:unrelated|not (?:related|associated|the (?:\w{1,9} )?(?:afterglow|counterpart)))"
+)
+"""`we conclude that it is unrelated`, but not `we conclude that it is the afterglow`."""
 _POSITION = re.compile(r"r(?<!\wr)\.?a\.? ?(?:\(j?2000(?:\.0)?\))? ?[=:]")
 _REGION = r"(?:the )?(?:\S{1,12} ){0,3}(?:error|locali[sz]|probab|region|area)"
 _WIDE_FIELD = [
@@ -120,6 +125,11 @@ def only_filter(text: str) -> str:
         return ""
     ((written, plural),) = named
     return "" if plural else str(written)
+
+
+def rejects_its_source(lower: str) -> bool:
+    """Whether the authors conclude that what they measured is not the afterglow."""
+    return "conclude" in lower and bool(_REJECTION.search(lower))
 
 
 def has_several_candidates(lower: str) -> bool:

@@ -51,7 +51,7 @@ UVOT = Team(
 TEAMS = (
     UVOT,
     Team(r"\bVT\b", {"B": "vt_b", "R": "vt_r"}),
-    Team("RATIR", {"Z": "z"}, infrared_system="AB"),
+    Team("RATIR", infrared_system="AB"),
     Team("PAIRITEL|SMARTS|ANDICAM|IRSF|Kanata|KANATA", infrared_system="Vega"),
     Team("Mephisto", {"u": ""}),  # 320-365 nm
     Team("XMM", has_other_filters=False),  # the Optical Monitor has its own U, B and V

@@ -18,7 +18,9 @@ _RETRACTING_SUBJECT = re.compile(
     r"retract|withdraw|not (?:the|an?) (?:\w{1,9} )?(?:afterglow|counterpart|ot\b)"
 )
 _OPTICAL = re.compile(r"optical|afterglow|candidate|counterpart|\bot\b|uvot|\bn?ir\b|infrared")
-_OTHER_MATTER = re.compile(r"redshift|x-ray|xrt|radio|\bbat\b|gbm|\blat\b|host|supernova")
+_OTHER_MATTER = re.compile(
+    r"redshift|x-ray|xrt|radio|\bbat\b|gbm|\blat\b|host|supernova|vla\b|gmrt|integral"
+)
 _RETRACTING_SENTENCE = re.compile(
     rf"we (?:\w{{1,9}} ){{0,2}}(?:retract|withdraw) (?:\S{{1,12}} ){{0,4}}{_CANDIDATE}"
 )
@@ -44,7 +46,8 @@ _WRONG_MAGNITUDES = re.compile(
 
 def find_withdrawal(subject: str, lower: str, has_points: bool) -> Withdrawal:
     """From the subject and the body, in lower case. A corrected position withdraws nothing."""
-    is_about_candidate = _OPTICAL.search(subject) and not _OTHER_MATTER.search(subject)
+    is_optical = not _OTHER_MATTER.search(subject)
+    is_about_candidate = is_optical and _OPTICAL.search(subject)
     is_retraction = bool(
         (_RETRACTING_SUBJECT.search(subject) and is_about_candidate)
         or (("retract" in lower or "withdraw" in lower) and _RETRACTING_SENTENCE.search(lower))
@@ -52,8 +55,10 @@ def find_withdrawal(subject: str, lower: str, has_points: bool) -> Withdrawal:
     numbers = _CITED.findall(subject)
     if is_retraction:
         numbers = numbers or _CITED_CANDIDATE.findall(lower)[:1]
-    elif CORRECTION.search(subject) and (has_points or _WRONG_MAGNITUDES.search(lower)):
+    elif CORRECTION.search(subject) and (
+        has_points or (is_optical and _WRONG_MAGNITUDES.search(lower))
+    ):
         numbers = numbers or ["".join(each) for each in _CITED_MISTAKE.findall(lower)[:1]]
-    elif not _RETRACTING_SUBJECT.search(subject) or _OTHER_MATTER.search(subject):
+    elif not _RETRACTING_SUBJECT.search(subject) or not is_optical:
         numbers = []
     return Withdrawal(tuple(sorted(set(map(int, numbers)))), is_retraction)

@@ -1,0 +1,341 @@
+"""Photometry in circulars. Every text is our own, in the manner of the real ones."""
+
+import random
+from math import isnan
+
+import numpy as np
+import pytest
+from astropy.time import Time
+
+from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
+
+SUBJECT = "GRB 310214A: optical observations"
+OPENING = "A. Author reports:\n\nWe imaged the field, starting 2.0 hours after the burst.\n"
+FIVE_TO_THREE_SIGMA = 0.5546  # the flux is 3/5 as large
+
+
+def read(text, subject=SUBJECT):
+    return read_afterglow(subject, OPENING + text)
+
+
+def written(found):
+    """As `r=20.1 g>22`."""
+    if found is None:
+        return ""
+    points = found.photometry
+    rows = zip(points.filter, points.is_limit, points.mag, strict=True)
+    return " ".join(f"{name}{'=>'[int(limit)]}{round(mag, 2):g}" for name, limit, mag in rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The afterglow has r' = 20.13 +/- 0.05 mag.", "r=20.13"),
+        ("The afterglow has z = 19.3 mag.", "z=19.3"),
+        ("The afterglow has Rc=18.2 and Ic ~ 17.6.", "R=18.2 I=17.6"),
+        ("We measure r = (19.65 ± 0.01) mag.", "r=19.65"),
+        ("We measure an R-band magnitude of 19.3.", "R=19.3"),
+        ("We measure 19.3 mag in the i band.", "i=19.3"),
+        ("We obtain:\n g 21.20 +- 0.10\n r 20.40 +- 0.05\n u > 22", "g=21.2 r=20.4 u>22"),
+        ("We obtain these upper limits:\n g' 21.7\n r' 22.1", "g>21.7 r>22.1"),
+        ("Nothing is seen down to R ~ 21.5 mag.", "R>21.5"),
+        ("Nothing is seen, Rlim = 16.8.", "R>16.8"),
+        ("The source seen by NOT is detected at R ~ 21.6.", "R=21.6"),
+        ("Against nearby USNO-B1 stars, we find R = 19.2.", "R=19.2"),
+        ("The afterglow reported by Li et al. (GCN 101) has r = 20.5.", "r=20.5"),
+        ("The afterglow has R = 19.5, assuming R = 16.2 for a star.", "R=19.5"),
+        ("We find r = 20.5 +/- 0.1. The limiting magnitude is r = 22.5.", "r=20.5"),
+        ("Source 1:\nr = 20.1 mag,\ng > 21.6 mag,\nSource 2:\nr = 20.3 mag", "r=20.1 g>21.6"),
+        ("In XRT source 2 we measure i = 22.0 +/- 0.2.", "i=22"),
+        ("We measure g\ufffd = 21.9 \ufffd 0.1 mag.", "g=21.9"),
+    ],
+)
+def test_sentences_and_lists(text, expected):
+    assert written(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The star at the edge of the circle has R = 14.2.",
+        "An R = 12.5 star lies close by.",
+        "We used NOMAD1 1034-0036172 (R = 14.22, V = 15.03) as the comparison.",
+        "Using the star at 14:23:28, for which we derive Rc = 15.10, we calibrated the images.",
+        "We detect the host galaxy, and we measure r = 23.4 +/- 0.1.",
+        "A nearby red object has i = 21.0.",
+        "We see a galaxy in the circle. It has r = 21.3.",
+        "The object is listed in the SDSS with r = 21.9.",
+        "For this star, we derive B = 19.1.",
+        "Reference images of the field reach r > 20.2.",
+        "The DSS limit is R = 20.5.",
+        "Li et al. (GCN 101) found r = 19.1.",
+        "This is fainter than the value reported by Li, r = 19.1.",
+        "The afterglow was at r = 19.1 (Li et al., GCN 101).",
+        "Extrapolation gives R = 23.0 tonight.",
+        "The colour is g-r = 10.5, and the extinction A_R = 5.1.",
+        "The redshift is z = 6.3.",
+        "The resolution of the spectrum is R ~ 20.",
+        "The exposure in R = 20 min.",
+        "We took an R-band exposure of 20 min.",
+        "The afterglow has CR = 18.2 and L = 18.5.",
+        "Our unfiltered images give R = 18.2.",
+        "The afterglow has white = 18.2 +/- 0.1.",
+        "Nothing is seen down to 21.0 and 21.2 in the R and i filters.",
+        "We find r = 18.0 +/- 0.1. We find r = 20.0 +/- 0.1.",
+        "We covered 60% of the error box, down to r > 20.5.",
+        "Our 40 tiles reach r > 20.5.",
+        "We find r = 19.0 +/- 0.1. We conclude that it is unrelated to the burst.",
+        "There are two candidates. One, at RA = 10.1, has r = 19.0. One is at RA = 10.3.",
+        "Reference stars:\nID RA Dec R err\n1 10.123 20.456 17.28 0.02",
+        "The magnitudes of the host galaxy are:\nT-T0(d) Filter Mag Err\n30.1 r 23.40 0.10",
+        "We measure J = 18.0 +/- 0.1.",
+    ],
+)
+def test_what_is_not_surely_the_afterglow_is_left_out(text):
+    assert written(read("In our optical images: " * ("\n" not in text) + text)) == ""
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "LIGO/Virgo S310214a: optical observations",
+        "GRB 310214A: the host galaxy",
+        "GRB 310214A: field calibration",
+        "GRB 310214A: detection of the supernova",
+    ],
+)
+def test_other_subjects_give_nothing(subject):
+    assert read("We measure r = 20.1 +/- 0.1 mag.", subject) is None
+
+
+@pytest.mark.parametrize(
+    ("table", "expected", "hours"),
+    [
+        (
+            "Date UT start t-T0 Filter Exp. OT Err. UL(3sigma)\n (mid, days) (s)\n"
+            "2031-02-14 16:47:23 0.125 R 21*300 20.10 0.30 22.0\n"
+            "2031-02-15 16:47:23 1.125 R 21*300 n/d n/d 22.4",
+            "R=20.1 R>22.4",
+            [3, 27],
+        ),
+        (
+            "T0+[hour] MID-UT T-EXP[sec] g' Rc Ic\n------\n"
+            "5.5 11:34:54 540.0 >20.1 18.48+/-0.11 18.13+/-0.13",
+            "g>20.1 R=18.48 I=18.13",
+            [5.5] * 3,
+        ),
+        (
+            "| t-t0 (hours) | Filter | Exposure (s) | Limiting Magnitude (5-sigma, AB) |\n"
+            "| --- | --- | --- | --- |\n| 19.75 | r' | 4x300 | 21.8 |",
+            "r>22.35",
+            [19.75],
+        ),
+        (
+            "t_mid (min) exp(s) filt mag merr\n15.0 20.0 SDSS-R 16.40 0.10\n30.0 20.0 CR 17.0 0.1",
+            "r=16.4",
+            [0.25],
+        ),
+        (
+            "These are our upper limits:\nFilter Tmid(h) Mag\nV 3.0 20.1\nB 4.0 20.7",
+            "V>20.1 B>20.7",
+            [3, 4],
+        ),
+        (
+            "Magnitudes and upper limits:\nFilter Tmid(h) Mag Err\nV 3.0 18.4 0.1\nB 4.0 20.7",
+            "V=18.4",
+            [3],
+        ),
+        (
+            "We began at 23:30 UT, 1 hour after the burst.\nUT Filter Mag Err\n"
+            "23:30:00 R 18.00 0.02\n01:00:00 R 19.00 0.03",
+            "R=18 R=19",
+            [1, 2.5],
+        ),
+        ("T-T0(h) g' Rc Ic\n5.5 19.8+-0.3 18.5+-0.3", "", []),
+    ],
+)
+def test_tables(table, expected, hours):
+    found = read(f"Our optical photometry follows.\n{table}\nWe thank the staff.")
+    assert written(found) == expected
+    assert (list(found.photometry.time / 3600) if found else []) == pytest.approx(hours)
+
+
+def test_each_team_keeps_its_conventions():
+    text = "We measure these magnitudes: u = 20.5 +/- 0.1, Z = 19.0 +/- 0.1, J = 18.5 +/- 0.1."
+    assert written(read(text, "GRB 310214A: RATIR observations")) == "u=20.5 z=19 J=18.5"
+    assert written(read(text, "GRB 310214A: Mephisto observations")) == "z=19"
+    text = "It was at 22.1+/-0.2 mag in AB magnitude in VT_R, and VT_B=23.3+/-0.3 mag."
+    assert written(read(text, "GRB 310214A: SVOM/VT observations")) == "vt_r=22.1 vt_b=23.3"
+
+
+def test_uvot_table():
+    found = read(
+        "The detections and 3-sigma upper limits are:\n"
+        "Filter T_start(s) T_stop(s) Exp(s) Mag\n"
+        "white_FC 100 250 147 18.10 +/- 0.05\n"
+        "  600 12,000 20 19.00 +/- 0.15\n"
+        "v 300 500 196\n17.50+-0.10\n"
+        "w1 700 900 19 >19.6\n"
+        "They are not corrected for the reddening of E(B-V) = 0.04.",
+        "GRB 310214A: Swift/UVOT Detection",
+    )
+    points = found.photometry
+    assert written(found) == "uvot_white=18.1 uvot_white=19 uvot_v=17.5 uvot_uvw1>19.6"
+    assert points.time.tolist() == [175, 6300, 400, 800]
+    np.testing.assert_equal(points.mag_err, [0.05, 0.15, 0.1, np.nan])
+    assert points.is_vega.all()
+    assert (points.ebv == 0.04).all()
+
+
+def first_alert(middle):
+    return read_afterglow(
+        "GRB 310214A: Swift detection of a burst",
+        "UVOT took a finding chart exposure of 150 seconds with the White filter\n"
+        f"starting 80 seconds after the BAT trigger. {middle} The extinction, at E(B-V) of 0.12.",
+    )
+
+
+def test_finding_chart():
+    found = first_alert(
+        "There is a candidate afterglow. The estimated magnitude is 17.25 with a 1-sigma error "
+        "of about 0.14."
+    )
+    points = found.photometry
+    assert written(found) == "uvot_white=17.25"
+    assert (points.time[0], points.mag_err[0], points.ebv[0]) == (155, 0.14, 0.12)
+
+
+@pytest.mark.parametrize(
+    ("image", "sources", "expected"),
+    [
+        ("100%", "100%", "uvot_white>19.6"),
+        ("none", "100%", "uvot_white>18"),
+        ("25%", "100%", "uvot_white>18"),
+        ("25%", "60%", ""),
+    ],
+)
+def test_finding_chart_limit_needs_coverage(image, sources, expected):
+    found = first_alert(
+        f"No credible candidate is there. The sub-image covers {image} of the XRT error circle. "
+        "The typical 3-sigma upper limit has been about 19.6 mag. The list made on-board covers "
+        f"{sources} of the XRT error circle. The list of sources is typically complete to 18 mag."
+    )
+    assert written(found) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("We find r = 20.1 mag.", [7200]),
+        ("From 3 to 5 hours after the trigger we find r = 20.1 mag.", [14400]),
+        ("At 1 h 10 min after the GRB we find r = 20.1 mag.", [4200]),
+        ("Our magnitudes are t0+20s to t0+80s : R > 16.0", [50]),
+        ("We find r = 19.0 mag at T0+1 h and r = 20.1 mag at T0+3 h.", [3600, 10800]),
+        ("At T0+1 h we find r = 19.0 mag, and at T0+3 h r = 20.1 mag.", [3600, 10800]),
+        ("In a 300 s image, 20 s after the notice, we find r = 20.1 mag.", [7200]),
+    ],
+)
+def test_times_since_the_trigger(text, seconds):
+    assert read(text).photometry.time.tolist() == pytest.approx(seconds)
+
+
+@pytest.mark.parametrize(
+    ("subject", "when", "iso"),
+    [
+        (SUBJECT, "2031-02-14 21:43:22 UT", "2031-02-14T21:43:22"),
+        (SUBJECT, "Feb 15.25 UT", "2031-02-15T06:00:00"),
+        (SUBJECT, "03:30 UT on 15 February 2031", "2031-02-15T03:30:00"),
+        ("GRB 301231A: optical observations", "Jan 1.5 UT", "2031-01-01T12:00:00"),
+    ],
+)
+def test_dates(subject, when, iso):
+    found = read_afterglow(subject, f"We observed at {when}. We find r = 20.1 mag.")
+    assert found.mjd[0] == pytest.approx(Time(iso, scale="tai").mjd, abs=1e-6)
+    assert isnan(found.photometry.time[0])
+
+
+def test_the_triggers_time_is_not_the_observations():
+    text = "We observed the burst that triggered Swift at 2031-02-14 03:00:00 UT. We find r = 20.1."
+    assert isnan(read_afterglow(SUBJECT, text).mjd[0])
+
+
+def test_limits_are_brought_to_three_sigma():
+    points = read("We find r = 20.0 +/- 0.1 and a 5-sigma limit of g > 21.0 mag.").photometry
+    assert points.mag.tolist() == pytest.approx([20, 21 + FIVE_TO_THREE_SIGMA], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_vega"),
+    [
+        ("We find r = 20.1 and R = 19.9 mag.", [False, True]),
+        ("We find R = 19.9 and J = 18.0. These magnitudes are in the AB system.", [False, False]),
+        ("We find r = 20.1 (AB), and H = 16.3 (Vega).", [False, True]),
+        ("Against 2MASS stars, we find J = 18.0 mag.", [True]),
+    ],
+)
+def test_systems(text, is_vega):
+    assert read(text).photometry.is_vega.tolist() == is_vega
+
+
+@pytest.mark.parametrize(
+    ("remark", "ebv"),
+    [
+        ("It is not corrected for the Galactic reddening of E(B-V) = 0.30.", 0.3),
+        ("It is corrected for the Galactic reddening of E(B-V) = 0.30.", 0.0),
+        ("After correcting for extinction, the spectrum is blue.", np.nan),
+        ("The fit needs a host reddening of E(B-V) = 0.30.", np.nan),
+    ],
+)
+def test_extinction(remark, ebv):
+    np.testing.assert_equal(read(f"We find r = 20.1 mag. {remark}").photometry.ebv, [ebv])
+
+
+@pytest.mark.parametrize(
+    ("subject", "text", "expected"),
+    [
+        ("correction to GCN 4100", "The magnitude is r = 20.1.", ((4100,), False, "r=20.1")),
+        (
+            "retraction of the optical candidate",
+            "The candidate that we reported (GCN 4100) stays at r = 20.1 mag.",
+            ((4100,), False, ""),
+        ),
+        (
+            "further optical imaging",
+            "A source in the XRT circle (GCN 4099) is steady. We retract our candidate.",
+            ((), True, ""),
+        ),
+    ],
+)
+def test_withdrawals(subject, text, expected):
+    found = read(text, f"GRB 310214A: {subject}")
+    assert (found.withdraws, found.retracts_afterglow, written(found)) == expected
+
+
+@pytest.mark.parametrize(
+    ("subject", "text"),
+    [
+        ("correction to GCN 4100", "The declination lacked its sign."),
+        ("retraction of the redshift in GCN 4100", "We retract the redshift."),
+        ("retraction of the XRT candidate", "The X-ray source is steady."),
+    ],
+)
+def test_other_corrections_withdraw_no_magnitudes(subject, text):
+    assert read(text, f"GRB 310214A: {subject}") is None
+
+
+def test_any_jumble_gives_possible_points_or_nothing():
+    pieces = (
+        *("r", "z'", "Rc", "J", "white", "VT_B", "=", ">", "~", "+/-", "(", ")", "|", "-", ":"),
+        *("19.3", "29.999", "5.0", "0.1", "0", "1.9", "60000.5", "9999999", "3x60", "n/d", "AB"),
+        *("mag", "limit", "10 sigma", "2031-02-30", "Feb 31.5", "29:59", "UT", "h after the burst"),
+        *("\nFilter T-T0(h) Mag Err UL\n", "\nMJD Exp g' Rc\n", "\n", "\n", "E(B-V) = 9.9", "&#0;"),
+    )
+    chance, read_some = random.Random(0), 0
+    for _ in range(1500):
+        text = " ".join(chance.choices(pieces, k=60))
+        found = read(text, chance.choice((SUBJECT, "GRB 319999: UVOT", "")))
+        if found:
+            read_some += 1
+            assert len(found.mjd) == len(found.photometry)
+            assert not (found.photometry.time < 0).any()
+    assert read_some > 100
