@@ -2,7 +2,8 @@
 
 import operator
 import os
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -122,19 +123,22 @@ class Estimator:
         self,
         table: Any,
         *,
-        columns: Mapping[str, str] | None = None,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
         merge: bool = False,
         progress: Callable[[int], object] | None = None,
     ) -> Results:
         """Score a path, an astropy Table, a DataFrame, a dict of arrays, or a list of those.
 
-        `columns` maps fields to columns that are not recognised by name. With `merge`, there is one
+        `columns` maps fields to columns that are not recognised by name, and `ignore` to any that
+        are not to be read. What is left out or assumed gives a warning. With `merge`, there is one
         row for each burst, from all its measurements. `progress` is called with the number of rows
         in each finished block.
         """
         from grbz_infer.readers.catalog import read_catalog
 
         catalog = read_catalog(table, columns, merge=merge)
+        for note in catalog.notes:
+            warnings.warn(note, stacklevel=2)
         if merge:
             catalog.require_times()
         return self.predict_measurements(catalog.measurements, merge=merge, progress=progress)

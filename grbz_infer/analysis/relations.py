@@ -58,6 +58,8 @@ class Correlation:
     """For pseudo-redshifts: the fit minus the null, with paired errors."""
     joined: int = 0
     """The number of input rows that were merged into another of the same burst."""
+    quoted: int = 0
+    """The number of bursts with their table's own Eiso or Liso, in its cosmology and band."""
 
     @property
     def axes(self) -> tuple[tuple[str, str], tuple[str, str]]:
@@ -105,6 +107,7 @@ class Correlation:
                 "band": {name: values.tolist() for name, values in band.items()},
                 "left_out": self.left_out,
                 "joined": self.joined,
+                "quoted": self.quoted,
                 **self.frame.metadata(),
             }
         )
@@ -152,19 +155,24 @@ def _points(emission: Emission, z: Floats, log_isotropic: Floats, invert: bool) 
 
 
 def _usable(
-    bursts: Measurements, relation: str, cuts: dict[str, Mask]
+    bursts: Measurements, relation: str, cuts: dict[str, Mask], may_quote: bool = False
 ) -> tuple[Emission, Mask, dict[str, int]]:
-    """The emission of the bursts that pass every cut, which they are, and what each cut cost."""
+    """The emission of the bursts that pass every cut, which they are, and what each cut cost.
+
+    With `may_quote`, a burst whose table gives its Eiso or Liso needs no more than an Epeak.
+    """
     if relation not in RELATIONS:
         raise InputError(f"the relation must be {' or '.join(RELATIONS)}, not {relation!r}")
     at_peak = relation == "yonetoku"
     emission = read_emission(bursts, at_peak)
     spectrum, brightness = ("peak spectrum", "peak flux") if at_peak else ("spectrum", "fluence")
     has_own_fit = given(bursts.column("peak_alpha" if at_peak else "alpha"))
+    is_quoted = may_quote & (bursts.column(RELATIONS[relation][0]) > 0)
+    is_quoted &= (given(emission.epeak) & ~emission.is_poor)[:, 0]
     cuts = cuts | {
-        f"no {spectrum}": has_own_fit,
-        "poor fit": emission.has_spectrum,
-        f"no {brightness}": given(emission.brightness[:, 0]),
+        f"no {spectrum}": has_own_fit | is_quoted,
+        "poor fit": emission.has_spectrum | is_quoted,
+        f"no {brightness}": given(emission.brightness[:, 0]) | is_quoted,
     }
     kept, left_out = np.ones(len(bursts), bool), {}
     for reason, passes in cuts.items():
@@ -190,9 +198,22 @@ def fit_measured(
 ) -> Correlation:
     """The relation at given redshifts. `cuts` holds the bursts that pass each further cut."""
     cuts = (cuts or {}) | {"no measured redshift": given(z)}
-    emission, kept, left_out = _usable(bursts, relation, cuts)
-    points = _points(emission, z[kept], emission.log_isotropic(z[kept, None], frame)[:, 0], invert)
-    return Correlation(relation, invert, fit_line(*points), points, left_out, frame)
+    emission, kept, left_out = _usable(bursts, relation, cuts, may_quote=True)
+    value, error = (bursts.column(RELATIONS[relation][0] + end)[kept] for end in ("", "_err"))
+    with np.errstate(all="ignore"):
+        computed = emission.log_isotropic(z[kept, None], frame)[:, 0]
+        is_quoted = (value > 0) & ~(emission.has_spectrum & given(emission.brightness[:, 0]))
+        log_isotropic = np.where(is_quoted, np.log10(value), computed)
+    emission = replace(
+        emission,
+        brightness=np.where(is_quoted[:, None], value[:, None], emission.brightness),
+        brightness_err=np.where(
+            is_quoted[:, None], np.nan_to_num(error[:, None]), emission.brightness_err
+        ),
+    )
+    points = _points(emission, z[kept], log_isotropic, invert)
+    fit = fit_line(*points)
+    return Correlation(relation, invert, fit, points, left_out, frame, quoted=int(is_quoted.sum()))
 
 
 def _fixed_order(emission: Emission, distribution: Distribution) -> Indices:
@@ -254,7 +275,7 @@ def correlate(
     collapsars = {status: ~results.has_status(status) for status in ("short", "merger")}
     if redshifts == "measured":
         # A burst that this model cannot score may still have all that the relation needs.
-        is_sound = ~results.has_status("invalid_input") & given(results.measurements.column("t90"))
+        is_sound = ~results.has_status("invalid_input")
         cuts = collapsars | {"missing or invalid input": is_sound}
         fit = fit_measured(results.measurements, results.z_measured, relation, frame, invert, cuts)
         return replace(fit, joined=results.joined)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.inference.evidence import LIMIT
 from grbz_infer.inference.features import prepare_table
 from grbz_infer.inference.flags import EXTRAPOLATED
@@ -84,6 +85,9 @@ def _photometry_kinds(results: Results) -> tuple[str, ...]:
 def _of_model(results: Results, manifest: Manifest) -> Iterator[Trust]:
     name = manifest["name"]
     left = results.ok & (results.model == name)
+    batses = left & (results.measurements.column("instrument") == CODE_OF["batse"])
+    yield Trust(np.flatnonzero(batses), name, "BATSE's, which no redshift has tested", None)
+    left &= ~batses
     limited = left & results.has_evidence(LIMIT)
     yield Trust(np.flatnonzero(limited), name, "with a limit on z", None)
     left &= ~limited

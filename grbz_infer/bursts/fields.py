@@ -132,6 +132,13 @@ FIELDS: dict[str, Field] = (
     }
 )
 
+_ANY_ISOTROPIC = (1e44, 1e57)
+ISOTROPIC = {
+    "e_iso": Field("erg", "Isotropic-equivalent energy", _ANY_ISOTROPIC, _ANY_ISOTROPIC),
+    "l_iso": Field("erg/s", "Isotropic-equivalent peak luminosity", _ANY_ISOTROPIC, _ANY_ISOTROPIC),
+}
+"""What a published sample gives in place of a brightness. Only the relations use them."""
+
 LIMITS = ("z_min", "z_max")
 BRIGHTNESS = ("fluence", "peak_photon_flux", "peak_flux")
 SPECTRUM = ("alpha", "beta", "epeak")

@@ -24,6 +24,7 @@ INSTRUMENTS = (
     Instrument("hxmt", "Insight-HXMT", 7.0),
     Instrument("glowbug", "Glowbug", 7.0),
     Instrument("wxt", "Einstein Probe's WXT", 0.25),
+    Instrument("batse", "BATSE", 4.0),
 )
 CODE_OF = {instrument.name: float(code) for code, instrument in enumerate(INSTRUMENTS)}
 """What a reader puts in the mark `instrument`."""

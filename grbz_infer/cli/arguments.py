@@ -56,7 +56,7 @@ def _add_catalog(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FIELD=COLUMN",
-        help="read a field from a column that is not recognised by name",
+        help="read a field from a column, as in 't90=Dur (ms)'; ignore=COLUMN leaves one out",
     )
     parser.add_argument(
         "--threads", type=int, metavar="N", help="default: the usable cores, up to 8"

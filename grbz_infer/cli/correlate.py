@@ -57,6 +57,11 @@ def _describe(correlation: Correlation) -> str:
         f"{f'pivot ({x_unit})':<14}" + "".join(f"{f['pivot']:>20.4g}" for f in fits.values())
     )
     lines += ["", f"Cosmology: {record['cosmo']}. Band: {record['eband']}."]
+    if correlation.quoted:
+        lines.append(
+            f"{correlation.quoted:,} bursts have their table's own Eiso or Liso, whose cosmology "
+            "and band are its authors'."
+        )
     if correlation.joined:
         lines.append(describe_joined(correlation.joined))
     if correlation.left_out:

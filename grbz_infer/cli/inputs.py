@@ -1,9 +1,11 @@
 """What every command on catalogue files starts with."""
 
+import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from grbz_infer.bursts.measurements import Measurements
+from grbz_infer.cli.encoding import printable
 from grbz_infer.cli.progress import progress_bar
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
@@ -16,11 +18,19 @@ if TYPE_CHECKING:
 
 
 def read_files(options: Namespace, merge: bool, keep_columns: bool = False) -> Catalog:
-    """The files' measurements."""
-    columns = dict(options.column)
-    if len(columns) < len(set(options.column)):
+    """The files' measurements. What was left out or assumed goes to standard error."""
+    columns: dict[str, list[str]] = {}
+    for field, text in dict.fromkeys(options.column):
+        columns.setdefault(field, []).append(text)
+    if any(len(texts) > 1 for field, texts in columns.items() if field != "ignore"):
         raise InputError("--column names two columns for one field")
-    return read_catalog(options.files, columns, keep_columns=keep_columns, merge=merge)
+    must_score = (options.command, getattr(options, "redshifts", "")) != ("correlate", "measured")
+    catalog = read_catalog(
+        options.files, columns, keep_columns=keep_columns, merge=merge, must_score=must_score
+    )
+    for note in catalog.notes:
+        print(f"grbz-infer: note: {printable(note)}", file=sys.stderr)
+    return catalog
 
 
 def estimator_for(options: Namespace) -> Estimator:

@@ -19,6 +19,10 @@ def run(options: Namespace) -> None:
         "Input": "; ".join(map(_identify, options.files)),
         "Columns": describe_columns(catalog.used),
     }
+    for number, note in enumerate(catalog.notes, 1):
+        for source in options.files:
+            note = note.replace(source, Path(source).name)
+        provenance[f"Note {number}"] = note
     page = report_page(results, frame, provenance)
     with atomic_write(options.output, options.overwrite) as file:
         file.write(page.encode(errors="replace"))

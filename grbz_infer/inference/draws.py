@@ -5,15 +5,17 @@ from math import nan
 
 import numpy as np
 
+from grbz_infer.bursts.fields import SPECTRUM
 from grbz_infer.bursts.measurements import Values
 from grbz_infer.bursts.names import name_key, name_keys
-from grbz_infer.physics.elementwise import Each, or_else
+from grbz_infer.physics.elementwise import Each, any_of, or_else, where
 
 _KEY_FIELDS = ("t90", "fluence", "peak_photon_flux", "peak_flux")
 """With the name, these tell one burst from another."""
 
 _WORD = (1 << 64) - 1
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
+_SHAPE_FACTORS = (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)
 
 
 def _mix(state: Each) -> Each:
@@ -26,14 +28,20 @@ def _mix(state: Each) -> Each:
 def uniform_draw(names: Each, values: Values, seed: int) -> Each:
     """A number between 0 and 1 for each burst."""
     keys = [or_else(values.get(field, nan), 0.0) for field in _KEY_FIELDS]
+    # A burst without a name has only its spectrum besides. Zeros add nothing to the others.
+    is_unnamed = names == ""
+    shape = (where(is_unnamed, or_else(values.get(field, nan), 0.0), 0.0) for field in SPECTRUM)
+    keys += shape if any_of(is_unnamed) else ()
     state: Each
     if isinstance(names, str):
         state = name_key(names)
         keys = array("I", array("f", keys).tobytes()).tolist()
     else:
         state = name_keys(names)
-        keys = [np.asarray(key, np.float32).view(np.uint32) for key in keys]
+        keys = [np.asarray(key, np.float32).view(np.uint32).astype(np.uint64) for key in keys]
     state = _mix(state ^ _mix((seed + _GOLDEN_RATIO) & _WORD))
-    for bits in keys:
+    for bits in keys[: len(_KEY_FIELDS)]:
         state = (state * _GOLDEN_RATIO + bits) & _WORD
+    for bits, factor in zip(keys[len(_KEY_FIELDS) :], _SHAPE_FACTORS, strict=False):
+        state = (state + bits * factor) & _WORD
     return ((_mix(state) >> 12) + 0.5) / (1 << 52)

@@ -1,27 +1,31 @@
 """Reading any number of files or tables as one catalogue."""
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, PLACE
+from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, ISOTROPIC, PLACE
 from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.errors import InputError
 from grbz_infer.readers import named, photometry
 from grbz_infer.readers.files import read_file
 from grbz_infer.readers.limits import check_shape
-from grbz_infer.readers.publishers import konus, swift
-from grbz_infer.readers.publishers.publisher import Piece, Publisher
-from grbz_infer.readers.tables.headers import field_of, parse_header, squeeze
-from grbz_infer.readers.tables.reading import Reading
+from grbz_infer.readers.publishers.publisher import Piece
+from grbz_infer.readers.tables.headers import INDIRECT, field_of, parse_header, squeeze
+from grbz_infer.readers.tables.meaning import match_fields
 from grbz_infer.readers.tables.table import Interest, RawTable, from_memory, tidy_columns
 
-PUBLISHERS = (konus.PUBLISHER, swift.PUBLISHER)
+Columns: TypeAlias = Mapping[str, str | Sequence[str]]
+"""The column of each field. `ignore` takes any number of columns that are not to be read."""
+_Choices: TypeAlias = Sequence[tuple[str, str]]
+
+_CHOOSABLE = {*FIELDS, *ISOTROPIC, *INDIRECT, *photometry.FIELDS, "name", "ignore"}
 
 
 @dataclass
@@ -35,6 +39,8 @@ class Catalog:
     """With `keep_columns`, the tables whose rows are the measurements, in order."""
     untimed: list[str]
     """Each source with a column of trigger times of which none could be read."""
+    notes: list[str]
+    """Tables and columns that were left out, and anything that was assumed."""
 
     def require_times(self) -> None:
         """Refuse to merge on names alone where the times were meant to count."""
@@ -50,39 +56,35 @@ def _blaming(source: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        hint = "; the file is not UTF-8, so save it as that" if "\ufffd" in str(error) else ""
-        raise InputError(f"{source}: {error}{hint}") from error
+        raise InputError(f"{source}: {error}") from error
 
 
 def read_catalog(
     source: Any,
-    columns: Mapping[str, str] | None = None,
+    columns: Columns | None = None,
     *,
     keep_columns: bool = False,
     merge: bool = False,
+    must_score: bool = True,
 ) -> Catalog:
     """Read a path (`-` for standard input), a table in memory, or a list of either.
 
-    `columns` maps fields to the columns that hold them, for those not recognised by name. If the
-    rows are to be merged, one table may supply what another lacks.
+    If the rows are to be merged, one table may supply what another lacks. Without `must_score`, a
+    table needs no duration or brightness.
     """
-    chosen = dict(columns or {})
-    if unknown := chosen.keys() - FIELDS.keys() - {"name"}:
+    chosen = [(f, t) for f, given in (columns or {}).items() for t in np.atleast_1d(given).tolist()]
+    if unknown := {field for field, _ in chosen} - _CHOOSABLE:
         raise InputError(f"{min(unknown)!r} is not a burst field; see grbz-infer burst --help")
-    chosen_keys = {squeeze(header) for header in chosen.values()}
-
-    def knows(header: str) -> bool:
-        is_chosen = not chosen_keys.isdisjoint((squeeze(header), parse_header(header).key))
-        readers = (named, photometry, *PUBLISHERS)
-        return is_chosen or any(reader.knows(header) for reader in readers)
-
-    sources = source if isinstance(source, list | tuple) else [source]
-    if not sources:
+    is_many = isinstance(source, list | tuple) and not hasattr(source, "keys")
+    if not (sources := source if is_many else [source]):
         raise InputError("there is nothing to read")
-    opened = [each for item in sources for each in _open(item, Interest(knows, keep_columns))]
-    opened, points = _split_photometry(opened)
-    pieces = list(_interpret(opened, chosen))
-    _require_scorable(pieces, merge, bool(points))
+    files = [_open(each, chosen, keep_columns) for each in sources]
+    _choose([table for file in files for table in file if isinstance(table, RawTable)], chosen)
+    notes: list[str] = []
+    opened, points = _split_photometry([t for file in files for t in _of_bursts(file, notes)])
+    pieces = list(_interpret(opened))
+    _refuse_any(pieces, merge, bool(points), must_score)
+    notes += [f"{piece.table.source}: {note}" for piece in pieces for note in piece.notes]
     check_shape(sum(len(piece.measurements) for piece in pieces), 0)
     used: dict[str, list[str]] = {}
     for each in [piece.used for piece in pieces] + [table.used for table in points]:
@@ -100,6 +102,7 @@ def read_catalog(
         used,
         tables if keep_columns else [],
         [piece.table.source for piece in pieces if _is_untimed(piece)],
+        list(dict.fromkeys(notes)),
     )
 
 
@@ -112,7 +115,7 @@ def _split_photometry(
             if isinstance(each, RawTable) and photometry.is_photometry(each):
                 points.append(photometry.read_points(each))
                 # A catalogue may give each burst one magnitude beside its gamma rays.
-                if "t90" not in (field_of(column.header) for column in each.columns):
+                if "t90" not in match_fields(each)[0]:
                     continue
             others.append(each)
     return others, points
@@ -124,8 +127,7 @@ def add_photometry(burst: Measurement, *sources: Any) -> Measurement:
     for source in sources:
         if isinstance(source, list | tuple):
             source = photometry.typed_table(source)
-        interest = Interest(lambda header: named.knows(header) or photometry.knows(header))
-        if not (points := _split_photometry(_open(source, interest))[1]):
+        if not (points := _split_photometry(_open(source))[1]):
             raise InputError("photometry needs the columns filter and mag")
         tables += points
     if len({name for table in tables for name in table.names.tolist()} - {""}) == 1:
@@ -148,77 +150,115 @@ def _is_untimed(piece: Piece) -> bool:
 
 def read_redshifts(path: str) -> NDArray[Any]:
     """The redshift column of a file that need hold nothing else."""
-    table = _open(path, Interest(named.knows))[0]
-    table = table.table if isinstance(table, Piece) else table
-    columns = [column for column in table.columns if field_of(column.header) == "redshift"]
-    with _blaming(table.source):
-        if len(columns) != 1:
+    tables = [each for each in _open(path) if isinstance(each, RawTable)]
+    for table in tables:
+        table.columns = [c for c in table.columns if field_of(c.header) == "redshift"]
+    with _blaming(path):
+        if not (pieces := [named.read_named([table]) for table in tables if table.columns]):
             raise InputError("it must have one column called redshift or z")
-        return Reading(table, columns).numbers(columns[0], "redshift")
+        for problem in (problem for piece in pieces for problem in piece.problems):
+            raise InputError(problem)
+    return np.concatenate([piece.measurements.values["redshift"] for piece in pieces])
 
 
-def _open(source: Any, interest: Interest) -> list[RawTable | Piece]:
+def _open(source: Any, chosen: _Choices = (), keep_all: bool = False) -> list[RawTable | Piece]:
     """A source's tables, or its messages, which need no interpreting."""
+    stems = {parse_header(text).stem for _, text in chosen} - {""}
+    readers = (named, photometry, *named.PUBLISHERS)
+
+    def knows(header: str) -> bool:
+        return parse_header(header).stem in stems or any(each.knows(header) for each in readers)
+
     if not isinstance(source, str | os.PathLike):
-        return [from_memory(source)]
+        is_table_list = isinstance(source, list) and hasattr(source, "keys")  # astroquery's
+        return [from_memory(table) for table in (source if is_table_list else [source])]
     name = "standard input" if source == "-" else os.fspath(source)
     with _blaming(name):
-        found = read_file(source, interest)
+        found = read_file(source, Interest(knows, keep_all))
         if isinstance(found, Piece):
             return [found]
-        tables = [t for t in found if _catalogue_of(t)[1]] or [_likeliest(found, interest)]
-        if not all(table.rows for table in tables):
+        if not any(table.rows for table in found):
             raise InputError("it has a header but no rows")
-    for table in tables:
+    for table in found:
         tidy_columns(table)
         table.source = name
-    return [*tables]
+    return [table for table in found if table.rows]
 
 
-def _likeliest(tables: list[RawTable], interest: Interest) -> RawTable:
-    """Of a file's sheets or extensions, the one with the most known columns."""
-    scores = [sum(interest.knows(column.header) for column in table.columns) for table in tables]
-    best = [table for table, score in zip(tables, scores, strict=True) if score == max(scores)]
-    if len(best) > 1 and max(scores) > 1:
-        titles = " and ".join(repr(table.title) for table in best[:2])
-        raise InputError(f"its tables {titles} both hold bursts; save the one to score by itself")
-    return best[0]
+def _choose(tables: list[RawTable], chosen: _Choices) -> None:
+    """Tell each column what the user says of it. One table at least must have the column."""
+    for field, text in chosen:
+        shorter = re.sub(r" *\([^()]*\)$", "", text)
+        forms = (
+            (str, text),
+            (squeeze, text),
+            (squeeze, shorter),
+            (lambda t: parse_header(t).key, text),
+        )
+        for table in tables:
+            matches = ([c for c in table.columns if form(c.header) == form(t)] for form, t in forms)
+            if len(found := next(filter(None, matches), [])) > 1:
+                raise InputError(
+                    f"{table.source}: more than one column is called {text!r}; rename one"
+                )
+            for column in found:
+                column.chosen[field] = text
+        if tables and not any(c.chosen.get(field) == text for t in tables for c in t.columns):
+            raise InputError(f"{tables[0].source}: it has no column {text!r}; {tables[0].listed()}")
 
 
-def _catalogue_of(table: RawTable) -> tuple[Publisher, str] | tuple[None, None]:
-    claims = ((publisher, publisher.catalogue_of(table)) for publisher in PUBLISHERS)
-    return next(((publisher, name) for publisher, name in claims if name), (None, None))
+def _of_bursts(file: list[RawTable | Piece], notes: list[str]) -> list[RawTable | Piece]:
+    """Of a file's tables, all that can be scored, or else the likeliest. The rest are noted."""
+    tables = [each for each in file if isinstance(each, RawTable)]
+    if len(tables) < 2:
+        return file
+    fields = [match_fields(table)[0].keys() for table in tables]
+    is_read = [
+        bool(named.catalogue_of(table)[1] or photometry.is_photometry(table))
+        or not named.lacking([*own, *named.fitted(table)])
+        for table, own in zip(tables, fields, strict=True)
+    ]
+    is_read[fields.index(max(fields, key=len))] |= not any(is_read)
+    for number, (table, own, read) in enumerate(zip(tables, fields, is_read, strict=True), 1):
+        title = repr(table.title) if table.title else number
+        if own and not read:
+            needs = " or ".join(named.lacking(own))
+            notes.append(
+                f"{table.source}: table {title} ({table.rows:,} rows) was not read: it has no "
+                f"column for {needs}"
+            )
+    return [table for table, read in zip(tables, is_read, strict=True) if read]
 
 
-def _interpret(opened: list[RawTable | Piece], chosen: Mapping[str, str]) -> Iterator[Piece]:
-    # A user who names the brightness column has taken the table out of its publisher's hands.
-    by_hand = not chosen.keys().isdisjoint(BRIGHTNESS)
-    tables = [each for each in opened if isinstance(each, RawTable)]
-    for each in opened:
+def _interpret(opened: list[RawTable | Piece]) -> Iterator[Piece]:
+    claims = [named.catalogue_of(t) if isinstance(t, RawTable) else (None, None) for t in opened]
+    for each, claim in zip(opened, claims, strict=True):
         if isinstance(each, Piece):
             yield each
             continue
-        with _blaming(each.source):
-            publisher, catalogue = _catalogue_of(each)
-            if publisher is None or by_hand:
-                yield named.read_named(each, chosen)
-            elif chosen:
-                raise InputError("its publisher's columns are read as they are; leave out --column")
-            elif not publisher.is_split:
-                yield publisher.read([each])
-            elif (own := [t for t in tables if _catalogue_of(t)[1] == catalogue])[0] is each:
-                yield publisher.read(own)
+        publisher, own = claim[0], [each]
+        if publisher and publisher.is_split:
+            own = [
+                t
+                for t, c in zip(opened, claims, strict=True)
+                if c == claim and isinstance(t, RawTable)
+            ]
+        if own[0] is each:
+            with _blaming(each.source):
+                yield named.read_named(own, publisher)
 
 
-def _require_scorable(pieces: list[Piece], merge: bool, has_photometry: bool) -> None:
+def _refuse_any(pieces: list[Piece], merge: bool, has_photometry: bool, must_score: bool) -> None:
+    """Give every cause, in every table, at once."""
     fields = {field for piece in pieces for field in piece.measurements.values}
+    causes = []
     for piece in pieces:
-        if piece.is_messages:
-            continue
-        with _blaming(piece.table.source):
-            own = piece.measurements.values.keys()
-            may_merge = len(pieces) > 1 and bool(own) and not named.lacking(fields)
-            # Beside photometry, a table may give no more than positions, reddening or redshifts.
-            only_adds = has_photometry and own and own.isdisjoint(("t90", *BRIGHTNESS))
-            if not (merge and may_merge) and not only_adds:
-                named.require_scorable(piece, may_merge)
+        own = piece.measurements.values.keys()
+        may_merge = len(pieces) > 1 and bool(own) and not named.lacking(fields)
+        # Beside photometry, a table may give no more than positions, reddening or redshifts.
+        only_adds = has_photometry and own and own.isdisjoint(("t90", *BRIGHTNESS))
+        is_alone = not (merge and may_merge) and not only_adds and (must_score or not own)
+        if found := named.causes(piece, is_alone, may_merge):
+            causes.append(f"{piece.table.source}: {'. Also, '.join(found)}")
+    if causes:
+        raise InputError(". And ".join(causes))

@@ -59,7 +59,7 @@ def read_value(field: str, value: Any, name: str = "") -> dict[str, float] | Non
     if isinstance(value, str | bytes):
         text = value if isinstance(value, str) else value.decode(errors="replace")
         if not (pair := cells.parse_lone_cell(text)):
-            return cells.redshift_limits(text) if field == "redshift" else None
+            return cells.limit_in(field, text)
     else:
         try:
             if isinstance(value, bool | np.bool_):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.bursts.fields import PLACE
 from grbz_infer.bursts.filters import SPELLINGS, filter_name, is_vega
 from grbz_infer.bursts.identity import SECONDS_A_DAY
 from grbz_infer.bursts.known import aliases
@@ -18,17 +19,19 @@ from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Floats, Mask, given, or_else
 from grbz_infer.readers.tables.cells import find_decimal_mark, parse_lone_cell, plain, to_numbers
-from grbz_infer.readers.tables.headers import FALLBACK_NAME_KEYS, field_of, squeeze
-from grbz_infer.readers.tables.reading import Reading
+from grbz_infer.readers.tables.headers import parse_header, squeeze
+from grbz_infer.readers.tables.meaning import Meaning, describe, match_fields
+from grbz_infer.readers.tables.places import read_places
+from grbz_infer.readers.tables.reading import read_names
 from grbz_infer.readers.tables.table import RawColumn, RawTable
 
 _SPELLINGS = {
     "filter": ("band", "filt", "passband", "bandpass"),
     "wavelength": ("lambda", "lambdaeff"),
     "width": ("fwhm",),
-    "mag": ("magnitude", "abmag", "magab", "vegamag", "magvega"),
-    "mag_err": ("magerror", "magnitudeerror", "emag", "dmag", "sigmamag", "err", "error", "sigma"),
-    "mag_limit": ("limit", "limmag", "limitingmag", "upperlimit", "ul", "islimit", "lmag"),
+    "mag": ("magnitude",),
+    "mag_err": ("dmag", "err", "error", "sigma"),
+    "mag_limit": ("limit", "limmag", "limitingmag", "upperlimit", "ul", "islimit"),
     "time": ("t", "dt", "tt0", "tmid", "midtime", "timesincetrigger", "timesinceburst"),
     "mjd": ("mjdobs",),
     "system": ("magsys", "magsystem", "zpsys"),
@@ -51,7 +54,6 @@ _UNITS = {"time": _SECONDS_IN, "wavelength": _ANGSTROM_IN, "width": _ANGSTROM_IN
 _IS_LIMIT = {"1": True, "true": True, "yes": True, "y": True, ">": True}
 _IS_LIMIT |= dict.fromkeys(("0", "false", "no", "n", "", "="), False)
 _NOT_MEASURED = 99.0
-_HEADER = re.compile(r"(.*?)(?: ?[(\[]([^()\[\]]*)[)\]]|[ _/]([a-z]{1,8}))?", re.IGNORECASE)
 _TYPED = re.compile(
     r"(?P<filter>[^=>]+?) ?(?:=|(?=>))(?P<mag>.+?)(?:[ ,:]*\(?(?P<system>AB|Vega)\)?)?"
     r"(?:[ ,]*@ ?(?P<time>[\d.]+(?:e[-+]?\d+)?) ?(?P<unit>[a-z]*?))?(?:[ ,:]+(?P<after>AB|Vega))?",
@@ -70,25 +72,28 @@ class Points(NamedTuple):
     used: dict[str, list[str]]
 
 
-def _meaning(header: str) -> tuple[str | None, str]:
-    """The column that a header names, and any unit or system written beside it."""
-    if name := _COLUMN_OF.get(squeeze(header)):
-        return name, ""
-    match = _HEADER.fullmatch(header[:200].strip())
-    name = _COLUMN_OF.get(squeeze(match[1])) if match else None
-    if match and name and (match[2] or name in _UNITS):
-        return name, match[2] or match[3] or ""
-    return None, ""
+def _meaning(column: RawColumn) -> Meaning:
+    """The column in photometry's own terms, in which `l_mag` is a kind of `mag_limit`."""
+    meaning = describe(column, next(iter(column.chosen), ""), _COLUMN_OF)
+    if meaning.role == "marks":
+        meaning.field += "_limit"
+    if meaning.field not in _SPELLINGS:
+        meaning.field = ""
+    return meaning
+
+
+FIELDS = frozenset(_SPELLINGS)
+"""Those that `--column` may name."""
 
 
 def knows(header: str) -> bool:
     """Whether a table of photometry may have this column."""
-    return _meaning(header)[0] is not None
+    return parse_header(header).stem in _COLUMN_OF
 
 
 def is_photometry(table: RawTable) -> bool:
     """Whether the table has a filter and a magnitude. One with fluxes instead is refused."""
-    names = {_meaning(column.header)[0] for column in table.columns}
+    names = {_meaning(column).field for column in table.columns}
     if names.isdisjoint(("filter", "wavelength")):
         return False
     has_magnitudes = not names.isdisjoint(("mag", "mag_limit"))
@@ -106,20 +111,44 @@ def _factor(name: str, unit: str) -> float:
     raise InputError(f"{name} cannot be in {unit!r}; use one of {', '.join(known)}")
 
 
+def _refuse_unapplied(meaning: Meaning) -> None:
+    """Whatever is said of a column is applied, or stops the run."""
+    name, header = meaning.field, meaning.column.header
+    if name in _UNITS:
+        is_understood = len({_factor(name, unit) for unit in meaning.units}) < 2
+    else:
+        is_understood = all(
+            re.fullmatch(r"(?i)mags?|magnitudes?|d|days?|utc", u) for u in meaning.units
+        )
+    if name == "mag" and not is_understood:
+        raise InputError(f"mag cannot be in {meaning.units[0]!r}; convert fluxes to AB magnitudes")
+    unapplied = {
+        "has a unit or note that is not understood": not is_understood,
+        "is in the rest frame": meaning.frame == "rest",
+        "is not at 3 sigma": name == "mag_limit" and meaning.sigmas not in (1, 3),
+    }
+    for cause in [*meaning.conflicts, *(cause for cause, holds in unapplied.items() if holds)]:
+        raise InputError(f"column {header!r} {cause}; correct it")
+
+
 class _Columns:
     """A table's photometric columns, by their standard names."""
 
     def __init__(self, table: RawTable) -> None:
         self.rows = table.rows
         self.found: dict[str, RawColumn] = {}
-        self.units: dict[str, str] = {}
-        for column in table.columns:
-            name, note = _meaning(column.header)
+        self.meanings: dict[str, Meaning] = {}
+        for meaning in (each for each in map(_meaning, table.columns) if each.field):
+            name, column = meaning.field, meaning.column
             if name in self.found:
                 both = f"{self.found[name].header!r} and {column.header!r}"
-                raise InputError(f"columns {both} could both be {name}; remove one")
-            if name:
-                self.found[name], self.units[name] = column, plain(note or column.unit)
+                ignore = meaning.option(field="ignore")
+                raise InputError(
+                    f"columns {both} could both be {name}; remove one, as with {ignore}"
+                )
+            self.found[name], self.meanings[name] = column, meaning
+            if name not in ("filter", "system"):
+                _refuse_unapplied(meaning)
         self._mark = find_decimal_mark(
             [c for n, c in self.found.items() if n not in ("filter", "system")]
         )
@@ -138,7 +167,11 @@ class _Columns:
             raise InputError(
                 f"{column.texts()[row][:40]!r} in row {row + 1} of {column.header!r} is no number"
             )
-        factor = _factor(name, self.units[name]) if name in _UNITS else 1
+        meaning = self.meanings[name]
+        if meaning.logarithm:
+            values = (np.e if meaning.logarithm == "ln" else 10.0) ** values.astype(np.float64)
+        factor = _factor(name, "".join(meaning.units[:1])) if name in _UNITS else 1
+        factor /= meaning.sigmas if name == "mag_err" else 1
         return values.astype(np.float64) * factor, np.full(
             self.rows, nan
         ) if errors is None else errors
@@ -146,8 +179,6 @@ class _Columns:
 
 def _magnitudes(columns: _Columns) -> tuple[Floats, Floats, Mask]:
     """Each row's magnitude, error, and whether it is a limit. A detection outranks its depth."""
-    if re.search("jy|erg|count", unit := columns.units.get("mag", ""), re.IGNORECASE):
-        raise InputError(f"mag cannot be in {unit!r}; convert fluxes to AB magnitudes")
     texts = [plain(text) for text in columns.texts("mag")]
     is_limit = np.array([text.startswith((">", "≥")) for text in texts], bool)
     mag, inline = columns.numbers("mag", [text.lstrip(">≥= ") for text in texts])
@@ -170,8 +201,10 @@ def _magnitudes(columns: _Columns) -> tuple[Floats, Floats, Mask]:
 
 def _filters(columns: _Columns, wavelength: Floats, rows: Mask) -> tuple[list[str], list[bool]]:
     """The rows' filters, empty for the user's own, and whether each is on the Vega system."""
-    header = columns.found["mag"].header + columns.units["mag"] if "mag" in columns.found else ""
-    stated = next((name for name in ("vega", "ab") if name in header.lower()), "")
+    systems = {each.system for name, each in columns.meanings.items() if "mag" in name} - {""}
+    if len(systems) > 1:
+        raise InputError("its magnitudes are AB in one column and Vega in another; convert one")
+    stated = "".join(systems)
     found: dict[tuple[str, str, bool], tuple[str, bool]] = {}
     keys = zip(
         columns.texts("filter"), columns.texts("system"), given(wavelength).tolist(), strict=True
@@ -194,14 +227,14 @@ def read_points(table: RawTable) -> Points:
     if any(rows.any() for rows, _ in table.faults):
         rows, fault = next(pair for pair in table.faults if pair[0].any())
         raise InputError(f"row {rows.argmax() + 1}: {fault.reason}")
-    columns, reading = _Columns(table), Reading(table, [])
-    by_field = {field_of(c.header) or squeeze(c.header): c for c in reversed(table.columns)}
-    names = reading.names(
-        next((by_field[k] for k in ("name", *FALLBACK_NAME_KEYS) if k in by_field), None)
-    )
-    places = reading.places(
-        {k: by_field[k] for k in ("trigger_time", "ra", "dec") if k in by_field}, names
-    )
+    columns, meanings = _Columns(table), match_fields(table)[0]
+    others = {k: meanings[k].column for k in ("name", *PLACE) if k in meanings}
+    names = read_names(others["name"]) if "name" in others else np.full(table.rows, "")
+    places = {
+        k: read_places(k, others[k].fetch(), names, "".join(meanings[k].units[-1:]))
+        for k in PLACE
+        if k in others
+    }
     mag, error, is_limit = _magnitudes(columns)
     if not (rows := given(mag)).any():
         raise InputError("it has no magnitude or limit")
@@ -214,7 +247,7 @@ def read_points(table: RawTable) -> Points:
         filters, mag[rows], error[rows], is_vega=vega, is_limit=is_limit[rows], time=time, ebv=ebv,
         wavelength=np.where(is_own, wavelength, nan), width=np.where(is_own, width, nan),
     )  # fmt: skip
-    used = reading.used | {name: [column.header] for name, column in columns.found.items()}
+    used = {name: [column.header] for name, column in (others | columns.found).items()}
     return Points(names[rows], photometry, mjd, {k: v[rows] for k, v in places.items()}, used)
 
 

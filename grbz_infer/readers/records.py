@@ -49,7 +49,7 @@ def _read_as_table(record: dict[str, Any], name: str) -> Alert:
     if nested := [key for key, value in record.items() if isinstance(value, list | dict)]:
         return invalid(f"{nested[0]} must be a single value", name)
     try:
-        piece = named.read_named(read_records([record]), {})
+        piece = named.read_named([read_records([record])])
         named.require_scorable(piece)
     except InputError as error:
         return invalid(f"the record cannot be read as a table's row: {error}", name)

@@ -1,7 +1,6 @@
 """When and where the lists and catalogues saw each burst."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 from math import nan
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +12,8 @@ from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.bursts.names import gcn_key
 from grbz_infer.errors import InputError
+from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.readers.files import read_file
-from grbz_infer.readers.tables.cells import parse_cell
-from grbz_infer.readers.tables.places import read_place
 from grbz_infer.readers.tables.table import Interest, RawTable
 
 # The lists do not say whose positions they give.
@@ -50,14 +48,6 @@ def sightings_of(rows: Measurements) -> list[Sighting]:
     return [Sighting(*row) for row in zip(rows.names.tolist(), *places, strict=True)]
 
 
-def _number(text: str) -> float:
-    return (parse_cell(text) or (np.nan,))[0]
-
-
-def _moment(text: str) -> float:
-    return read_place("trigger_time", text) or nan
-
-
 def read_table(path: Path, *headers: str) -> RawTable:
     """A file's table, which must have the given lower-case headers in some letter case."""
     tables = read_file(path, Interest(lambda header: header.lower() in headers, keep_all=True))
@@ -66,35 +56,13 @@ def read_table(path: Path, *headers: str) -> RawTable:
     return tables[0]
 
 
-def _bat_rows(path: Path) -> list[dict[str, str]]:
-    """The table's header is the last of the `##` lines above its rows; the others are notes."""
-    lines = path.read_text("latin-1").splitlines()
-    above = takewhile(lambda line: not line.startswith("GRB"), lines)
-    notes = [line.removeprefix("##") for line in above if line.startswith("##")]
-    if not notes or "Trig_time_UTC" not in notes[-1]:
-        raise InputError(f"{path} lacks the `##` header line of the BAT catalogue's general table")
-    table = [notes[-1], *(line for line in lines if line.startswith("GRB"))]
-    header, *rows = ([cell.strip() for cell in line.split("|")] for line in table)
-    return [dict(zip(header, row, strict=False)) for row in rows]
-
-
 def bat_sightings(path: Path) -> list[Sighting]:
     """The bursts of the BAT catalogue's general table."""
-    return [
-        Sighting(
-            row["GRBname"],
-            _moment(row["Trig_time_UTC"]),
-            _number(row["RA_ground"]),
-            _number(row["DEC_ground"]),
-        )
-        for row in _bat_rows(path)
-    ]
+    return sightings_of(read_catalog(path, must_score=False).measurements)
 
 
 def read_grbweb(path: Path) -> tuple[list[Sighting], set[str]]:
     """The bursts that have a GCN name, and the keys of those that GRBweb gives a redshift."""
-    rows = [line.split() for line in path.read_text("latin-1").splitlines()]
-    # A star marks a name that GRBweb made up.
-    rows = [row for row in rows if row and row[0].startswith("GRB") and "*" not in row[0]]
-    sightings = [Sighting(r[0], _moment(r[-1]), _number(r[3]), _number(r[4])) for r in rows]
-    return sightings, {gcn_key(row[0]) for row in rows if _number(row[11]) > 0}
+    rows = read_catalog(path).measurements
+    rows = rows.take(~np.strings.endswith(rows.names, "*"))  # a name that GRBweb made up
+    return sightings_of(rows), set(map(gcn_key, rows.names[rows.column("redshift") > 0].tolist()))

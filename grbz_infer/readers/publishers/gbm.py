@@ -1,21 +1,23 @@
 """The columns of HEASARC's Fermi-GBM burst catalogue, `fermigbrst`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.bursts.checks import is_poor_fit
-from grbz_infer.bursts.measurements import Measurements
+from grbz_infer.bursts.fields import PEAK_SPECTRUM, SPECTRUM
+from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.bursts.names import bare_name, name_kind
+from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Each, Mask
+from grbz_infer.readers.publishers.publisher import OWN
 from grbz_infer.readers.publishers.spectral_choice import FitColumns, add_fits
-from grbz_infer.readers.tables.reading import Reading
-from grbz_infer.readers.tables.table import RawColumn
-
-PLAIN_FIELDS = {"flux1024": "peak_photon_flux", "flux1024error": "peak_photon_flux_err"}
-"""Columns that are a field as they stand. `t90` and `fluence` have our own names."""
+from grbz_infer.readers.tables.headers import parse_header
+from grbz_infer.readers.tables.meaning import describe
+from grbz_infer.readers.tables.reading import FIT, Reading
+from grbz_infer.readers.tables.table import RawColumn, RawTable
 
 # HEASARC's prefix for an interval, and ours; its column for the brightness, and our field.
 _INTERVALS = {"flnc": ("", "ergflnc", "fluence"), "pflx": ("peak_", "ergflux", "peak_flux")}
@@ -39,20 +41,54 @@ NUMERIC_KEYS = frozenset(
 KEYS = NUMERIC_KEYS | {interval + _BEST_MODEL for interval in _INTERVALS}
 
 
-def is_catalogue(keys: Collection[str], names: NDArray[np.str_]) -> bool:
-    """Whether a table is an export of the catalogue: it has GBM's fits, or Fermi's names."""
-    is_fermis = [name_kind(bare_name(name)) == "fermi" for name in names[:_NAMES_SEEN].tolist()]
-    return not KEYS.isdisjoint(keys) or (bool(is_fermis) and all(is_fermis))
+def take_fits(table: RawTable) -> dict[str, RawColumn]:
+    """The columns of the catalogue's fits, by key, which the general reader is to leave alone.
 
-
-def add_gbm_fits(bursts: Measurements, columns: Mapping[str, RawColumn], reading: Reading) -> None:
-    """Add the catalogue's spectral fits, and the fluence and peak flux that go with each.
-
-    `columns` is by header key. A spectrum that the bursts already have is left alone.
+    Choosing one parameter of a fit chooses that whole fit, and passes over the other.
     """
+    columns: dict[str, RawColumn] = {}
+    passed_over: tuple[str, ...] = ()
+    for column in table.columns:
+        key = parse_header(column.header).key
+        if key.startswith(tuple(_INTERVALS)) and key[4:]:
+            column.published = FIT if key in NUMERIC_KEYS else OWN
+        own_fields = SPECTRUM if key.startswith("flnc") else PEAK_SPECTRUM
+        if key in NUMERIC_KEYS and not column.chosen.keys().isdisjoint(own_fields):
+            passed_over += (key[:4] + ("comp" if "band" in key else "band"),)
+            column.chosen = {}
+        if key in KEYS and not column.chosen and columns.setdefault(key, column) is not column:
+            raise InputError(f"more than one column is called {column.header!r}; remove one")
+    for column in table.columns if columns else ():
+        if "batse" in column.header.lower():  # the same figures in another band
+            column.published = OWN
+    chosen = {field for column in table.columns for field in column.chosen}
+    overruled = tuple(key for _, key, field in _INTERVALS.values() if field in chosen)
+    return {
+        key: column
+        for key, column in columns.items()
+        if not key.startswith(passed_over) and not key.removesuffix("error").endswith(overruled)
+    }
+
+
+def add_fits_to(reading: Reading, columns: Mapping[str, RawColumn]) -> None:
+    """Add the spectral fits, and the fluence and peak flux that go with each."""
+    bursts = reading.bursts
+    kinds = {name_kind(bare_name(name)) for name in bursts.names[:_NAMES_SEEN].tolist()}
+    if columns or kinds == {"fermi"}:
+        bursts.values["instrument"] = np.full(len(bursts), CODE_OF["gbm"], np.float32)
     for interval, (prefix, brightness_key, brightness) in _INTERVALS.items():
         has_fit = any(key.startswith(interval) for key in columns.keys() & NUMERIC_KEYS)
-        if not has_fit or prefix + "epeak" in bursts.values:
+        ours = [reading.meanings[prefix + n] for n in SPECTRUM if prefix + n in reading.meanings]
+        peak = reading.meanings.get(prefix + "epeak")
+        theirs = [c for key, c in columns.items() if key[:4] + key[8:] == interval + "epeak"]
+        if ours and theirs and not (peak and peak.column.chosen):
+            reading.problems.append(
+                f"columns {ours[-1].column.header!r} and {theirs[0].header!r} could both be of "
+                f"the spectrum; add {ours[-1].option(field='' if peak else 'ignore')}"
+                + f" or {ours[-1].option(field='ignore')}"
+                * bool(peak)
+            )
+        if not has_fit or peak:
             continue
         has_tail = _best_has_tail(columns.get(interval + _BEST_MODEL), len(bursts))
         plain = {
@@ -73,11 +109,19 @@ def add_gbm_fits(bursts: Measurements, columns: Mapping[str, RawColumn], reading
             for key, field in ((brightness_key, brightness), (brightness_key + "error", None)):
                 if key in own:
                     name = field or f"{brightness}_err"
-                    values[name] = reading.numbers(own[key], name, is_fit=field is None)
+                    values[name] = _numbers(reading, own[key], name, field is None)
             _fall_back(values, plain, brightness, False)
             fits[fit] = values
         add_fits(bursts, prefix, fits["band"], fits["comp"], has_tail)
         _fall_back(bursts.values, plain, brightness, is_poor_fit(bursts.values, prefix))
+
+
+def _numbers(reading: Reading, column: RawColumn, field: str, is_fit: bool = True) -> NDArray[Any]:
+    try:
+        return reading.numbers(describe(column, field), is_fit)
+    except InputError as error:
+        reading.problems.append(f"column {column.header!r} {error}")
+        return np.full(reading.table.rows, np.nan)
 
 
 def _best_has_tail(column: RawColumn | None, rows: int) -> Mask:
@@ -103,9 +147,9 @@ def _read_shape(
         if key not in own:
             continue
         field = prefix + parameter
-        values[field] = reading.numbers(own[key], field, is_fit=True)
+        values[field] = _numbers(reading, own[key], field)
         sides = [own[key + side] for side in ("poserr", "negerr") if key + side in own]
-        if errors := [abs(reading.numbers(side, f"{field}_err", is_fit=True)) for side in sides]:
+        if errors := [abs(_numbers(reading, side, f"{field}_err")) for side in sides]:
             values[f"{field}_err"] = (errors[0] + errors[-1]) / 2
     return values
 

@@ -4,6 +4,7 @@ Part I is Tsvetkova et al. 2017 (J/ApJ/850/161), and Part II is Tsvetkova et al.
 (J/ApJ/908/83). Each spreads a burst over several tables, joined by name.
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,17 +12,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.bursts.conversion import T90_OVER_TOTAL_DURATION, conversion_spectrum
+from grbz_infer.bursts.fields import BRIGHTNESS, SPECTRUM
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.bursts.names import named_day
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Floats, Indices
 from grbz_infer.physics.spectra import energy_flux, photon_flux
-from grbz_infer.readers.publishers.publisher import Piece, Publisher
+from grbz_infer.readers.publishers.publisher import OWN, Publisher, Read, rows_of
 from grbz_infer.readers.publishers.spectral_choice import FitColumns, add_fits
 from grbz_infer.readers.tables.cells import find_decimal_mark, to_numbers
+from grbz_infer.readers.tables.meaning import describe
 from grbz_infer.readers.tables.places import read_places
 from grbz_infer.readers.tables.plausibility import check_plausible
+from grbz_infer.readers.tables.reading import Reading
 from grbz_infer.readers.tables.table import RawTable
 from grbz_infer.readers.tables.units import unit_factor
 
@@ -59,6 +63,9 @@ PART_II = Part(
 PARTS = (PART_I, PART_II)
 
 _MILLISECONDS_A_DAY = 86_400_000
+_BRIGHTNESS = re.compile(r"S|Fp(?:64|1024)")
+# Zmax is the farthest that the burst could have been seen, and no limit on its redshift.
+_UNREAD = re.compile(r"(?:[eEfnr]_)?(?:Zmax|Eiso|Liso|z|Fp6[34]r?)")
 _MEASURED = ("T90", "S", "Fp1024", "alpha", "beta", "Alpha", "Beta", "Ep")
 HEADERS = frozenset(
     {"z", "Com", "f_SMod", "Geo", "Time", "_RA", "_DE"}
@@ -102,7 +109,7 @@ def _trigger_times(table: RawTable, names: NDArray[np.str_]) -> Floats:
     return days + numbers(table, "Geo") / _MILLISECONDS_A_DAY
 
 
-def _read(given: Sequence[RawTable]) -> Piece:
+def _read(given: Sequence[RawTable], read: Read) -> Reading:
     """One catalogue's bursts, in the order of its table of durations."""
     identities = [found for table in given if (found := identify(table))]
     part = identities[0][0]
@@ -115,7 +122,13 @@ def _read(given: Sequence[RawTable]) -> Piece:
             f"{', '.join(part.tables)}; give them together ({lacking[0]} is missing)"
         )
     durations, fluxes = tables[part.durations], tables[part.fluxes]
-    names = durations[part.key].texts()
+    for column in durations.columns:
+        unit = f"{part.flux_unit:g} erg/cm2" + "/s" * column.header.startswith("Fp")
+        if _BRIGHTNESS.fullmatch(column.header):  # for a user who chooses another
+            column.published = "{} ({}) ({:g}-{:g} keV)".format(OWN, unit, *part.band)
+        elif column.header in HEADERS or _UNREAD.fullmatch(column.header):
+            column.published = "name" if column.header == part.key else OWN
+    reading, names = read(durations), durations[part.key].texts()
     t90 = numbers(durations, "T90")
     is_doubtful = numbers(durations, "Com") > 0
     values = {
@@ -127,29 +140,28 @@ def _read(given: Sequence[RawTable]) -> Piece:
         "trigger_time": _trigger_times(durations, np.array(names, dtype=str)),
         "ra": numbers(durations, "_RA"),
         "dec": numbers(durations, "_DE"),
-        "emin": np.full(len(names), part.band[0]),
-        "emax": np.full(len(names), part.band[1]),
     }
-    rows = _rows_of(names, fluxes[part.key].texts())
+    rows = rows_of(names, fluxes[part.key].texts())
     for field, header in (("fluence", "S"), ("peak_flux", "Fp1024")):
         factor = _factor(fluxes, header, field, part.flux_unit)
         values[field] = _pick(numbers(fluxes, header), rows) * factor
-        check_plausible(field, header, values[field], has_unit=False)
+        try:
+            check_plausible(field, describe(fluxes[header], field), values[field])
+        except InputError as error:
+            reading.problems.append(f"column {header!r} {error}")
         values[f"{field}_err"] = _pick(_mean_error(fluxes, header), rows) * factor
-    bursts = Measurements(np.array(names, dtype=str), values)
     duration = "T90" if "T90" in durations else "T100"
-    used = {"name": [part.key], "t90": [duration], "fluence": ["S"], "peak_flux": ["Fp1024"]}
-    if part.spectra in tables:
-        _add_spectra(bursts, part, tables[part.spectra])
-        _add_photon_flux(bursts, part)
+    used = {"t90": [duration], "fluence": ["S"], "peak_flux": ["Fp1024"], "redshift": ["z"]}
+    for field, each in values.items():
+        reading.offer(field, each, *used.get(field, ()))
+    reading.bands = {field: part.band for field in BRIGHTNESS if field not in reading.meanings}
+    if part.spectra in tables and reading.meanings.keys().isdisjoint(SPECTRUM):
+        _add_spectra(reading.bursts, part, tables[part.spectra])
+        if "peak_photon_flux" not in reading.meanings:
+            _add_photon_flux(reading.bursts, part)
         alpha, beta = part.spectrum_columns[2:]
-        used |= {"alpha": [alpha], "beta": [beta], "epeak": ["Ep"]}
-    return Piece(bursts, used | {"redshift": ["z"]}, durations)
-
-
-def _rows_of(wanted: Sequence[object], present: Sequence[object]) -> Indices:
-    row_of = {key: row for row, key in enumerate(present)}
-    return np.array([row_of.get(key, -1) for key in wanted], dtype=np.intp)
+        reading.used |= {"alpha": [alpha], "beta": [beta], "epeak": ["Ep"]}
+    return reading
 
 
 def _pick(column: Floats, rows: Indices) -> Floats:
@@ -184,7 +196,7 @@ def _add_spectra(bursts: Measurements, part: Part, table: RawTable) -> None:
     }
     for interval, prefix in (("i", ""), ("p", "peak_")):
         band, comp, power_law = (
-            _rows_of([(name, interval, model) for name in bursts.names.tolist()], present)
+            rows_of([(name, interval, model) for name in bursts.names.tolist()], present)
             for model in ("BAND", "CPL", "PL")
         )
         comp = np.where(comp < 0, power_law, comp)
@@ -195,7 +207,8 @@ def _add_spectra(bursts: Measurements, part: Part, table: RawTable) -> None:
 
 def _add_photon_flux(bursts: Measurements, part: Part) -> None:
     """The catalogues give the peak as an energy flux; the spectrum says how many photons it is."""
-    spectrum = conversion_spectrum(bursts.values, "peak_", part.band[1])
+    band = {"emin": np.array(part.band[0]), "emax": np.array(part.band[1])}
+    spectrum = conversion_spectrum(bursts.values | band, "peak_", part.band[1])
     photons_per_erg = photon_flux(spectrum, *part.band) / energy_flux(spectrum, *part.band)
     bursts.values["peak_photon_flux"] = bursts.values["peak_flux"] * photons_per_erg
 

@@ -6,6 +6,7 @@ No XRT column is read: its fluxes add no skill, and its column density leaks the
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import nan
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from grbz_infer.bursts.conversion import bat_power_law_index
 from grbz_infer.bursts.fields import (
     AFTERGLOW,
-    BAT_BAND,
+    BRIGHTNESS,
     FIELDS,
     SAME_REDSHIFT,
     UVOT_FILTERS,
@@ -21,25 +22,23 @@ from grbz_infer.bursts.fields import (
     UVOT_MAGNITUDES,
 )
 from grbz_infer.bursts.instruments import CODE_OF
-from grbz_infer.bursts.measurements import Measurements
-from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Floats, or_else
-from grbz_infer.readers.publishers.publisher import Piece, Publisher
-from grbz_infer.readers.tables.cells import parse_cell, plain
+from grbz_infer.readers.publishers.publisher import OWN, Publisher, Read, at_rows, by_key, say
+from grbz_infer.readers.tables.cells import parse_cell, plain, redshift_limits
 from grbz_infer.readers.tables.headers import parse_header
+from grbz_infer.readers.tables.places import read_places
 from grbz_infer.readers.tables.reading import Reading
-from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list
+from grbz_infer.readers.tables.table import RawColumn, RawTable
 
-_NINETY_PERCENT = 1.645  # sigma
+NINETY_PERCENT = 1.645  # sigma
 _TYPICAL_CUTOFF_EPEAK = 80.0  # keV; the table gives a cutoff power law's index, but not its Epeak
 _LEAST_SIGNIFICANCE = 3.0
 
 _BAT = {
     "batt90": "t90",
-    "batfluence": "fluence",
-    "batfluence90error": "fluence_err",
-    "batpeakphotonflux": "peak_photon_flux",
-    "batpeakphotonflux90error": "peak_photon_flux_err",
+    "batfluence": "BAT fluence",
+    "batpeakphotonflux": "BAT peak_photon_flux",
+    "bat1secpeakphotonflux": "BAT peak_photon_flux",
 }
 _UVOT = ("uvotmagnitude", "uvototherfiltermagnitudes")
 _PLACES = {"trigger_time": ("time",), "ra": ("xrtra", "batra"), "dec": ("xrtdec", "batdec")}
@@ -56,7 +55,7 @@ _KEYS = frozenset(
     }
 )
 
-_NAME = re.compile(r"(?:GRB ?)?\d{5,6}[A-Z]?")
+_NAME = re.compile(r"(?:[A-Za-z]{1,5} ?){0,2}\d{4}[\w.+-]{0,14}")
 _INDEX = re.compile(r"~?(-?\d+\.?\d*)[,. (]*(C?PL)?\)?")
 _MAGNITUDE = re.compile(
     r"(?<![a-z])(white|[uivw]+[wm][12]|uv1w|[ubv])(?:[_-]fc)? ?([=+~>]) ?"
@@ -68,77 +67,76 @@ _LIMIT = re.compile(r"([^()|]+?) ?(?:\([^|?]*\))?")
 
 
 def _catalogue_of(table: RawTable) -> str | None:
-    keys = {parse_header(column.header).key for column in table.columns}
-    return "the Swift GRB table" if {"grb", "batt90"} <= keys else None
+    return "the Swift GRB table" if {"grb", "batt90"} <= by_key(table).keys() else None
+
+
+def credit_bat(reading: Reading) -> Reading:
+    """Mark the rows as BAT's, unless a column of the user's gave a brightness."""
+    meanings = [reading.meanings[field] for field in BRIGHTNESS if field in reading.meanings]
+    if all(meaning.instrument == "bat" for meaning in meanings):
+        reading.offer("instrument", CODE_OF["bat"])
+    return reading
 
 
 def _burst_rows(table: RawTable) -> RawTable:
     """Without the lines that are only the rest of a comment with a line break in it."""
-    column = {parse_header(each.header).key: each for each in table.columns}
-    pairs = zip(column["grb"].texts(), column["batt90"].texts(), strict=True)
-    keep = np.array(
-        [bool(_NAME.fullmatch(name) or any(map(str.isdigit, t90))) for name, t90 in pairs]
+    column = by_key(table)
+    cells = zip(*(column[key].texts() for key in ("grb", *_BAT) if key in column), strict=True)
+    keep = np.flatnonzero(
+        [bool(_NAME.fullmatch(name) or re.search(r"\d", "".join(rest))) for name, *rest in cells]
     )
-
-    def kept(each: RawColumn) -> RawColumn:
-        cells = [
-            cell for cell, wanted in zip(cell_list(each.fetch()), keep, strict=False) if wanted
-        ]
-        return RawColumn.of(each.header, cells, each.unit, each.description)
-
+    columns = [at_rows(each, keep) for each in table.columns]
     faults = [(rows[keep], fault) for rows, fault in table.faults]
-    return RawTable([kept(each) for each in table.columns], int(keep.sum()), faults, table.source)
+    return replace(table, columns=columns, rows=len(keep), faults=faults)
 
 
-def _read(tables: Sequence[RawTable]) -> Piece:
+def _read(tables: Sequence[RawTable], read: Read) -> Reading:
     table = _burst_rows(tables[0])
-    column = {parse_header(each.header).key: each for each in table.columns}
-    if not column.keys() & {"batfluence", "batpeakphotonflux"}:
-        raise InputError("it is a Swift GRB table without BAT's fluence or peak flux; export one")
+    others = (key for key in by_key(table) if key.startswith(("xrt", "batphotonindex")))
+    column = by_key(say(table, dict.fromkeys((*_KEYS - {"grb"}, *others), OWN) | _BAT))
     # A long burst's lower limit stands in for its T90, on which p(z) depends only weakly.
-    durations = column["batt90"].texts()
+    t90, durations = column["batt90"], column["batt90"].texts()
     is_limit = [bool(re.fullmatch(r"> ?\d{2,}\.?\d*", text)) for text in durations]
     durations = [text[limit:] for text, limit in zip(durations, is_limit, strict=True)]
-    column["batt90"] = RawColumn.of(column["batt90"].header, durations)
-    reading = Reading(table, [column[key] for key in _BAT if key in column])
-    values = {f: reading.numbers(column[key], f) for key, f in _BAT.items() if key in column}
+    columns = [replace(c, fetch=lambda: durations) if c is t90 else c for c in table.columns]
+    reading = credit_bat(read(replace(table, columns=columns)))
+    reading.table, values = table, reading.values
+    reading.remedy = "Export the Swift GRB table with BAT's fluence or peak flux"
+    if lines := tables[0].rows - table.rows:
+        reading.notes.append(f"{lines} lines only continue a comment, and are not rows")
     for field in values.keys() & {"fluence_err", "peak_photon_flux_err"}:
-        values[field] = abs(values[field]) / _NINETY_PERCENT
-    values["converted"] = np.array(is_limit, dtype=float)
-    values["emin"], values["emax"] = (np.full(table.rows, edge) for edge in BAT_BAND)
+        values[field] = abs(values[field])
+    reading.offer("converted", np.array(is_limit, dtype=float))
 
     def add(key: str, field: str, parse: Callable[[str], float]) -> None:
-        if key in column:
-            values[field] = np.array(
-                [parse(plain(text)) for text in column[key].texts()], dtype=float
-            )
-            reading.note(field, column[key])
+        if key in column and not column[key].chosen:
+            parsed = [parse(plain(text)) for text in column[key].texts()]
+            reading.offer(field, np.array(parsed, dtype=float), column[key].header)
 
     add("batphotonindex", "alpha", _alpha)
     add("redshift", "redshift", _redshift)
-    values["quoted_redshift"] = np.ones(table.rows)
+    reading.offer("quoted_redshift", float("redshift" not in reading.meanings))
     add("uvotra", "uvot_detected", lambda position: 1.0 if position[:1].isdigit() else nan)
     add("uvottimetofirstobservation", "uvot_delay", lambda text: (parse_cell(text) or (nan,))[0])
     if photometry := [column[key] for key in _UVOT if key in column]:
-        values |= _photometry(photometry)
+        for field, magnitudes in _photometry(photometry).items():
+            values[field] = or_else(values[field], magnitudes) if field in values else magnitudes
         reading.used["uvot_*"] = [each.header for each in photometry]
     # Zeros and misprints in the optional cells must not cost a burst its estimate.
     for field in values.keys() & {"peak_photon_flux", *AFTERGLOW}:
         low, high = FIELDS[field].typical
         values[field][(values[field] <= low) | (values[field] >= high)] = nan
-    names = reading.names(column["grb"])
     for field, keys in _PLACES.items():
         for key in (key for key in keys if key in column):  # the more exact position first
-            firsts = RawColumn.of(
-                column[key].header, [t.partition("|")[0] for t in column[key].texts()]
-            )
-            values[field] = or_else(
-                values.get(field, nan), reading.places({field: firsts}, names)[field]
-            )
-    if "redshift" in column:
-        reading.imply_limits(_limits(column["redshift"].texts()))
-    values |= reading.implied | {"instrument": np.full(table.rows, CODE_OF["bat"])}
-    return Piece(Measurements(names, values, faults=reading.faults), reading.used, table)
+            firsts = [text.partition("|")[0] for text in column[key].texts()]
+            places = read_places(field, firsts, reading.bursts.names)
+            values[field] = or_else(values.get(field, nan), places)
+            reading.note(field, column[key])
+    for row, text in _limits(column["redshift"].texts() if "redshift" in column else []).items():
+        for field, limit in redshift_limits(text).items():
+            reading.offer(field, nan)
+            values[field][row] = or_else(values[field][row], limit)
+    return reading
 
 
 def _limits(cells: list[str]) -> dict[int, str]:
@@ -158,11 +156,13 @@ def _alpha(text: str) -> float:
 
 
 def _redshift(text: str) -> float:
-    """The first value, if every entry is a plain value and they agree."""
-    matches = [_REDSHIFT.fullmatch(entry.strip()) for entry in text.split("|")]
+    """The first value, if every entry is a plain value and they agree. A spectrum's comes first."""
+    entries = text.split("|")
+    entries = [entry for entry in entries if "photo" not in entry.lower()] or entries
+    matches = [_REDSHIFT.fullmatch(entry.strip()) for entry in entries]
     found = [float(match[1]) for match in matches if match]
     is_firm = len(found) == len(matches) and not re.search(
-        r"limit|tentative|possib|probab", text, re.I
+        r"limit|tentative|possib|probab", "".join(entries), re.I
     )
     return found[0] if is_firm and 0 < max(found) <= (1 + SAME_REDSHIFT) * min(found) else nan
 

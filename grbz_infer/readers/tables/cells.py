@@ -9,7 +9,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.bursts.fields import LIMITS
+from grbz_infer.bursts.fields import LIMITS, UVOT_LIMITS, UVOT_MAGNITUDES
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Each, Floats, Mask
 from grbz_infer.readers.tables.table import Cells, RawColumn, cell_list, cell_text
@@ -22,8 +22,15 @@ _UNKNOWN_REDSHIFTS = (0.0, -1.0, 99.0)
 _LONGEST_NUMBER = 80
 
 PLAIN_SIGNS = str.maketrans("−–—‐‑×⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹\xa0\u202f\u2009", "-----x-+0123456789   ")
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?"
+_SIZE = r"(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?"
+_NUMBER = rf"[-+]?{_SIZE}"
 _VALUE = re.compile(rf"[~≈]? ?({_NUMBER})(?: ?(?:±|\+/?-) ?({_NUMBER}))?")
+# 310 +20 -15, 310^{+20}_{-15} and -0.9(-0.1, +0.2), once their brackets are spaces.
+_UNEQUAL = re.compile(
+    rf"({_NUMBER}) *(?:\+ *({_SIZE})[ ,/]*- *({_SIZE})|- *({_SIZE})[ ,/]*\+ *({_SIZE}))"
+)
+_SHARED_POWER = re.compile(r"(.*[-+±].*[ )}])(e[-+]?\d+)")
+_LIMIT = re.compile(r"([<>≤≥≲≳])[=~]? ?(.+)")
 _TIMES_TEN = re.compile(r" ?[x*] ?10(?:\^|\*\*|(?=[-+]))[({]?([-+]?\d+)[)}]?")
 _Z = r"(\d+(?:[.,]\d+)?)"
 _ONE_LIMIT = re.compile(rf"z? ?([<>≤≥≲≳])[=~]? ?{_Z}")
@@ -67,13 +74,18 @@ def parse_cell(cell: str, decimal_mark: str = ".") -> tuple[float, float] | None
         f.fullmatch(text) for f in (_GROUPED[group_mark], _GROUPED[" "], _DECIMAL[decimal_mark])
     ):
         text = text.replace(group_mark, "").replace(" ", "")
-    match = _VALUE.fullmatch(_TIMES_TEN.sub(r"e\1", text.replace(decimal_mark, ".")))
-    if not match:
+    text, power = _TIMES_TEN.sub(r"e\1", text.replace(decimal_mark, ".")), ""
+    if shared := _SHARED_POWER.fullmatch(text):
+        text, power = shared.groups()
+    bare = " ".join(re.sub(r"[()^_{}]", " ", text).split())
+    if not (match := _UNEQUAL.fullmatch(bare) or _VALUE.fullmatch(bare if power else text)):
         return None
-    value, error = (group.replace("d", "e") for group in match.groups("nan"))
-    if "e" in error and "e" not in value:  # 1.1 +/- 0.2e-5 may or may not share its exponent
+    value, *errors = (group.replace("d", "e") for group in match.groups() if group)
+    if "e" in "".join(errors) and "e" not in value:  # 1.1 +/- 0.2e-5 may or may not share it
         return None
-    return (nan if float(value) in _MISSING_NUMBERS else float(value)), float(error)
+    scale = float(f"1{power}")
+    error = sum(map(float, errors)) / len(errors) if errors else nan
+    return (nan if float(value) in _MISSING_NUMBERS else float(value) * scale), error * scale
 
 
 def find_decimal_mark(columns: Sequence[RawColumn]) -> str:
@@ -179,6 +191,20 @@ def means_unknown(field: str, value: Each) -> Each:
     if field == "redshift" or field in LIMITS:
         return np.isin(value, _UNKNOWN_REDSHIFTS) | (value < -9)
     return np.isin(value, _MISSING_NUMBERS) if np.ndim(value) else value in _MISSING_NUMBERS
+
+
+def limit_in(field: str, cell: str) -> dict[str, float] | None:
+    """The fields that a cell such as `>20.1` gives; None if the field cannot take a limit."""
+    if field == "redshift":
+        return redshift_limits(cell)
+    match = _LIMIT.fullmatch(_tidy(cell[:_LONGEST_NUMBER]))
+    if not match or not (pair := parse_lone_cell(match[2])):
+        return None
+    if field in (*UVOT_MAGNITUDES, *UVOT_LIMITS) and match[1] in ">≥≳":
+        return {field.removesuffix("_limit") + "_limit": pair[0]}
+    if field == LIMITS[match[1] in "<≤≲"]:
+        return {field: pair[0]}
+    return {} if field.endswith(("alpha", "beta", "epeak", "_iso", "_err")) else None
 
 
 def redshift_limits(cell: str) -> dict[str, float]:

@@ -5,23 +5,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.bursts.fields import MEASURED
+from grbz_infer.bursts.fields import ISOTROPIC, MEASURED
 from grbz_infer.errors import InputError
+from grbz_infer.readers.tables.meaning import Meaning
 
+_KNOWN = MEASURED | ISOTROPIC
 _ENOUGH_FOR_A_MEDIAN = 5
 _SAMPLE = 10_000
 _LOG_OF_A_FLUX = (-15.0, -2.0)
 
 
-def check_plausible(field: str, header: str, values: NDArray[Any], has_unit: bool) -> None:
+def check_plausible(
+    field: str, meaning: Meaning, values: NDArray[Any], maybe_afterglow: bool = False
+) -> None:
     """Refuse a column whose values, taken together, are not what the field holds.
 
     A single bad value among good ones is left to the checks on its row. Unusual but possible values
     are believed if the file states their unit.
     """
-    if field not in MEASURED:
+    if field not in _KNOWN:
         return
-    unit, valid, typical = MEASURED[field].unit, MEASURED[field].valid, MEASURED[field].typical
+    unit, _, valid, typical, _ = _KNOWN[field]
     values = values[np.isfinite(values)]
     values = values[:: 1 + len(values) // _SAMPLE].astype(np.float64)
     negative_share = float(np.mean(values < 0)) if len(values) else 0.0
@@ -32,7 +36,7 @@ def check_plausible(field: str, header: str, values: NDArray[Any], has_unit: boo
     if not len(values):
         return
     median = float(np.median(values))
-    bounds = valid if has_unit else typical
+    bounds = valid if meaning.units else typical
     usual = (values > bounds[0]) & (values < bounds[1])
     if len(values) >= _ENOUGH_FOR_A_MEDIAN:
         suspect = not bounds[0] < median < bounds[1]
@@ -45,26 +49,30 @@ def check_plausible(field: str, header: str, values: NDArray[Any], has_unit: boo
         )
     # Logarithms of a duration or a photon flux are small, and the faint end is negative.
     small_logs = field in ("t90", "peak_photon_flux") and len(values) >= 20 and values.max() < 4
-    if small_logs and negative_share > 0.03:
+    if small_logs and not meaning.logarithm and negative_share > 0.03:
         median, suspect = -abs(median), True
     if suspect:
-        raise InputError(f"column {header!r} {_diagnose(field, median)}")
+        raise InputError(_diagnose(field, meaning, median, maybe_afterglow))
 
 
-def _diagnose(field: str, median: float) -> str:
-    unit = MEASURED[field].unit
-    if not unit:
-        hint = (
-            "; indices follow N(E) ~ E^index, so change their sign" if field != "redshift" else ""
+def _diagnose(field: str, meaning: Meaning, median: float, maybe_afterglow: bool) -> str:
+    unit, around, option = _KNOWN[field].unit, f"has values around {median:.3g}", meaning.option
+    if not unit or unit == "mag":
+        # A prompt spectrum's beta is steeper than any afterglow's.
+        may_flip = field.endswith(("alpha", "beta")) and median > 1.5 * field.endswith("beta")
+        flip = f"if N(E) ~ E^-index, change their sign with {option().replace('=', '=-', 1)}; "
+        return (
+            f"{around}, which is not usual for {field}; {flip * (may_flip and not maybe_afterglow)}"
+            f"if it is something else, such as the afterglow's, add {option(field='ignore')}"
         )
-        return f"has values around {median:.3g}, which is not usual for {field}{hint}"
     if median < 0:
-        return f"looks logarithmic: give {field} itself, in {unit}"
-    example = {"s": "ms", "keV": "MeV"}.get(unit, f"1e-7 {unit}")
+        return f"looks logarithmic; if it is, add {option('log10')}"
     if unit == "ph/cm2/s":
-        return f"has values around {median:.3g}, not a photon flux; an energy flux is peak_flux"
-    photons = ", or if it counts photons, name it peak_photon_flux" if field == "peak_flux" else ""
-    return (
-        f"looks scaled or logarithmic: its values are around {median:.3g}, and {field} is in "
-        f"{unit}. State the unit in the header, as in '{field} ({example})'{photons}"
-    )
+        return f"{around}, not a photon flux; for an energy flux use {option(field='peak_flux')}"
+    scale = "1e52" if field in ISOTROPIC else "1e-7"
+    example = option({"s": "ms", "keV": "MeV"}.get(unit, f"{scale} {unit}"))
+    remedy = "correct its unit" if meaning.units else f"state its unit, as in {example}"
+    remedy += ", or add (log10)" * (not meaning.logarithm)
+    if field == "peak_flux":
+        remedy += f", or if it counts photons, use {option(field='peak_photon_flux')}"
+    return f"looks scaled or logarithmic: it {around}, and {field} is in {unit}; {remedy}"

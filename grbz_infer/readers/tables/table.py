@@ -30,6 +30,10 @@ class RawColumn:
     fetch: Callable[[], Cells]
     unit: str = ""
     description: str = ""
+    published: str = ""
+    """What its publisher says of it, in the words of a header."""
+    chosen: dict[str, str] = field(default_factory=dict)
+    """What `--column` says of it, by field."""
 
     @staticmethod
     def of(header: str, cells: Cells, unit: str = "", description: str = "") -> "RawColumn":
@@ -62,13 +66,20 @@ class RawTable:
         check_shape(self.rows, len(self.columns))
 
     def __contains__(self, header: str) -> bool:
-        return any(column.header == header for column in self.columns)
+        return any(c.header == header and "ignore" not in c.chosen for c in self.columns)
 
     def __getitem__(self, header: str) -> RawColumn:
         for column in self.columns:
             if column.header == header:
                 return column
         raise InputError(f"{self.source} has no column {header!r}")
+
+    def listed(self, most: int = 12) -> str:
+        """Its headers, for a message."""
+        headers = ", ".join(repr(column.header[:40]) for column in self.columns[:most])
+        return f"its columns are {headers}" + f" and {len(self.columns) - most} more" * (
+            len(self.columns) > most
+        )
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ import warnings
 from functools import lru_cache
 from typing import Any
 
-from grbz_infer.bursts.fields import FIELDS, MEASURED
+from grbz_infer.bursts.fields import FIELDS, ISOTROPIC, MEASURED
 from grbz_infer.errors import InputError
 from grbz_infer.readers.tables.cells import plain
+from grbz_infer.readers.tables.headers import take_facts
 
 _SCALE = re.compile(
     r"(?:in |units of |[x*] ?)*"
@@ -62,15 +63,17 @@ def _parse(text: str) -> Any:
 
 
 def is_qualifier(text: str) -> bool:
-    """Whether the text is a unit that some field can have."""
+    """Whether the text is a unit that some field can have, or a band or the like."""
+    if any(name in ("band", "frame", "system") for name, _ in take_facts(text)[1]):
+        return True
     unit = _parse(text.strip("()[]"))
-    kinds = {field.unit for field in MEASURED.values()} - {""}
+    kinds = {field.unit for field in (MEASURED | ISOTROPIC).values()} - {""}
     return unit is not None and any(unit.is_equivalent(_parse(kind)) for kind in kinds)
 
 
 def unit_factor(text: str, field: str) -> float:
     """What a value in the given unit must be multiplied by to be in the field's."""
-    wanted, text = FIELDS[field].unit, re.sub(r"^\((.*)\)$", r"\1", text)
+    wanted = (FIELDS.get(field) or ISOTROPIC[field.removesuffix("_err")]).unit
     if text == wanted or text.strip().lower() in _NO_UNIT:
         return 1.0
     unit, target = _parse(text), _parse(wanted)

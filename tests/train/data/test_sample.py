@@ -94,8 +94,8 @@ def test_bats_list_says_what_a_value_rests_on(tmp_path):
 
 
 def test_bats_header_is_the_last_of_its_notes(tmp_path):
-    row = "GRB700102A | 1970-01-02T00:00:01.5 | 10.0 | -5.0\n"
-    header = "## GRBname | Trig_time_UTC | RA_ground | DEC_ground\n"
+    row = "GRB700102A | 7 | 1970-01-02T00:00:01.5 | 10.0 | -5.0\n"
+    header = "## GRBname | Trig_ID | Trig_time_UTC | RA_ground | DEC_ground\n"
     (path := tmp_path / "general.txt").write_text(f"## GRBname: the name\n##\n{header}\n{row}")
     assert bat_sightings(path) == [
         ("GRB700102A", pytest.approx(40_588 + 1.5 / 86_400, abs=1e-8), 10, -5)

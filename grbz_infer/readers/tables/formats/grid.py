@@ -26,6 +26,7 @@ _BLOCK_ROWS = 500
 _UNITS_SEARCH_ROWS = 3
 _COMMENT = re.compile(r"#(?!\d{1,4}$|N/A$)|Number of (?:rows|columns):")
 _NUMERIC = re.compile(r" *[-+]?[\d.,]+(?:[eE][-+]?\d+)? *$")
+_DATA = re.compile(r"^[-+<>~]?\d|\d{6}")
 _MISALIGNED = Fault("invalid_input", "the row's cells do not line up with the header")
 
 
@@ -116,7 +117,10 @@ def _data_rows(rows: Rows, headers: list[str], interest: Interest, following: li
             names = " \0".join(texts).lstrip("# \0" * bool(is_comment)).split(" \0")
             if names[: len(headers)] == headers or not "".join(texts).strip("-=+:_` "):
                 continue
-            is_header = not (is_comment or _has_number(row)) and header_score(texts, interest) > 1
+            is_header = (
+                not (is_comment or any(map(_DATA.search, texts)))
+                and header_score(texts, interest) > 1
+            )
             if is_header or sorted(names) == sorted(headers):
                 following.append(names)
                 return

@@ -1,0 +1,42 @@
+"""GRBweb's summary table (P. Coppin), which gathers figures from several catalogues."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grbz_infer.bursts.fields import BAT_BAND, DEFAULT_BAND
+from grbz_infer.bursts.instruments import CODE_OF
+from grbz_infer.physics.elementwise import given
+from grbz_infer.readers.publishers.publisher import OWN, Publisher, Read, by_key, say
+from grbz_infer.readers.tables.headers import parse_header
+from grbz_infer.readers.tables.reading import Reading
+from grbz_infer.readers.tables.table import RawTable
+
+_MEANINGS = {"mjd": "trigger_time"} | dict.fromkeys(("grbnamefermi", "gbmlocated", "t90start"), OWN)
+_SWIFTS_FIRST_BURST = 53_356  # MJD
+
+
+def _catalogue_of(table: RawTable) -> str | None:
+    return "GRBweb" if {"grbname", "grbnamefermi"} <= by_key(table).keys() else None
+
+
+def _read(tables: Sequence[RawTable], read: Read) -> Reading:
+    reading, column = read(say(tables[0], _MEANINGS)), by_key(tables[0])
+    is_gbms = np.array([name.startswith("GRB") for name in column["grbnamefermi"].texts()])
+    is_guess = given(reading.bursts.column("fluence")) & ~is_gbms
+    is_recent = reading.bursts.column("trigger_time") >= _SWIFTS_FIRST_BURST
+    reading.offer("quoted_redshift", 1.0)  # they have no quality flags, and some are wrong
+    reading.offer("instrument", np.where(is_gbms, CODE_OF["gbm"], CODE_OF["gamma"]))
+    if is_guess.any() and "emin" not in reading.values and not reading.meanings["fluence"].band:
+        for edge, bats, usual in zip(("emin", "emax"), BAT_BAND, DEFAULT_BAND, strict=True):
+            reading.offer(edge, np.where(is_guess & is_recent, bats, usual))
+        reading.offer("converted", is_guess.astype(float))
+        reading.notes.append(
+            f"GRBweb gives no band for a fluence without a Fermi name ({is_guess.sum():,} rows, "
+            "flagged converted). It was taken as BAT's 15-150 keV since Swift's launch, and as "
+            "10-1000 keV before"
+        )
+    return reading
+
+
+PUBLISHER = Publisher(lambda header: parse_header(header).key in _MEANINGS, _catalogue_of, _read)
