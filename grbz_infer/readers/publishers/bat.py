@@ -54,7 +54,7 @@ def _catalogue_of(table: RawTable) -> str | None:
 def _offered(table: RawTable) -> dict[str, str]:
     """The fields that a table has, by their columns' keys."""
     column = _columns(table)
-    times = to_numbers(column["exposuretime"].fetch()).values if "exposuretime" in column else []
+    times = to_numbers(column["exposuretime"].fetch() if "exposuretime" in column else ()).values
     is_peak = 2 * np.sum(np.isclose(times, 1, atol=0.03)) > table.rows
     if _BAND not in column:
         return {} if is_peak else {key: key for key in ("alpha", "epeak") if key in column}

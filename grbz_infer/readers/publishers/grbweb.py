@@ -34,7 +34,7 @@ def _read(tables: Sequence[RawTable], read: Read) -> Reading:
         reading.notes.append(
             f"GRBweb gives no band for a fluence without a Fermi name ({is_guess.sum():,} rows, "
             "flagged converted). It was taken as BAT's 15-150 keV since Swift's launch, and as "
-            "10-1000 keV before"
+            "10-1000 keV before; no redshift has tested the estimates for those older bursts"
         )
     return reading
 

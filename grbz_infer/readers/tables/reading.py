@@ -125,11 +125,8 @@ class Reading:
             parts = [
                 self._error(replace(side, field=f"{field}_err"), meaning, factor) for side in sides
             ]
-            mean = (
-                parts[0]
-                if len(parts) == 1 and not re.search("neg|minus|lo", sides[0].column.header)
-                else sum(map(abs, parts)) / len(parts)
-            )
+            is_signed = len(parts) > 1 or re.search("neg|minus|lo", sides[0].column.header)
+            mean: Any = sum(map(abs, parts)) / len(parts) if is_signed else parts[0]
             errors = mean if errors is None else or_else(mean, errors)
         if meaning.logarithm:
             base = e if meaning.logarithm == "ln" else 10.0
@@ -159,7 +156,7 @@ class Reading:
         errors = self._cells(side, side.field)[0] / (
             side.sigmas if side.sigmas != 1 else owner.sigmas
         )
-        return errors * (_factor(side, side.field) / factor) if side.units else errors
+        return np.asarray(errors * (_factor(side, side.field) / factor) if side.units else errors)
 
     def _cells(
         self, meaning: Meaning, field: str
@@ -309,7 +306,7 @@ def _factor(meaning: Meaning, field: str) -> float:
 
 def read_names(column: RawColumn) -> NDArray[np.str_]:
     """The bursts' names, as text."""
-    cells = column.fetch()
+    cells: Any = column.fetch()
     is_array = type(cells) is np.ndarray and cells.ndim == 1 and cells.dtype.kind in "US"
     if is_array and (
         cells.dtype.kind == "U" or (np.ascontiguousarray(cells).view(np.uint8) < 128).all()
