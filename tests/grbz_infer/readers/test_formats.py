@@ -11,6 +11,8 @@ from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 
 from grbz_infer import InputError
+from grbz_infer.cli.main import run
+from grbz_infer.outputs.kept import kept_columns
 from grbz_infer.readers import limits
 from grbz_infer.readers.catalog import read_catalog
 
@@ -252,3 +254,88 @@ def test_limits_hold_after_decompression(save, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="limit of 2 rows"):
         read_catalog(save(CSV))
+
+
+@pytest.mark.parametrize("name", ["ascii.ipac", "ascii.latex", "ascii.aastex"])
+def test_ipac_and_latex_as_astropy_writes_them(tmp_path, name):
+    table().write(tmp_path / "table", format=name)
+    assert_is_the_table(tmp_path / "table")
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "HEAD \\\\ \\hline\nROWS",
+        "\\begin{table}\\caption{T90 \\& fluence}\\begin{tabular}{l@{ }rrr}\\toprule\nHEAD\\\\\nROWS\\end{tabular}",
+        "\\begin{deluxetable*}{lccc}\n\\tablecaption{Bursts}\n\\tablehead{HEAD}\n\\startdata\nROWS\\enddata\n\\end{deluxetable*}",
+    ],
+    ids=["bare", "tabular", "deluxetable"],
+)  # fmt: skip
+def test_latex_as_people_write_it(save, frame):
+    head = r"GRB & \colhead{$T_{90}$} & $\alpha$ & Fluence$^a$ \\ & (s) & & ($10^{-7}$\,erg\,cm$^{-2}$)"
+    rows = r"""080916\tablenotemark{b} & $24.7 \pm 1.0$ & $-0.68_{-0.1}^{+0.2}$ & $1.1\times10^{2}$ \\
+        % 080917 & 1 & 1 & 1 \\
+        GRB~2 & 1050 & $-$1.2 & 20 \\[2pt]
+        x & 3.5 & \nodata & 4 \\"""
+    assert_is_the_table(save(frame.replace("HEAD", head).replace("ROWS", rows)))
+
+
+@pytest.mark.parametrize("second", ["name,fluence,alpha,t90", "# name,fluence,alpha,t90"])
+def test_each_block_is_read_by_its_own_header(save, second):
+    assert_is_the_table(save(CSV.replace("x,3.5,,4e-7", f"\n{second}\nx,4e-7,,3.5")))
+
+
+def test_browses_footer_is_no_burst(save):
+    assert_is_the_table(save(CSV.replace(",", "|") + "\nNumber of rows: 3\nNumber of columns: 4"))
+
+
+def test_every_sheet_is_scored_or_accounted_for(tmp_path):
+    book = openpyxl.Workbook()
+    for title, last in (("one", "fluence"), ("two", "fluence"), ("three", "z")):
+        sheet = book.create_sheet(title)
+        sheet.append(["name", "t90", last])
+        sheet.append([title, 30, 1e-6])
+    book.save(path := tmp_path / "book.xlsx")
+    catalog = read_catalog(path)
+    assert catalog.measurements.names.tolist() == ["one", "two"]
+    assert "'three' (1 rows) was not read" in catalog.notes[0]
+    sheet["ZZ900000"] = "stray"
+    book.save(path)
+    with pytest.raises(InputError, match="column ZZ and row 900,000"):
+        read_catalog(path)
+
+
+def test_the_rarer_forms_of_fits(tmp_path):
+    columns = [
+        fits.Column("name", "6A", array=["ab?cd"]),
+        fits.Column("t90", "E", array=[30]),
+        fits.Column("fluence", "PE()", array=[[1e-6]]),
+        fits.Column("curve", "PJ()", array=[[1, 2, 3]]),
+        fits.Column("note", "PA()", array=["a b"]),
+        fits.Column("nameless", "J", array=[7]),
+    ]
+    fits.BinTableHDU.from_columns(columns).writeto(path := tmp_path / "t.fits")
+    path.write_bytes(path.read_bytes().replace(b"ab?cd", b"ab\0cd").replace(b"TTYPE6", b"NOTYPE"))
+    catalog = read_catalog(path, keep_columns=True)
+    assert catalog.measurements.names.tolist() == ["ab"]
+    assert catalog.measurements.column("fluence") == pytest.approx(1e-6)
+    kept = [column.array().tolist() for column in kept_columns(catalog.tables, [])]
+    assert kept[3:] == [["[1, 2, 3]"], ["a b"], [7]]
+
+    columns = [
+        fits.Column("t90", "F6.2", array=[24.7, 3.5]),
+        fits.Column("fluence", "E9.2", array=[1e-6] * 2),
+    ]
+    fits.TableHDU.from_columns(columns).writeto(path, overwrite=True)
+    path.write_bytes(path.read_bytes().replace(b" 24.70", b"  2470"))
+    assert read_catalog(path).measurements.column("t90") == pytest.approx([24.7, 3.5])
+
+
+@pytest.mark.parametrize("suffix", ["fits", "parquet", "vot"])
+def test_our_own_files_give_their_text_and_integers_back(save, tmp_path, suffix):
+    source = save("t90,fluence,Größe,count\n30,1e-6,Ω\\x,9007199254740\n40,1e-6,b,\n")
+    assert run([str(source), "--keep-columns", "-o", str(path := tmp_path / f"z.{suffix}")]) == 0
+    (back,) = read_catalog(path, keep_columns=True).tables
+    assert back["Größe"].texts() == ["Ω\\x", "b"]
+    assert back["count"].fetch().dtype.kind == "i"
+    assert back["count"].fetch().tolist() == [9007199254740, None]

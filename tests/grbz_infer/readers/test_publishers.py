@@ -5,8 +5,10 @@ from astropy.io import fits
 from astropy.table import Table
 
 from grbz_infer import InputError
+from grbz_infer.analysis.trust import trust_in
 from grbz_infer.bursts import conversion
 from grbz_infer.bursts.checks import is_poor_fit
+from grbz_infer.bursts.names import gcn_key
 from grbz_infer.readers.catalog import read_catalog
 from train.data.sightings import read_table
 
@@ -133,3 +135,110 @@ def test_konus_in_one_file_or_saved_another_way(estimator, data_file, tmp_path, 
     np.testing.assert_allclose(
         *(estimator.predict_table(p).z_est for p in (saved, paths)), rtol=1e-5
     )
+
+
+def row_of(rows, index, *fields):
+    return pytest.approx(
+        [rows.column(field)[index] for field in fields], rel=1e-3, abs=0, nan_ok=True
+    )
+
+
+def bat_table(folder, name, note, exposure, values):
+    lines = [
+        f"## {note}",
+        "## GRBname | Trig_ID | 15_150kev | 15_150kev_low | 15_150kev_hi | Exposure_time",
+    ]
+    lines += [
+        f"GRB99010{n}A | {n} | {v} | {0.9 * v} | {1.1 * v} | {exposure}" for n, v in values.items()
+    ]
+    (folder / name).write_text("\n".join(lines) + "\n")
+    return folder / name
+
+
+def test_bats_tables_are_told_apart_and_joined_by_name(tmp_path):
+    (general := tmp_path / "general").write_text(
+        "## GRBname: the name of the burst\n## GRBname | Trig_ID | T90 | T90_err\n"
+        "GRB990101A | 1 | 30 | 2\nGRB990102A | 2 | 50 | N/A\n"
+    )
+    fluence = bat_table(tmp_path, "a", "In erg/cm^2.", 40, {2: 1.0, 1: 2e-6, 3: 5e-6})
+    peak = bat_table(tmp_path, "b", "Photon flux in ph/cm^2/s", 1, {1: 3.0})
+    mean = bat_table(tmp_path, "c", "Energy flux in erg/cm^2/s", 40, {1: 5e-8})
+    catalog = read_catalog([mean, fluence, general, peak])
+    fields = ("t90", "fluence", "fluence_err", "peak_photon_flux", "peak_flux", "emax")
+    assert row_of(catalog.measurements, 0, *fields) == [30, 2e-6, 2e-7 / 1.645, 3, np.nan, 150]
+    assert row_of(catalog.measurements, 1, "t90", "fluence") == [50, np.nan]
+    assert "adds nothing" in catalog.notes[0] and "1 bursts" in catalog.notes[1]
+    for alone, needs in ((general, "energy_fluence"), (fluence, "summary_general")):
+        with pytest.raises(InputError, match=needs):
+            read_catalog(alone)
+    with pytest.raises(InputError, match="fluences or fluxes"):
+        read_catalog([general, bat_table(tmp_path, "d", "", 40, {1: 5e-8})])
+
+
+def test_bats_and_grbwebs_fluences_are_the_swift_tables(data_file):
+    def fluences(*names):
+        rows = read_catalog([data_file(name) for name in names]).measurements
+        rows = rows.take((rows.column("emax") == 150) & (rows.column("fluence") > 0))
+        return dict(zip(map(gcn_key, rows.names.tolist()), rows.column("fluence"), strict=True))
+
+    swift = fluences("swift/grb_table_2024_all_columns.txt")
+    for other in (
+        fluences("swift/summary_general.txt", "formats/bat_pow_energy_fluence.txt"),
+        fluences("redshifts/grbweb_Summary_table.txt"),
+    ):
+        ratios = np.array([value / swift[name] for name, value in other.items() if name in swift])
+        assert len(ratios) > 0.9 * len(other) > 900
+        assert np.mean(abs(np.log(ratios)) < 0.3) > 0.9
+
+
+def test_grbweb_says_which_bands_it_had_to_assume():
+    columns = {"GRB_name": ["GRB300101A", "GRB300102A"], "GRB_name_Fermi": ["GRB300101500", "None"]}
+    catalog = read_catalog(columns | {"T90": 9.0, "fluence": 1e-6, "mjd (T0)": [62502.5, 62503.5]})
+    assert catalog.measurements.column("emin").tolist() == [10, 15]
+    assert catalog.measurements.column("converted").tolist() == [0, 1]
+    assert "no band" in catalog.notes[0]
+
+
+def test_an_alias_keeps_its_meaning_unless_a_publisher_shows_another(estimator):
+    plain = {"duration": [20.0], "flux_1024": [2.0]}
+    assert row_of(read_catalog(plain).measurements, 0, "t90", "emin") == [20, np.nan]
+    channels = {f"fluence_{n}": [n * 1e-7] for n in (1, 2, 3, 4)}
+    with pytest.warns(UserWarning, match="no redshift has tested"):
+        batse = estimator.predict_table(plain | channels | {"trigger_num": [1]})
+    assert row_of(batse.measurements, 0, "fluence", "emin", "emax") == [5e-7, 50, 300]
+    assert (batse[0].evidence, trust_in(batse)[0].figures) == (("batse",), None)
+    swiftgrb = {"duration": [9.0], "bat_t90": [44.0], "bat_fluence": [1e-6], "bat_plsl": [1.5]}
+    assert row_of(read_catalog(swiftgrb).measurements, 0, "t90", "alpha", "emin") == [44, -1.5, 15]
+
+
+def test_the_swift_reader_hides_no_column_and_no_row():
+    rows = read_catalog(
+        {
+            "GRB": ["990101A", "EP990102a", "Swift J1234"],
+            "BAT T90": ["30", "", "n/a"],
+            "BAT Fluence": [1e-6, 2e-6, None],
+            "Epeak": [80, 90, 70],
+            "Redshift": ["3.0 (A: photometric)|3.4 (B: absorption)", "2.0 (A: photo-z)", "<4 (C)"],
+        }
+    ).measurements
+    assert row_of(rows, 0, "epeak", "redshift", "emax") == [80, 3.4, 150]
+    assert (rows.column("redshift")[1], rows.column("z_max")[2]) == (2, 4)
+
+
+class TableList(list):
+    """As astroquery's: a list of tables that also has their keys."""
+
+    def keys(self):
+        return [f"table{number}" for number in range(len(self))]
+
+
+def test_a_table_list_of_konus_with_tables_that_are_not_needed():
+    bursts = {"GRB": ["990101"], "T100": [50.0], "T90": [40.0], "S": [8.0], "Fp1024": [2.0]}
+    bursts |= {"Fp64": [3.0], "Zmax": [1.3], "Eiso": [12.0], "uvot_v": [18.0]}
+    others = [Table({"Ref": [1], "Aut": ["x"]}), Table({"GRB": ["990101"], "z": [1.0]})]
+    catalog = read_catalog(TableList([*others, Table(bursts)]))
+    fields = ("fluence", "z_max", "uvot_v", "emax")
+    assert row_of(catalog.measurements, 0, *fields) == [8e-6, np.nan, 18, 1e4]
+    assert len(catalog.notes) == 1 and "table 2 (1 rows) was not read" in catalog.notes[0]
+    rows = read_catalog(bursts, {"peak_flux": "Fp64"}).measurements
+    assert row_of(rows, 0, "peak_flux", "peak_window", "emax") == [3e-6, 0.064, 1e4]

@@ -81,6 +81,8 @@ def _read_columns(hdu: Any, wanted: list[Any], file: IO[bytes]) -> dict[str, Cel
         array = arrays[column.name] if column.name in arrays else np.array(hdu.data[column.name])
         if array.dtype == object:  # of variable length
             is_text = "A" in column.format
+            if not is_text and all(len(row) == 1 for row in array):
+                array = np.concatenate(list(array))
             cells[column.name] = [
                 cell_text(row.astype("S1").tobytes()) if is_text else row.tolist() for row in array
             ]
