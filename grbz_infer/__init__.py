@@ -11,10 +11,12 @@ if TYPE_CHECKING:
     from grbz_infer.alerts.tracker import Tracker
     from grbz_infer.analysis.comparison import compare
     from grbz_infer.analysis.energetics import energetics
+    from grbz_infer.analysis.population import population
     from grbz_infer.analysis.relations import correlate
     from grbz_infer.analysis.validation import validate
     from grbz_infer.estimator import Estimator
     from grbz_infer.inference.distribution import Distribution
+    from grbz_infer.outputs.plots.anything import plot
     from grbz_infer.results import Result, Results
 
 # As it is imported, onnxruntime writes a device id and starts reporting to Microsoft, unless this
@@ -35,6 +37,8 @@ __all__ = [
     "compare",
     "correlate",
     "energetics",
+    "plot",
+    "population",
     "validate",
 ]
 
@@ -48,6 +52,8 @@ _HOME_OF = {
     "compare": "analysis.comparison",
     "correlate": "analysis.relations",
     "energetics": "analysis.energetics",
+    "plot": "outputs.plots.anything",
+    "population": "analysis.population",
     "validate": "analysis.validation",
 }
 

@@ -141,7 +141,12 @@ class Estimator:
             warnings.warn(note, stacklevel=2)
         if merge:
             catalog.require_times()
-        return self.predict_measurements(catalog.measurements, merge=merge, progress=progress)
+        results = self.predict_measurements(catalog.measurements, merge=merge, progress=progress)
+        results.index, burst_of = catalog.index, results.origin.burst_of
+        if catalog.index is not None and burst_of is not None:  # a burst takes its first row's
+            numbers, first_rows = np.unique(burst_of, return_index=True)
+            results.index = catalog.index[first_rows[numbers >= 0]]
+        return results
 
     def predict_measurements(
         self,

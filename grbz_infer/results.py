@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, overload
@@ -20,6 +21,7 @@ from grbz_infer.inference.model import Model
 from grbz_infer.inference.scoring import NUMBERS, Scored
 from grbz_infer.manifests import Manifest
 from grbz_infer.physics.elementwise import Floats, Indices, Mask
+from grbz_infer.preview import HEADERS, cells, html_table, shown, text_lines
 from grbz_infer.version import __version__
 
 OK = Fault("ok", "")
@@ -87,6 +89,9 @@ class Result(HasDistribution):
         base, location, scale = self._form
         return ClosedForm([base], location, scale)
 
+    def _repr_html_(self) -> str:
+        return html_table([list(HEADERS), cells(self)], self.reason)
+
     def to_dict(self) -> dict[str, Any]:
         """The result columns, ready for `json.dumps`."""
         record = {column: getattr(self, column) for column in DESCRIPTIONS}
@@ -129,6 +134,15 @@ class Scores:
         arrays: list[Any] = [np.zeros(rows, dtype) for dtype in types]
         return Scores(np.empty((len(NUMBERS), rows)), *arrays)
 
+    def take(self, rows: Indices) -> "Scores":
+        """Some of the bursts, in any order."""
+        arrays = {n: v[..., rows] for n, v in vars(self).items() if not n.startswith("grid")}
+        taken, grid_of = Scores(**arrays), np.full(len(self.flags), -1)
+        grid_of[self.gridded_rows] = np.arange(len(self.gridded_rows))
+        if self.grids is not None and len(gridded := np.flatnonzero(grid_of[rows] >= 0)):
+            taken.keep_grids([(gridded, self.grids.take(grid_of[rows[gridded]]))])
+        return taken
+
     def keep_grids(self, parts: Sequence[tuple[Indices, Gridded]]) -> None:
         """Hold the gridded distributions of the given rows."""
         if parts:
@@ -151,7 +165,8 @@ class Results(HasDistribution):
     """A row for each input row or, if merged, for each burst, in input order.
 
     Each result column is an array, as `results.z_est` or `results["z_est"]`. `results[3]` is one
-    burst's `Result`, and so is `results["GRB 080916C"]`, by any of its names.
+    burst's `Result`, and so is `results["GRB 080916C"]`, by any of its names. A boolean mask, a
+    slice or a list of rows gives the `Results` of those bursts.
     """
 
     def __init__(
@@ -168,6 +183,8 @@ class Results(HasDistribution):
         self.origin = origin
         self.afterglow = afterglow
         """The afterglow likelihood's manifest, if any row's photometry carried weight."""
+        self.index: Any = None
+        """The pandas index of the rows, if they came from a DataFrame."""
         self.seed: int = origin.settings["seed"]
         self._faults = faults
         # Not the models themselves: results must pickle, and a session does not.
@@ -180,7 +197,20 @@ class Results(HasDistribution):
         return len(self.measurements)
 
     def __repr__(self) -> str:
-        return f"<Results of {len(self)} bursts, {int(self.ok.sum())} with an estimate>"
+        return "\n".join([self._title, *text_lines(self._preview())])
+
+    def _repr_html_(self) -> str:
+        return html_table(self._preview(), self._title)
+
+    @property
+    def _title(self) -> str:
+        return f"Results of {len(self):,} bursts, {int(self.ok.sum()):,} with an estimate"
+
+    def _preview(self) -> list[list[str]]:
+        return [
+            list(HEADERS),
+            *(cells(None if row is None else self[row]) for row in shown(len(self))),
+        ]
 
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name not in DESCRIPTIONS:
@@ -191,9 +221,13 @@ class Results(HasDistribution):
     def __getitem__(self, key: int) -> Result: ...
     @overload
     def __getitem__(self, key: str) -> Any: ...
-    def __getitem__(self, key: str | int) -> Any:
+    @overload
+    def __getitem__(self, key: slice | Sequence[int] | NDArray[Any]) -> "Results": ...
+    def __getitem__(self, key: Any) -> Any:
         if isinstance(key, str):
             return self._column(key).array() if key in DESCRIPTIONS else self[self.row_named(key)]
+        if isinstance(key, slice) or np.ndim(key):
+            return self.take(key)
         scores = self.scores
         fault = self._faults[scores.fault_index[key]]
         numbers = dict(zip(NUMBERS, scores.numbers[:, key].tolist(), strict=True))
@@ -207,6 +241,25 @@ class Results(HasDistribution):
             evidence=evidence_names(int(scores.evidence[key])),
             _form=self.distribution.take(key),
         )
+
+    def take(self, rows: Any) -> "Results":
+        """The results that a mask, a slice or row numbers pick."""
+        if not isinstance(rows, slice):
+            rows = np.ma.filled(rows, False) if np.size(rows) else np.zeros(0, np.intp)
+        rows = np.arange(len(self))[rows].reshape(-1)
+        taken, (read, burst_of, settings) = copy(self), self.origin
+        vars(taken).pop("distribution", None)
+        taken.measurements, taken.scores = self.measurements.take(rows), self.scores.take(rows)
+        taken.origin = Origin(taken.measurements, None, settings)
+        # A burst that is picked twice must be merged anew by an analysis.
+        if burst_of is not None and len(np.unique(rows)) == len(rows):
+            place = np.full(len(self), -1)
+            place[rows] = np.arange(len(rows))
+            kept = (burst_of >= 0) & (place[burst_of] >= 0)
+            taken.origin = Origin(read.take(kept), place[burst_of][kept], settings)
+        taken.index = None if self.index is None else self.index[rows]
+        taken.afterglow = self.afterglow if taken.scores.photometry_kind.any() else None
+        return taken
 
     def row_named(self, name: str) -> int:
         """A burst's row. Of several, the first that has an estimate."""
@@ -304,6 +357,12 @@ class Results(HasDistribution):
     def to_table(self) -> Any:
         """An astropy Table of the result columns, with NaN where there is no estimate."""
         return to_astropy(self.columns(), self.metadata())
+
+    def to_pandas(self) -> Any:
+        """A DataFrame of the result columns, with the index of a DataFrame that was scored."""
+        import pandas
+
+        return pandas.DataFrame({c.name: c.array() for c in self.columns()}, index=self.index)
 
     def _column(self, name: str) -> Column:
         scores = self.scores

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import ks_2samp
 
-from grbz_infer.analysis.samples import one_row_a_burst, pseudo_sample
+from grbz_infer.analysis.samples import one_row_a_burst, pseudo_sample, training_redshifts
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Floats
 from grbz_infer.results import Results
@@ -57,8 +57,7 @@ def compare(results: Results, against: str | ArrayLike = "training") -> Comparis
     if not isinstance(against, str):
         reference, against = np.ma.filled(np.ma.asarray(against, dtype=float), np.nan), "given"
     elif against == "training":
-        bursts = [burst for each in results.manifests for burst in each["training_bursts"]]
-        reference = np.array([z for _, z in {(b["name"], b["redshift"]) for b in bursts}])
+        reference = training_redshifts(results)
     elif against == "measured":
         reference = results.z_measured[results.ok]
     else:

@@ -1,5 +1,6 @@
 """A burst's whole emission, or its peak, and what that becomes in the rest frame."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Any
@@ -20,6 +21,9 @@ from grbz_infer.physics.energetics import (
 from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
 
 _LOG_Z = np.linspace(np.log(1e-6), np.log(100), 2000)
+_STRETCH = np.linspace(0, np.log(31), 16)
+"""ln(1+z) at which k-corrections are tabulated for draws."""
+_BLOCK_ROWS = 2048
 
 
 class RestFrame:
@@ -92,6 +96,25 @@ class Emission:
     def log_isotropic(self, z: Floats, frame: RestFrame) -> Floats:
         """log10 of Liso at the peak, and otherwise of Eiso."""
         return self.log_k_corrected(z, frame.band) + frame.log_distance_factor(z, self.at_peak)
+
+    def tabulate_isotropic(self, frame: RestFrame) -> Callable[[Floats], Floats]:
+        """`log_isotropic` as a quick function of one redshift for each burst."""
+        rows = np.arange(len(self.brightness))
+        corrected = np.vstack(
+            [
+                self.take(block).log_k_corrected(np.expm1(_STRETCH), frame.band)
+                for block in np.array_split(rows, 1 + len(rows) // _BLOCK_ROWS)
+            ]
+        )
+
+        def at(z: Floats) -> Floats:
+            position = np.minimum(np.log1p(z) / _STRETCH[1], len(_STRETCH) - 1.001)
+            below = position.astype(int)
+            low, high = corrected[rows, below], corrected[rows, below + 1]
+            in_band = low + (position - below) * (high - low)
+            return np.asarray(in_band + frame.log_distance_factor(z, self.at_peak))
+
+        return at
 
 
 def read_emission(bursts: Measurements, at_peak: bool) -> Emission:

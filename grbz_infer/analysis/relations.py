@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
+from grbz_infer.analysis.imputation import draw_redshifts
 from grbz_infer.analysis.samples import one_row_a_burst, pseudo_sample
-from grbz_infer.bursts.measurements import Measurements
+from grbz_infer.bursts.measurements import Fit, Measurements
 from grbz_infer.errors import InputError
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.physics.correlations import (
@@ -25,9 +26,6 @@ from grbz_infer.results import Results
 RELATIONS = {"amati": ("e_iso", "erg"), "yonetoku": ("l_iso", "erg/s")}
 
 _MOST_DRAWS, _FEWEST_DRAWS, _POINTS_IN_ALL_DRAWS = 100, 10, 1_000_000
-_STRETCH = np.linspace(0, np.log(31), 16)
-"""ln(1+z) at which k-corrections are tabulated for the draws."""
-_BLOCK_ROWS = 2048
 
 
 class Points(NamedTuple):
@@ -225,38 +223,27 @@ def _fixed_order(emission: Emission, distribution: Distribution) -> Indices:
 
 
 def fit_pseudo(
-    bursts: Measurements,
-    distribution: Distribution,
+    results: Results,
     relation: str,
     frame: RestFrame,
     invert: bool = False,
     cuts: dict[str, Mask] | None = None,
-    seed: int = 0,
+    fit_name: Fit = "best",
 ) -> Correlation:
-    """The relation over many draws from p(z), and its shuffled null."""
+    """The relation over many draws from p(z) and the model's uncertainty, and its shuffled null."""
+    bursts = results.measurements.with_fit(fit_name)
     emission, kept, left_out = _usable(bursts, relation, cuts or {})
-    distribution = distribution.take(np.flatnonzero(kept))
-    order = _fixed_order(emission, distribution)
-    emission, distribution = emission.take(order), distribution.take(order)
-    rows = np.arange(len(order))
-    corrected = np.vstack(
-        [
-            emission.take(block).log_k_corrected(np.expm1(_STRETCH), frame.band)
-            for block in np.array_split(rows, 1 + len(rows) // _BLOCK_ROWS)
-        ]
-    )
+    rows = np.flatnonzero(kept)
+    order = _fixed_order(emission, results.distribution.take(rows))
+    emission, rows = emission.take(order), rows[order]
+    log_isotropic = emission.tabulate_isotropic(frame)
 
     def at(z: Floats) -> Points:
-        position = np.minimum(np.log1p(z) / _STRETCH[1], len(_STRETCH) - 1.001)
-        below = position.astype(int)
-        low, high = corrected[rows, below], corrected[rows, below + 1]
-        log_isotropic = low + (position - below) * (high - low)
-        log_isotropic += frame.log_distance_factor(z, emission.at_peak)
-        return _points(emission, z, log_isotropic, invert)
+        return _points(emission, z, log_isotropic(z), invert)
 
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(results.seed)
     draws = int(np.clip(_POINTS_IN_ALL_DRAWS // len(rows), _FEWEST_DRAWS, _MOST_DRAWS))
-    redshifts = distribution.rvs(draws, rng).T
+    redshifts = draw_redshifts(results, rows, draws, rng)
     fit, null, gap = fit_with_null(at, redshifts, rng)
     return Correlation(relation, invert, fit, at(redshifts[0]), left_out, frame, null, draws, gap)
 
@@ -283,7 +270,4 @@ def correlate(
         raise InputError(f"redshifts must be measured or pseudo, not {redshifts!r}")
     sample, reason = pseudo_sample(results)
     cuts = collapsars | {"not scored": results.ok, reason: sample}
-    fit = fit_pseudo(
-        results.measurements, results.distribution, relation, frame, invert, cuts, results.seed
-    )
-    return replace(fit, joined=results.joined)
+    return replace(fit_pseudo(results, relation, frame, invert, cuts), joined=results.joined)

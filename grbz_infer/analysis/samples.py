@@ -6,7 +6,7 @@ from grbz_infer.bursts.identity import identify
 from grbz_infer.estimator import Estimator
 from grbz_infer.inference.flags import IN_TRAINING
 from grbz_infer.physics.correlations import FEWEST_POINTS
-from grbz_infer.physics.elementwise import Mask
+from grbz_infer.physics.elementwise import Floats, Mask
 from grbz_infer.results import Results
 
 
@@ -28,3 +28,9 @@ def pseudo_sample(results: Results) -> tuple[Mask, str]:
     if unmeasured.sum() >= FEWEST_POINTS:
         return unmeasured, "measured redshift"
     return results.ok & ~results.has_flag(IN_TRAINING), "training burst"
+
+
+def training_redshifts(results: Results) -> Floats:
+    """Those of the bursts that the models in use were trained on, each once."""
+    bursts = [burst for each in results.manifests for burst in each["training_bursts"]]
+    return np.sort([z for _, z in {(burst["name"], burst["redshift"]) for burst in bursts}])

@@ -37,7 +37,7 @@ class Trust(NamedTuple):
     @property
     def ranks(self) -> bool:
         """Whether the top fifth by P(z > 4) held more of those bursts than chance, by 2 sigma."""
-        if not self.figures or not (count := self.figures["n_high_z"]):
+        if not self.figures or not (count := self.figures.get("n_high_z")):
             return False
         chance = _FOLLOWED_UP + 2 * sqrt(_FOLLOWED_UP * (1 - _FOLLOWED_UP) / count)
         return bool(self.figures["high_z_in_top_fifth"] > chance)

@@ -102,6 +102,11 @@ def _add_rest_frame(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_energetics(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--energetics", action="store_true", help="add ep_rest, e_iso and l_iso")
+    _add_rest_frame(parser)
+
+
 def _add_score(parser: argparse.ArgumentParser) -> None:
     _add_catalog(parser)
     parser.add_argument(
@@ -116,9 +121,8 @@ def _add_score(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--name", help="only this burst, under any of its names")
     _add_explain(parser)
-    parser.add_argument("--energetics", action="store_true", help="add ep_rest, e_iso and l_iso")
     _add_plot(parser)
-    _add_rest_frame(parser)
+    _add_energetics(parser)
 
 
 def _add_burst(parser: argparse.ArgumentParser) -> None:
@@ -147,6 +151,7 @@ def _add_burst(parser: argparse.ArgumentParser) -> None:
     _add_json(parser)
     _add_explain(parser)
     _add_plot(parser)
+    _add_energetics(parser)
 
 
 def _add_correlate(parser: argparse.ArgumentParser) -> None:
@@ -173,12 +178,44 @@ def _add_compare(parser: argparse.ArgumentParser) -> None:
     _add_plot(parser)
 
 
+def _add_survey(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("luminosity function and rate")
+    group.add_argument(
+        "--flux-limit",
+        type=float,
+        metavar="X",
+        help="in the unit and band of the peak flux (default: found from the catalogue)",
+    )
+    group.add_argument(
+        "--evolution", type=float, metavar="K", help="assume L = L0 (1+z)^K (default: fitted)"
+    )
+    group.add_argument(
+        "--exposure",
+        type=float,
+        metavar="YEARS",
+        help="span x duty cycle x share of the sky in view, for an absolute rate",
+    )
+
+
+def _add_population(parser: argparse.ArgumentParser) -> None:
+    _add_catalog(parser)
+    parser.add_argument("--z-edges", metavar="Z,Z,...", help="of the bins (0,0.5,1,...,6,10,30)")
+    _add_json(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, help="the table of bins in z, in any output format"
+    )
+    _add_plot(parser)
+    _add_survey(parser)
+    _add_rest_frame(parser)
+
+
 def _add_report(parser: argparse.ArgumentParser) -> None:
     _add_catalog(parser)
     parser.add_argument(
         "-o", "--output", type=Path, default=Path("report.html"), help="(report.html)"
     )
     _add_overwrite(parser)
+    _add_survey(parser)
     _add_rest_frame(parser)
 
 
@@ -216,6 +253,7 @@ COMMANDS = {
     "score": (_add_score, "score every burst in catalogue files (the default command)"),
     "burst": (_add_burst, "score one burst given as options"),
     "models": (_add_models, "list the models, with their inputs and held-out skill"),
+    "population": (_add_population, "redshift distribution, luminosity function and burst rate"),
     "correlate": (_add_correlate, "fit the Amati or Yonetoku relation"),
     "compare": (_add_compare, "KS test of pseudo-redshifts against measured ones"),
     "report": (_add_report, "write an offline HTML page on a catalogue"),
@@ -245,7 +283,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def _overview() -> argparse.ArgumentParser:
-    commands = "\n".join(f"  {name:<11}{summary}" for name, (_, summary) in COMMANDS.items())
+    commands = "\n".join(f"  {name:<12}{summary}" for name, (_, summary) in COMMANDS.items())
     parser = _Parser(
         prog="grbz-infer",
         usage="grbz-infer FILE... [options]\n       grbz-infer COMMAND [options]",

@@ -2,21 +2,24 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Sequence
 
 from grbz_infer.analysis.trust import trust_in
+from grbz_infer.bursts.columns import Column
 from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.cli.encoding import printable
+from grbz_infer.cli.frames import frame_if_energetics
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
-from grbz_infer.outputs.wording import DARK_NOTE, describe_peaks
+from grbz_infer.outputs.wording import DARK_NOTE, describe_energetics, describe_peaks
 from grbz_infer.readers.fields import read_fields
-from grbz_infer.results import Result, Results
+from grbz_infer.results import Result, Results, json_number
 
 
 def run(options: Namespace) -> None:
     """Score the burst that the options describe."""
-    measurement = _typed(options)
+    measurement, frame = _typed(options), frame_if_energetics(options)
     if sources := [*options.photometry, *[options.mag] * bool(options.mag)]:
         from grbz_infer.readers.catalog import add_photometry
 
@@ -25,10 +28,18 @@ def run(options: Namespace) -> None:
     results = estimator.predict_measurements(Measurements.of([measurement]))
     if options.plot:
         plot(estimator, results, options)
+    columns = []
+    if frame:
+        from grbz_infer.analysis.energetics import energetics_columns
+
+        columns = energetics_columns(results, frame)
     if not options.json:
-        print(describe(estimator, results, 0, options.explain))
+        print(describe(estimator, results, 0, options.explain, columns))
         return
     record = results[0].to_dict()
+    if frame:
+        record |= {c.name: json_number(c.array()[0]) for c in columns if c.name not in record}
+        record |= {"flags": _flags(columns, 0), **frame.metadata()}
     if options.explain:
         from grbz_infer.analysis.explanation import explain
 
@@ -62,23 +73,32 @@ def plot(estimator: Estimator, results: Results, options: Namespace) -> None:
     """Draw the first result to the file that `--plot` names."""
     from grbz_infer.analysis.explanation import explain_photometry
     from grbz_infer.outputs.plots.canvas import save
-    from grbz_infer.outputs.plots.redshifts import plot_burst
+    from grbz_infer.outputs.plots.redshifts import plot_burst, steps_of
 
     if (result := results[0]).status != "ok":
         raise InputError(f"there is no p(z) to plot: {result.reason}")
-    steps = {"Prior": results.priors()[result.model]}
-    others = {"photometry", "limit"}
-    if others.intersection(result.evidence) and not others.issuperset(result.evidence):
-        steps["Gamma rays alone"] = results.gamma_ray_distribution.take(0)
     photometry = explain_photometry(estimator, results, 0)
-    figure = plot_burst(result, steps, photometry[1].explain() if photometry else None)
+    figure = plot_burst(
+        result, steps_of(results, 0), photometry[1].explain() if photometry else None
+    )
     save(figure, options.plot, options.overwrite)
 
 
-def describe(estimator: Estimator, results: Results, row: int, explains: bool) -> str:
-    """One burst's result as text, with how far to trust it."""
+def _flags(columns: Sequence[Column], row: int) -> list[str]:
+    """The energetics add to a result's own."""
+    text = next(column for column in columns if column.name == "flags").array()[row]
+    return [flag for flag in str(text).split(",") if flag]
+
+
+def describe(
+    estimator: Estimator, results: Results, row: int, explains: bool, columns: Sequence[Column] = ()
+) -> str:
+    """One burst's result as text, with any energetics in `columns`, and how far to trust it."""
     result = results[row]
     lines = _figures(result)
+    for (name, unit), text in describe_energetics(columns, row).items():
+        lacking = "needs a redshift, a brightness and a usable alpha and Epeak"
+        lines.append(f"{name:<14}" + (f"{text} [{unit}], 68%" if text else lacking))
     lines += filter(None, [describe_peaks(result)])
     lines += [trust.sentence() for trust in trust_in(results) if row in trust.rows]
     if "dark" in result.flags:

@@ -2,10 +2,16 @@
 
 import json
 from argparse import Namespace
+from contextlib import suppress
+
+import numpy as np
 
 from grbz_infer.analysis.relations import Correlation, correlate
-from grbz_infer.cli.inputs import check_plot, rest_frame, score_bursts
+from grbz_infer.cli.frames import rest_frame
+from grbz_infer.cli.inputs import check_plot, score_bursts
+from grbz_infer.errors import InputError
 from grbz_infer.outputs.wording import counted, describe_joined
+from grbz_infer.physics.correlations import FEWEST_POINTS
 
 
 def run(options: Namespace) -> None:
@@ -13,19 +19,18 @@ def run(options: Namespace) -> None:
     check_plot(options)
     frame = rest_frame(options)
     results = score_bursts(options)[1]
-    fit = correlate(
-        results,
-        options.relation,
-        options.redshifts,
-        invert=options.invert,
-        cosmology=frame.cosmology,
-        band=frame.band,
-    )
+    settings = {"invert": options.invert, "cosmology": frame.cosmology, "band": frame.band}
+    fit = correlate(results, options.relation, options.redshifts, **settings)
     if options.plot:
         from grbz_infer.outputs.plots.canvas import save
         from grbz_infer.outputs.plots.relations import plot_correlation
 
-        save(plot_correlation(fit), options.plot, options.overwrite)
+        fits, other = [fit], "measured" if fit.null else "pseudo"
+        # Where nearly all are measured, pseudo-redshifts would only repeat the same bursts.
+        if fit.null or np.isnan(results.z_measured[results.ok]).sum() >= FEWEST_POINTS:
+            with suppress(InputError):  # too few of the other kind
+                fits.append(correlate(results, options.relation, other, **settings))
+        save(plot_correlation(*fits), options.plot, options.overwrite)
     print(
         json.dumps(fit.to_dict() | results.metadata(), indent=2) if options.json else _describe(fit)
     )

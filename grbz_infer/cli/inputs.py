@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.cli.encoding import printable
@@ -12,9 +11,6 @@ from grbz_infer.estimator import Estimator
 from grbz_infer.outputs.atomic import check_target
 from grbz_infer.readers.catalog import Catalog, read_catalog
 from grbz_infer.results import Results
-
-if TYPE_CHECKING:
-    from grbz_infer.analysis.emission import RestFrame
 
 
 def read_files(options: Namespace, merge: bool, keep_columns: bool = False) -> Catalog:
@@ -50,15 +46,9 @@ def score_bursts(options: Namespace) -> tuple[Catalog, Results]:
     return catalog, score_rows(estimator, catalog.measurements, merge=True)
 
 
-def rest_frame(options: Namespace) -> "RestFrame":
-    """The cosmology and band that the options ask for."""
-    from grbz_infer.analysis.emission import RestFrame
-    from grbz_infer.physics.cosmology import FlatCosmology
-    from grbz_infer.physics.energetics import BOLOMETRIC
-
-    given = {name: v for name in ("h0", "omega_m") if (v := getattr(options, name)) is not None}
-    low, high = options.rest_band or BOLOMETRIC
-    return RestFrame(FlatCosmology(**given), None if options.no_k_correction else (low, high))
+def survey(options: Namespace) -> dict[str, float | None]:
+    """The arguments of `population` that describe the survey."""
+    return {name: getattr(options, name) for name in ("flux_limit", "evolution", "exposure")}
 
 
 def check_plot(options: Namespace) -> None:

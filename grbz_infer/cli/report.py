@@ -4,7 +4,8 @@ import hashlib
 from argparse import Namespace
 from pathlib import Path
 
-from grbz_infer.cli.inputs import rest_frame, score_bursts
+from grbz_infer.cli.frames import rest_frame
+from grbz_infer.cli.inputs import score_bursts, survey
 from grbz_infer.outputs.atomic import atomic_write, check_target
 from grbz_infer.outputs.report import report_page
 from grbz_infer.outputs.wording import describe_columns
@@ -23,7 +24,7 @@ def run(options: Namespace) -> None:
         for source in options.files:
             note = note.replace(source, Path(source).name)
         provenance[f"Note {number}"] = note
-    page = report_page(results, frame, provenance)
+    page = report_page(results, frame, provenance, **survey(options))
     with atomic_write(options.output, options.overwrite) as file:
         file.write(page.encode(errors="replace"))
 

@@ -5,7 +5,8 @@ from argparse import Namespace
 from contextlib import ExitStack
 
 from grbz_infer.bursts.measurements import Measurements
-from grbz_infer.cli.inputs import check_plot, estimator_for, read_files, rest_frame, score_rows
+from grbz_infer.cli.frames import frame_if_energetics
+from grbz_infer.cli.inputs import check_plot, estimator_for, read_files, score_rows
 from grbz_infer.cli.progress import progress_bar
 from grbz_infer.errors import InputError, OutputError
 from grbz_infer.outputs.atomic import atomic_write, check_target
@@ -17,10 +18,7 @@ from grbz_infer.physics.elementwise import Mask
 def run(options: Namespace) -> None:
     """Score the files, and write or show the results."""
     _check_outputs(options)
-    physics = (options.h0, options.omega_m, options.rest_band, options.no_k_correction or None)
-    if not options.energetics and any(option is not None for option in physics):
-        raise InputError("the cosmology and band only affect --energetics; add it")
-    frame = rest_frame(options) if options.energetics else None
+    frame = frame_if_energetics(options)
     estimator = estimator_for(options)
     catalog = read_files(options, options.merge, options.keep_columns)
     if options.merge:
@@ -70,7 +68,11 @@ def run(options: Namespace) -> None:
     if options.explain:
         from grbz_infer.cli.burst import describe
 
-        print("\n\n".join(describe(estimator, results, row, True) for row in range(len(results))))
+        print(
+            "\n\n".join(
+                describe(estimator, results, row, True, columns) for row in range(len(results))
+            )
+        )
     elif sys.stdout.isatty():
         from grbz_infer.cli.summary import show_summary
 

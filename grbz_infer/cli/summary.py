@@ -10,7 +10,13 @@ from grbz_infer.analysis.trust import ADVICE, HEADERS, Trust, trust_in
 from grbz_infer.bursts.columns import Column
 from grbz_infer.cli.display import console
 from grbz_infer.cli.encoding import printable
-from grbz_infer.outputs.wording import counted, describe_columns, describe_dark, describe_joined
+from grbz_infer.outputs.wording import (
+    counted,
+    describe_columns,
+    describe_dark,
+    describe_energetics,
+    describe_joined,
+)
 from grbz_infer.results import Results
 
 _ROWS_SHOWN = 12
@@ -25,10 +31,8 @@ def show_summary(
     """The first rows, the counts, the columns that were read and how far to trust the estimates."""
     out = console()
     out.print(_first_rows(results))
-    if energetics := [
-        c for c in columns if c.name in ("ep_rest", "e_iso", "l_iso") and not c.exact
-    ]:
-        out.print(_first_energetics(results, energetics))
+    if len(results) and describe_energetics(columns, 0):
+        out.print(_first_energetics(results, columns))
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="bold", no_wrap=True)
     facts.add_column(overflow="fold")
@@ -83,10 +87,10 @@ def _first_rows(results: Results) -> Table:
 
 
 def _first_energetics(results: Results, columns: Sequence[Column]) -> Table:
-    table = Table("name", box=box.SIMPLE_HEAD, pad_edge=False)
-    for column in columns:
-        table.add_column(f"{column.name} ({column.unit})", justify="right")
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("name", overflow="fold", max_width=20)
+    for name, unit in describe_energetics(columns, 0):
+        table.add_column(f"{name}, 68%\n({unit})", justify="right", overflow="fold")
     for row, name in enumerate(results.name[:_ROWS_SHOWN].tolist()):
-        values = (column.array()[row] for column in columns)
-        table.add_row(printable(name), *(f"{v:.4g}" if v == v else "" for v in values))
+        table.add_row(printable(name), *describe_energetics(columns, row).values())
     return table

@@ -2,23 +2,30 @@
 
 import base64
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from grbz_infer.analysis.comparison import CAVEAT, compare
+from grbz_infer.analysis.comparison import CAVEAT, Comparison, compare
 from grbz_infer.analysis.emission import RestFrame
-from grbz_infer.analysis.relations import RELATIONS, correlate
+from grbz_infer.analysis.population import Population, check_survey, population
+from grbz_infer.analysis.relations import RELATIONS, Correlation, correlate
 from grbz_infer.analysis.samples import one_row_a_burst
 from grbz_infer.analysis.trust import ADVICE, HEADERS, Trust, trust_in
 from grbz_infer.errors import InputError
+from grbz_infer.outputs.methods import describe_methods
 from grbz_infer.outputs.plots.canvas import render
+from grbz_infer.outputs.plots.population import plot_population
 from grbz_infer.outputs.plots.redshifts import plot_comparison
 from grbz_infer.outputs.plots.relations import plot_correlation
+from grbz_infer.outputs.population import population_notes, population_sections
 from grbz_infer.outputs.wording import counted, describe_dark, describe_joined
+from grbz_infer.preview import html_table
 from grbz_infer.results import Results
+
+T = TypeVar("T")
 
 _CANDIDATES = 20
 _HEAD = """<!doctype html>
@@ -38,6 +45,7 @@ td { font-variant-numeric: tabular-nums; overflow-wrap: break-word; }
 thead th { border-bottom: 1px solid #888; }
 .pair { display: flex; flex-wrap: wrap; gap: 1.5rem; }
 figure { margin: 0; flex: 1 1 22rem; max-width: 36rem; }
+figure.wide { max-width: none; }
 img { width: 100%; }
 figcaption { font-size: .9rem; }
 .trust { border-left: 4px solid #14508c; background: #eef3f9; padding: .6rem 1rem; }
@@ -50,11 +58,7 @@ def _paragraph(text: str, style: str = "") -> str:
 
 
 def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head = "".join(f"<th>{escape(header)}</th>" for header in headers)
-    body = "\n".join(
-        "<tr>" + "".join(f"<td>{escape(c)}</td>" for c in row) + "</tr>" for row in rows
-    )
-    return f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table>"
+    return html_table([headers, *rows])
 
 
 def _facts(facts: Mapping[str, str]) -> str:
@@ -66,34 +70,57 @@ def _facts(facts: Mapping[str, str]) -> str:
     return "<table>\n" + "\n".join(rows) + "\n</table>"
 
 
-def _figure(figure: Any, description: str, caption: str) -> str:
+def _figure(figure: Any, description: str, caption: str, style: str = "") -> str:
     png = io.BytesIO()
     render(figure, png, "png", dpi=150)
     source = "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
     return (
-        f'<figure><img alt="{escape(description)}" src="{source}">'
+        f'<figure class="{style}"><img alt="{escape(description)}" src="{source}">'
         f"<figcaption>{escape(caption)}</figcaption></figure>"
     )
 
 
-def _distribution(results: Results) -> str:
+def _attempt(analysis: Callable[..., T], *arguments: Any, **settings: Any) -> T | InputError:
+    """An analysis, or why these bursts do not support it."""
     try:
-        return _figure(plot_comparison(compare(results)), "Histograms of redshift", CAVEAT)
+        return analysis(*arguments, **settings)
     except InputError as error:
-        return _paragraph(f"Not shown: {error}.")
+        return error
 
 
-def _relation(results: Results, relation: str, redshifts: str, frame: RestFrame) -> str:
-    try:
-        fit = correlate(results, relation, redshifts, cosmology=frame.cosmology, band=frame.band)
-    except InputError as error:
-        return f"<figure>{_paragraph(f'No fit on {redshifts} redshifts: {error}.')}</figure>"
+def _comparison(comparison: Comparison | InputError) -> str:
+    if isinstance(comparison, InputError):
+        return _paragraph(f"Not shown: {comparison}.")
+    return _figure(plot_comparison(comparison), "Histograms of redshift", CAVEAT)
+
+
+def _population(found: Population | InputError) -> str:
+    if isinstance(found, InputError):
+        return _paragraph(f"Not shown: {found}.")
+    notes = " ".join(population_notes(found))
+    parts = [
+        _paragraph(found.verdict, "trust"),
+        _figure(
+            plot_population(found),
+            "Redshift distribution, luminosities and rate",
+            notes,
+            "wide" * bool(found.imputed.luminosities),
+        ),
+    ]
+    for caption, headers, rows in population_sections(found):
+        parts += [_paragraph(caption), _table(headers, rows)]
+    return "\n".join(parts)
+
+
+def _relation(fit: Correlation | InputError, redshifts: str) -> str:
+    if isinstance(fit, InputError):
+        return f"<figure>{_paragraph(f'No fit on {redshifts} redshifts: {fit}.')}</figure>"
     caption = (
         "On {redshifts} redshifts: m = {m:.2f} ± {m_err:.2f}, k = {k:.2f} ± {k_err:.2f} at "
         "{e0_kev:.0f} keV, scatter {sigma_ext:.2f} ± {sigma_ext_err:.2f} dex. "
     ).format(**fit.to_dict())
     caption += fit.verdict + (f" Left out: {counted(fit.left_out)}." if fit.left_out else "")
-    return _figure(plot_correlation(fit), f"The {relation.title()} relation", caption)
+    return _figure(plot_correlation(fit), f"The {fit.relation.title()} relation", caption)
 
 
 def _candidates(results: Results, groups: Sequence[Trust]) -> str:
@@ -123,8 +150,11 @@ def _candidates(results: Results, groups: Sequence[Trust]) -> str:
     )
 
 
-def report_page(results: Results, frame: RestFrame, provenance: Mapping[str, str]) -> str:
-    """The page. `provenance` says where the bursts came from."""
+def report_page(
+    results: Results, frame: RestFrame, provenance: Mapping[str, str], **survey: float | None
+) -> str:
+    """The page. `provenance` says where the bursts came from, and `survey` is for `population`."""
+    check_survey(**survey)
     results = one_row_a_burst(results)
     summary = {
         "Bursts": f"{len(results):,}: {counted(results.status_counts())}",
@@ -144,10 +174,24 @@ def report_page(results: Results, frame: RestFrame, provenance: Mapping[str, str
     if groups := trust_in(results):
         parts.append(_paragraph(f"{ADVICE} Held-out bursts like these scored:", "trust"))
         parts.append(_table(HEADERS, (group.cells() for group in groups)))
-    parts += ["<h2>Redshift distribution</h2>", _distribution(results)]
+    physics: dict[str, Any] = {"cosmology": frame.cosmology, "band": frame.band}
+    found, comparison = (
+        _attempt(population, results, **physics, **survey),
+        _attempt(compare, results),
+    )
+    done: list[object] = [found, comparison]
+    parts += ["<h2>Population</h2>", _population(found)]
+    parts += ["<h2>Redshift distribution against the training sample</h2>", _comparison(comparison)]
     for relation in RELATIONS:
-        pair = "".join(_relation(results, relation, kind, frame) for kind in ("measured", "pseudo"))
+        fits = {
+            k: _attempt(correlate, results, relation, k, **physics) for k in ("measured", "pseudo")
+        }
+        pair = "".join(_relation(fit, kind) for kind, fit in fits.items())
         parts += [f"<h2>{relation.title()} relation</h2>", f'<div class="pair">{pair}</div>']
+        done += fits.values()
     parts += ["<h2>Likeliest high-redshift bursts</h2>", _candidates(results, groups)]
-    parts += ["<h2>Provenance</h2>", _facts({**provenance, **recorded}), "</html>\n"]
-    return "\n".join(parts)
+    parts += ["<h2>Provenance</h2>", _facts({**provenance, **recorded})]
+    paragraph, references = describe_methods(results, frame, done)
+    parts += ["<h2>Methods</h2>", _paragraph(paragraph), "<h2>References</h2>", "<ul>"]
+    parts += [f"<li>{escape(reference)}</li>" for reference in references]
+    return "\n".join([*parts, "</ul>", "</html>\n"])

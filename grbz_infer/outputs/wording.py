@@ -1,17 +1,47 @@
 """Phrases that the terminal summary and the report share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import floor, isfinite, log10
 
 import numpy as np
 
+from grbz_infer.bursts.columns import Column
 from grbz_infer.inference.flags import DARK
 from grbz_infer.inference.gridded import Gridded
 from grbz_infer.results import Result, Results
 
+_ENERGETICS = {"ep_rest": ("keV", 1), "e_iso": ("1e52 erg", 1e52), "l_iso": ("1e52 erg/s", 1e52)}
+_ENDS = ("", "_lo68", "_hi68")
 DARK_NOTE = (
     "For a dark burst, read P(z > 4) as a ranking against detected ones: dust hides an afterglow "
     "as distance does, and few dark bursts get a redshift to calibrate on."
 )
+
+
+def with_interval(value: float, low: float, high: float, between: str = " to ") -> str:
+    """A value and its interval, rounded to one or two digits of its half-width."""
+
+    def rounded(number: float, place: int) -> str:
+        if low > 0 and number > 10.0 ** (place - 2):  # a lower end far below the upper one
+            place = min(place, floor(log10(number)))
+        return f"{round(number, -place) + 0.0:.{max(-place, 0)}f}"
+
+    if not (high > low and isfinite(high - low)):
+        return f"{float(f'{value:.3g}'):g}"
+    # The Particle Data Group's rule, with no more than four digits of the value.
+    place = floor(max(log10((high - low) / 2 / 3.55), log10(max(abs(low), abs(high))) - 3))
+    return f"{rounded(value, place)} ({rounded(low, place)}{between}{rounded(high, place)})"
+
+
+def describe_energetics(columns: Sequence[Column], row: int) -> dict[tuple[str, str], str]:
+    """One row's Epeak, Eiso and Liso with their 68% intervals, by name and unit; "" if missing."""
+    own = {column.name: column for column in columns if not column.exact}
+    described = {}
+    for name, (unit, scale) in _ENERGETICS.items():
+        if name in own:
+            value, low, high = (own[name + end].array()[row] / scale for end in _ENDS)
+            described[name, unit] = with_interval(value, low, high, "-") if value == value else ""
+    return described
 
 
 def describe_dark(results: Results) -> str:

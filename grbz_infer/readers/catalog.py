@@ -41,6 +41,8 @@ class Catalog:
     """Each source with a column of trigger times of which none could be read."""
     notes: list[str]
     """Tables and columns that were left out, and anything that was assumed."""
+    index: Any = None
+    """If any rows came from a DataFrame: its index for those, and their names for the rest."""
 
     def require_times(self) -> None:
         """Refuse to merge on names alone where the times were meant to count."""
@@ -103,6 +105,23 @@ def read_catalog(
         tables if keep_columns else [],
         [piece.table.source for piece in pieces if _is_untimed(piece)],
         list(dict.fromkeys(notes)),
+        _pandas_index(pieces, rows),
+    )
+
+
+def _pandas_index(pieces: list[Piece], rows: Measurements) -> Any:
+    if all(piece.table.index is None for piece in pieces):
+        return None
+    import pandas
+
+    sizes = [len(piece.measurements) for piece in pieces]
+    indexes = [*(piece.table.index for piece in pieces), None]  # photometry may add rows
+    first, *others = (
+        index if index is not None and len(index) == len(names) else pandas.Index(names)
+        for index, names in zip(indexes, np.split(rows.names, np.cumsum(sizes)), strict=True)
+    )
+    return (
+        first.append([other for other in others if len(other)]) if len(first) < len(rows) else first
     )
 
 

@@ -53,7 +53,8 @@ def _parser() -> argparse.ArgumentParser:
     redshifts.set_defaults(run=_redshifts)
 
     for name, summary in (
-        ("reproduce", "rebuild the paper's Tables 2-5 and Figures 2-7"),
+        ("reproduce", "rebuild the paper's Tables 2-5 and Figures 1-7"),
+        ("population", "rebuild the tests of population studies"),
         ("compare", "rebuild the comparison with other estimators"),
         ("card", "rebuild the tables of the model card and the afterglow page"),
         ("ideas", "measure what each part of the afterglow likelihood gives"),
@@ -70,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _study(options: argparse.Namespace) -> None:
     data = data_folder()
-    from train.studies import afterglow, afterglow_ideas, card, peers, reproduction
+    from train.studies import afterglow, afterglow_ideas, card, peers, population, reproduction
 
     if options.study == "card":
         card.write_card(data, options.output)
@@ -78,7 +79,11 @@ def _study(options: argparse.Namespace) -> None:
     elif options.study == "ideas":
         afterglow_ideas.write_ideas(data, options.output, options.seed)
     else:
-        run = reproduction.reproduce if options.study == "reproduce" else peers.write_comparison
+        run = {
+            "reproduce": reproduction.reproduce,
+            "compare": peers.write_comparison,
+            "population": population.write_population,
+        }[options.study]
         run(data, options.output, options.seed)
 
 

@@ -15,7 +15,8 @@ from grbz_infer.physics.elementwise import Floats
 from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
 
 _Z = np.linspace(0.02, 10, 1000)
-_LOG_LUMINOSITY = np.linspace(50.5, 54.7, 500)
+LOG_LUMINOSITY_RANGE = (50.5, 54.7)
+_LOG_LUMINOSITY = np.linspace(*LOG_LUMINOSITY_RANGE, 500)
 _THRESHOLD = 1.2  # ph/cm2/s, at which half the bursts trigger
 
 
@@ -24,21 +25,30 @@ def _draw(grid: Floats, density: Floats, count: int, rng: np.random.Generator) -
     return np.interp(rng.random(count), cumulative / cumulative[-1], grid)
 
 
-def _triggered(count: int, rng: np.random.Generator) -> dict[str, Floats]:
+def comoving_rate(z: Floats) -> Floats:
+    """In arbitrary units. Like star formation, but rising to z = 3."""
+    return (1 + z) ** 2.7 / (1 + ((1 + z) / 4) ** 4.5)
+
+
+def luminosity_function(log_luminosity: Floats) -> Floats:
+    """Bursts per dex of luminosity at z = 2, in arbitrary units."""
+    above_knee = log_luminosity - 52.5
+    return 10 ** (-np.where(above_knee < 0, 0.3, 1.1) * above_knee)
+
+
+def _triggered(count: int, rng: np.random.Generator, evolution: float) -> dict[str, Floats]:
     distances = luminosity_distance(_Z)
     comoving = distances / (1 + _Z)
-    # Like star formation, rising to z = 3, and seen through time dilation.
-    rate = (1 + _Z) ** 2.7 / (1 + ((1 + _Z) / 4) ** 4.5) / (1 + _Z)
+    rate = comoving_rate(_Z) / (1 + _Z)  # seen through time dilation
     z = _draw(_Z, rate * comoving**2 * np.gradient(comoving), count, rng)
-    above_knee = _LOG_LUMINOSITY - 52.5
-    log_luminosity = _draw(
-        _LOG_LUMINOSITY, 10 ** (-np.where(above_knee < 0, 0.3, 1.1) * above_knee), count, rng
-    )
+    log_luminosity = _draw(_LOG_LUMINOSITY, luminosity_function(_LOG_LUMINOSITY), count, rng)
     peak_epeak = 10 ** rng.normal(2.6 + 0.35 * (log_luminosity - 52.5), 0.27) / (1 + z)
     alpha = np.clip(rng.normal(-0.95, 0.3, count), -1.8, 0.5)
     beta = -2.05 - rng.gamma(2, 0.25, count)
     peak = Spectrum(alpha + 0.2, beta, peak_epeak)
     bolometric = 10**log_luminosity / (4 * np.pi * np.interp(z, _Z, distances) ** 2)
+    # Evolution leaves bursts at z = 2 as they were, and every rest-frame spectrum.
+    bolometric *= ((1 + z) / 3) ** evolution
     amplitude = bolometric / energy_flux(peak, 1 / (1 + z), 1e4 / (1 + z))
     photons = amplitude * photon_flux(peak, *DEFAULT_BAND)
     peak_flux = amplitude * energy_flux(peak, *DEFAULT_BAND)
@@ -61,11 +71,14 @@ def _triggered(count: int, rng: np.random.Generator) -> dict[str, Floats]:
     return {name: values[seen] for name, values in columns.items()}
 
 
-def simulate(count: int, seed: int = 0) -> dict[str, NDArray[Any]]:
-    """A table of triggered bursts in the package's fields, with their true redshifts."""
+def simulate(count: int, seed: int = 0, evolution: float = 0.0) -> dict[str, NDArray[Any]]:
+    """A table of triggered bursts in the package's fields, with their true redshifts.
+
+    Luminosities grow as (1+z) to the power `evolution`.
+    """
     rng = np.random.default_rng(seed)
     batches: list[dict[str, Floats]] = []
     while sum(len(batch["t90"]) for batch in batches) < count:
-        batches.append(_triggered(min(20 * count, 50_000), rng))
+        batches.append(_triggered(min(20 * count, 50_000), rng, evolution))
     table = {name: np.concatenate([b[name] for b in batches])[:count] for name in batches[0]}
     return {"name": np.strings.add("SIM", np.arange(count).astype(f"U{len(str(count))}"))} | table

@@ -2,17 +2,20 @@
 
 from grbz_infer.analysis.uncertainty import Uncertainty
 from grbz_infer.inference.closed_form import ClosedForm
+from grbz_infer.physics.elementwise import Mask
 from train.stack.dataset import Dataset
 from train.stack.fitting import Stack
 
 
-def fit_uncertainty(stack: Stack, dataset: Dataset) -> Uncertainty:
-    """For a stack that was fitted to every row. Each burst counts as one label."""
+def fit_uncertainty(
+    stack: Stack, dataset: Dataset, rows: Mask | slice = slice(None)
+) -> Uncertainty:
+    """For a stack that was fitted to the rows. Each burst counts as one label."""
     return Uncertainty.fit(
         dataset.declaration.intake.inputs,
-        dataset.inputs,
-        stack.predict(dataset.inputs),
+        dataset.inputs[rows],
+        stack.predict(dataset.inputs[rows]),
         ClosedForm([stack.base], 0.0, 1.0),
-        dataset.weights,
-        dataset.z,
+        dataset.weights[rows],
+        dataset.z[rows],
     )

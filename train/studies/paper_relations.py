@@ -25,7 +25,8 @@ Fits = dict[tuple[str, str, str], list[Correlation]]
 
 def fit_relations(datasets: Mapping[str, Dataset], unlabelled: Measurements, seed: int) -> Fits:
     """On the KW-GBM samples' measured redshifts, and on GBM's pseudo-redshifts."""
-    results = Estimator(PSEUDO_MODEL).predict_measurements(passing_cuts(unlabelled, PSEUDO_MODEL))
+    estimator = Estimator(PSEUDO_MODEL, seed=seed)
+    results = estimator.predict_measurements(passing_cuts(unlabelled, PSEUDO_MODEL))
     frames = [RestFrame(FlatCosmology(h0), band=None) for h0 in published.HUBBLE_CONSTANTS]
     fits: Fits = {}
     for key in published.RELATION_FITS:
@@ -37,10 +38,7 @@ def fit_relations(datasets: Mapping[str, Dataset], unlabelled: Measurements, see
             bursts = dataset.sample.measurements.with_fit(own_fit).take(rows)
             fits[key] = [fit_measured(bursts, dataset.z[rows], relation, frame) for frame in frames]
         else:
-            bursts = results.measurements.with_fit(own_fit)
-            fits[key] = [
-                fit_pseudo(bursts, results.distribution, relation, f, seed=seed) for f in frames
-            ]
+            fits[key] = [fit_pseudo(results, relation, f, fit_name=own_fit) for f in frames]
     return fits
 
 

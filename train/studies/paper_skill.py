@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import mean_absolute_error, r2_score
 
 from grbz_infer.manifests import find_model, read_manifest
-from grbz_infer.outputs.plots.canvas import new_figure
+from grbz_infer.outputs.plots.canvas import ORANGE, new_figure
 from grbz_infer.physics.elementwise import Floats
 from train.stack.dataset import Dataset
 from train.stack.fitting import assign_folds
@@ -17,6 +17,7 @@ from train.studies.plain_stack import fit_plain_forest, fit_plain_networks
 from train.studies.scatter import draw_against_truth
 
 SPLITS = 6
+_RESAMPLES = 1000
 _WAYS = {
     "train": "Training rows",
     "own": "Test rows, forest fitted on them",
@@ -58,17 +59,26 @@ def table_3(scores: dict[str, list[dict[str, Scored]]]) -> str:
     rows = []
     for name, splits in scores.items():
         shipped = read_manifest(find_model(name))["validation"]
-        pairs = [(published.TEST_R2[name], published.TEST_MAE[name])]
-        for way in ("own", "shuffled", "held out"):
-            figures = [
-                (r2_score(*split[way]), mean_absolute_error(*split[way])) for split in splits
-            ]
-            r2, mae = np.mean(figures, axis=0)
-            pairs.append((r2, mae))
+        plain = {
+            way: np.mean([(r2_score(*s[way]), mean_absolute_error(*s[way])) for s in splits], 0)
+            for way in _WAYS
+        }
+        pairs = [(published.TRAIN_R2[name], published.TRAIN_MAE[name]), plain["train"]]
+        pairs.append((published.TEST_R2[name], published.TEST_MAE[name]))
+        pairs += [plain[way] for way in ("own", "shuffled", "held out")]
         pairs.append((shipped["r2"], shipped["mae"]))
         rows.append([f"`{name}`", *(f"{r2:.2f} ({mae:.2f})" for r2, mae in pairs)])
-    headers = ["Published", "Forest scored on its own rows", "The same, shuffled", "Held out"]
+    headers = ["Train: published", "plain stack", "Test: published"]
+    headers += ["forest scored on its own rows", "the same, shuffled", "held out"]
     return markdown_table(["Model", *headers, "Shipped model, held out"], rows)
+
+
+def regression_band(scored: Scored, at: Floats, rng: np.random.Generator) -> Floats:
+    """(3, points): the least-squares line of prediction on redshift, and its bootstrap 95% band."""
+    resamples = rng.integers(len(scored.z), size=(_RESAMPLES, len(scored.z)))
+    lines = [np.polyval(np.polyfit(scored.z[r], scored.predicted[r], 1), at) for r in resamples]
+    line = np.polyval(np.polyfit(*scored, 1), at)
+    return np.vstack([line, np.quantile(lines, [0.025, 0.975], axis=0)])
 
 
 def scatter_figure(scores: dict[str, list[dict[str, Scored]]], names: list[str]) -> Figure:
@@ -77,6 +87,10 @@ def scatter_figure(scores: dict[str, list[dict[str, Scored]]], names: list[str])
     for axes, (name, way) in zip(panels, ((n, w) for n in names for w in _WAYS), strict=True):
         scored = scores[name][0][way]
         draw_against_truth(axes, *scored, "Predicted $z$")
+        z = np.linspace(scored.z.min(), scored.z.max(), 50)
+        line, low, high = regression_band(scored, z, np.random.default_rng(0))
+        axes.fill_between(z, low, high, color=ORANGE, alpha=0.3, lw=0)
+        axes.plot(z, line, color=ORANGE, lw=1.5)
         axes.set_title(_WAYS[way], fontsize=10)
         axes.text(0.4, 9.5, f"{name}\n$R^2$ = {r2_score(*scored):.2f}", va="top", fontsize=9)
     return figure

@@ -1,4 +1,4 @@
-"""Tables 2-5 and Figures 2-7 of Aldowma & Razzaque 2024, from the real data."""
+"""Tables 2-5 and Figures 1-7 of Aldowma & Razzaque 2024, from the real data."""
 
 from pathlib import Path
 
@@ -10,8 +10,10 @@ from train.data.sources import DataFiles
 from train.progress import counting
 from train.stack.dataset import make_dataset
 from train.stack.declarations import PAPER_MODELS
+from train.stack.networks import Recipe
 from train.studies import paper_relations, paper_samples, paper_skill, published
 from train.studies.pages import write_page
+from train.studies.stack_diagram import figure_1
 
 
 def reproduce(data: Path, docs: Path, seed: int) -> None:
@@ -44,6 +46,7 @@ def reproduce(data: Path, docs: Path, seed: int) -> None:
     }
     combined = ["kw-gbm-comp-flux", "kw-gbm-comp-fluence-flux", "kw-gbm-band-fluence-flux"]
     figures = {
+        "paper-1": figure_1(Recipe()),
         "paper-2": paper_skill.scatter_figure(scores, combined),
         "paper-3": paper_skill.scatter_figure(
             scores, ["kw-comp-fluence-flux", "gbm-comp-fluence-flux"]

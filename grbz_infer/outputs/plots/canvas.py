@@ -1,8 +1,9 @@
-"""Making and saving a figure, without touching matplotlib's global state."""
+"""Making and saving a figure, without changing matplotlib's global state."""
 
 from pathlib import Path
 from typing import IO, Any
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from grbz_infer.errors import OutputError
@@ -43,7 +44,8 @@ def plot_format(path: Path) -> str:
 
 def render(figure: Figure, file: IO[bytes], format_name: str, dpi: int = 200) -> None:
     """Write a figure to an open file."""
-    figure.savefig(file, format=format_name, dpi=dpi, metadata=_METADATA[format_name])
+    with rc_context({"pdf.fonttype": 42}):  # TrueType: journals refuse the default, Type 3
+        figure.savefig(file, format=format_name, dpi=dpi, metadata=_METADATA[format_name])
 
 
 def save(figure: Figure, path: Path, overwrite: bool = False, dpi: int = 200) -> None:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.outputs.plots.canvas import BLUE, ORANGE, new_figure
 from grbz_infer.outputs.plots.spectrum import draw_spectrum
-from grbz_infer.results import Result
+from grbz_infer.results import Result, Results
 
 if TYPE_CHECKING:  # it would bring in scipy.stats
     from grbz_infer.analysis.comparison import Comparison
@@ -26,6 +26,16 @@ _SAMPLE_STYLES: dict[str, dict[str, Any]] = {
         "linewidth": 1.5,
     },
 }
+
+
+def steps_of(results: Results, row: int) -> dict[str, Distribution]:
+    """What one row's p(z) was before its evidence, and before the last of it."""
+    result = results[row]
+    steps = {"Prior": results.priors()[result.model]}
+    others = {"photometry", "limit"}
+    if others.intersection(result.evidence) and not others.issuperset(result.evidence):
+        steps["Gamma rays alone"] = results.gamma_ray_distribution.take(row)
+    return steps
 
 
 def draw_burst(axes: Any, result: Result, steps: Mapping[str, Distribution]) -> None:

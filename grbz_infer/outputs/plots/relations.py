@@ -44,7 +44,7 @@ def draw_correlation(axes: Any, correlation: Correlation) -> None:
         )
     line, band = fit.line(grid), fit.band(grid)
     color, style_name, label = (
-        (BLUE, "-", "Pseudo-$z$ fit") if is_pseudo else ("black", "-.", "Fit")
+        (BLUE, "-", "Pseudo-$z$ fit") if is_pseudo else ("black", "-.", "Measured-$z$ fit")
     )
     axes.fill_between(
         10**grid, 10 ** (line - band), 10 ** (line + band), color=color, alpha=0.12, lw=0
@@ -61,10 +61,11 @@ def draw_correlation(axes: Any, correlation: Correlation) -> None:
     axes.legend(fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.17), frameon=False)
 
 
-def plot_correlation(correlation: Correlation) -> Figure:
-    """`draw_correlation` as a figure."""
-    figure, (axes,) = new_figure(panel=(5.4, 4.9))
-    draw_correlation(axes, correlation)
+def plot_correlation(correlation: Correlation, *others: Correlation) -> Figure:
+    """`draw_correlation` as a figure, with any other fits of the relation on the same axes."""
+    figure, (axes,) = new_figure(panel=(5.4, 4.9 + 0.5 * len(others)))
+    for each in sorted((correlation, *others), key=lambda each: each.null is None):
+        draw_correlation(axes, each)
     axes.set_title(
         f"{correlation.relation.title()} relation ({correlation.frame.metadata()['eband']})"
     )

@@ -61,6 +61,8 @@ class RawTable:
     """Its name within a file that holds several."""
     notes: str = ""
     """The text above its header."""
+    index: Any = None
+    """That of the DataFrame that it came from."""
 
     def __post_init__(self) -> None:
         check_shape(self.rows, len(self.columns))
@@ -142,7 +144,8 @@ def from_memory(table: Any) -> RawTable:
         return from_astropy(table)
     if isinstance(table, np.ndarray) and table.dtype.names:
         table = {name: table[name] for name in table.dtype.names}
-    if hasattr(table, "reset_index") and any(table.index.names):
+    index = table.index if hasattr(table, "reset_index") else None
+    if index is not None and any(index.names):
         table = table.reset_index(allow_duplicates=True)
     if not isinstance(table, Mapping) and not hasattr(table, "reset_index"):
         raise InputError(
@@ -162,7 +165,7 @@ def from_memory(table: Any) -> RawTable:
         if len(data) != rows:
             raise InputError(f"column {name!r} has {len(data)} rows, and another has {rows}")
         columns.append(RawColumn.of(name, data, unit))
-    return RawTable(columns, rows)
+    return RawTable(columns, rows, index=index)
 
 
 def _as_quantity(data: Any) -> Any:

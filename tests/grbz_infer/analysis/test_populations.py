@@ -158,7 +158,7 @@ def test_the_report_is_offline(catalog, example, tmp_path):
     parser.handle_data = texts.append
     parser.feed((tmp_path / "report.html").read_text("utf-8"))
     assert not {"script", "link", "a"} & {tag for tag, _ in tags}
-    assert [a["src"][:10] for _, a in tags if "src" in a] == ["data:image"] * 5
+    assert [a["src"][:10] for _, a in tags if "src" in a] == ["data:image"] * 6
     assert any(text.startswith("No ranking is given") for text in texts)
 
     assert run(["report", str(example), "-o", str(tmp_path / "small.html")]) == 0

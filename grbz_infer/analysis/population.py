@@ -1,0 +1,312 @@
+"""A catalogue's redshift distribution, luminosity function and rate, by multiple imputation.
+
+Measured redshifts stay as they are, and the others are drawn from p(z), each time under another of
+the models that the labels allow. That is valid if getting a redshift depends only on what the
+model sees of a burst.
+"""
+
+from dataclasses import dataclass, field, replace
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from grbz_infer.analysis.bands import Band, json_numbers
+from grbz_infer.analysis.emission import RestFrame
+from grbz_infer.analysis.flux_limit import FEWEST_BURSTS, MOST_MISSING, FluxLimited, flux_limited
+from grbz_infer.analysis.imputation import draw_redshifts
+from grbz_infer.analysis.luminosity import (
+    K_RANGE,
+    Luminosities,
+    fit_luminosities,
+    relative_star_formation,
+)
+from grbz_infer.analysis.samples import one_row_a_burst, training_redshifts
+from grbz_infer.bursts.columns import Column, to_astropy
+from grbz_infer.bursts.fields import BRIGHTNESS
+from grbz_infer.bursts.measurements import Measurements
+from grbz_infer.errors import InputError
+from grbz_infer.physics.elementwise import Floats, Mask, given
+from grbz_infer.physics.energetics import BOLOMETRIC
+from grbz_infer.results import Results
+
+Z_EDGES = (0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 10, 30)
+FEWEST_FOR_A_DISTRIBUTION = 10
+
+_MOST_DRAWS, _FEWEST_DRAWS, _POINTS_IN_ALL_DRAWS = 200, 50, 4_000_000
+_Z_RANGE = (1e-3, 29.9)
+_FEWEST_LABELS_IN_A_BIN = 3
+
+
+@dataclass
+class Findings:
+    """What one set of bursts says: all of them, or those with a measured redshift."""
+
+    n: int
+    share: Band | None = None
+    median: Band | None = None
+    luminosities: Luminosities | None = None
+    refused: str = ""
+    """Why a part is missing."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for `json.dumps`."""
+        nothing = Band(np.nan, np.nan, np.nan)
+        return {
+            "n": self.n,
+            **(self.share or nothing).to_dict("share"),
+            **(self.median or nothing).to_dict("median_z"),
+            "flux_limited": self.luminosities.to_dict() if self.luminosities else None,
+            "refused": self.refused or None,
+        }
+
+
+@dataclass(repr=False)
+class Population:
+    """The findings from every long burst, and beside them from the measured redshifts alone."""
+
+    z_edges: Floats
+    imputed: Findings
+    measured: Findings
+    names: NDArray[np.str_]
+    is_measured: Mask
+    redshifts: Floats
+    """(imputations, bursts), in the order of `names`: compute any other statistic on each row."""
+    sample: FluxLimited | None
+    evolution: float | None
+    """k, if it was assumed."""
+    exposure: float | None
+    frame: RestFrame
+    labels: int
+    """The number of redshifts that the models were trained on."""
+    left_out: dict[str, int] = field(default_factory=dict)
+    joined: int = 0
+    """The number of input rows that were merged into another of the same burst."""
+
+    def __repr__(self) -> str:
+        return f"<Population of {self.imputed.n:,} bursts, {self.measured.n:,} with a measured z>"
+
+    @property
+    def rate_unit(self) -> str:
+        """What the rate is in."""
+        return "relative to z = 1-2" if self.exposure is None else "per Gpc3 per yr"
+
+    @property
+    def star_formation(self) -> Floats:
+        """The star-formation rate in each bin of z, relative to z = 1-2."""
+        return relative_star_formation(self.z_edges, self.frame.cosmology)
+
+    @property
+    def verdict(self) -> str:
+        """A sentence on what the pseudo-redshifts added, and what they assume."""
+        drawn, imputed, measured = self.imputed.n - self.measured.n, self.imputed, self.measured
+        if not drawn:
+            return (
+                "Every burst has a measured redshift, so pseudo-redshifts added nothing, and any "
+                "bias in which bursts got one remains."
+            )
+        assert imputed.median is not None
+        effect = f"give a median z of {imputed.median.value:.2f}"
+        if measured.median:
+            effect += f", against {measured.median.value:.2f} for the {measured.n:,} measured alone"
+        return (
+            f"Pseudo-redshifts for {drawn:,} of the bursts {effect}; they add only what "
+            f"{self.labels:,} training redshifts imply for such bursts, and assume that bursts "
+            "which look the same lie as far whether or not they got a redshift."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the imputed redshifts, ready for `json.dumps`."""
+        limit = self.sample and {
+            "value": self.sample.limit,
+            "unit": self.sample.unit,
+            "band_kev": list(self.sample.band),
+            "is_default": self.sample.is_default,
+            "typical_spectra": int(np.sum(~self.sample.has_spectrum)),
+        }
+        return {
+            "n": self.imputed.n,
+            "z_edges": self.z_edges.tolist(),
+            **self.imputed.to_dict(),
+            "measured": self.measured.to_dict(),
+            "flux_limit": limit,
+            "assumed_k": self.evolution,
+            "exposure_yr": self.exposure,
+            "rate_unit": self.rate_unit,
+            "star_formation": json_numbers(self.star_formation),
+            "imputations": len(self.redshifts),
+            "left_out": self.left_out,
+            "joined": self.joined,
+            "verdict": self.verdict,
+            **self.frame.metadata(),
+        }
+
+    def to_table(self) -> Any:
+        """An astropy Table of `columns`."""
+        return to_astropy(self.columns(), self.metadata())
+
+    def metadata(self) -> dict[str, Any]:
+        """What a table of the bins records beside them."""
+        fit, recorded = self.imputed.luminosities, dict[str, Any](self.frame.metadata())
+        if fit and self.sample:
+            recorded["fluxlim"] = f"{self.sample.limit:g} {self.sample.unit}"
+            recorded |= {"k": json_numbers(fit.k.value), "loglref": fit.log_l_reference}
+        return recorded
+
+    def columns(self) -> list[Column]:
+        """A row for each bin of z: the shares and the rates."""
+        columns = [Column("z_lo", self.z_edges[:-1]), Column("z_hi", self.z_edges[1:])]
+        nothing = Band(*np.full((3, len(self.z_edges) - 1), np.nan))
+        unit = "" if self.exposure is None else "Gpc-3 yr-1"
+        for prefix, found in (("", self.imputed), ("measured_", self.measured)):
+            rate = found.luminosities.rate if found.luminosities else nothing
+            for name, band, own in (("share", found.share or nothing, ""), ("rate", rate, unit)):
+                names = band.to_dict(prefix + name)
+                columns += [Column(n, v, own) for n, v in zip(names, band, strict=True)]
+        return [*columns, Column("star_formation", self.star_formation)]
+
+
+def bin_counts(redshifts: Floats, z_edges: Floats) -> Floats:
+    """(catalogues, bins), from (catalogues, bursts). A bin holds its lower edge."""
+    return np.diff([(redshifts < edge).sum(axis=1) for edge in z_edges], axis=0).T * 1.0
+
+
+def _distribution(redshifts: Floats, z_edges: Floats, rng: np.random.Generator) -> Findings:
+    if (count := redshifts.shape[1]) < FEWEST_FOR_A_DISTRIBUTION:
+        needed = f"a distribution needs {FEWEST_FOR_A_DISTRIBUTION}"
+        return Findings(count, refused=f"{count} bursts have a measured redshift, and {needed}")
+    share = Band.of_shares(bin_counts(redshifts, z_edges) / count, count)
+    resampled = Band.of(np.array([np.median(rng.choice(z, count)) for z in redshifts]))
+    return Findings(count, share, resampled._replace(value=np.median(redshifts, axis=1).mean()))
+
+
+def analyse(
+    bursts: Measurements,
+    z_measured: Floats,
+    redshifts: Floats,
+    labels: Floats,
+    frame: RestFrame,
+    rng: np.random.Generator,
+    z_edges: ArrayLike = Z_EDGES,
+    flux_limit: float | None = None,
+    evolution: float | None = None,
+    exposure: float | None = None,
+    unscored: Measurements | None = None,
+) -> Population:
+    """From (imputations, bursts) redshifts, and the `labels` of the models that drew them."""
+    z_edges, is_measured = np.asarray(z_edges, np.float64), given(z_measured)
+    redshifts = np.where(is_measured, z_measured, redshifts.clip(*_Z_RANGE))
+    imputed = _distribution(redshifts, z_edges, rng)
+    measured = _distribution(redshifts[:, is_measured], z_edges, rng)
+    behind = np.histogram(np.union1d(labels, z_measured[is_measured]), z_edges)[0]
+    is_labelled, sample = behind >= _FEWEST_LABELS_IN_A_BIN, None
+
+    def fit(part: FluxLimited, years: float | None, like: Luminosities | None) -> Luminosities:
+        z = redshifts[:, part.rows].clip(*_Z_RANGE)
+        return fit_luminosities(part, z, frame, z_edges, is_labelled, rng, evolution, years, like)
+
+    try:
+        sample = flux_limited(bursts, flux_limit)
+        if unscored is not None:
+            _require_scored(sample, unscored)
+        imputed.luminosities = fit(sample, exposure, None)
+    except InputError as error:
+        imputed.refused, measured.refused = str(error), measured.refused or str(error)
+    if sample and imputed.luminosities and not measured.refused:
+        part = sample.take(np.flatnonzero(is_measured[sample.rows]))
+        try:
+            if len(part.rows) < FEWEST_BURSTS:
+                raise InputError(
+                    f"{len(part.rows)} bursts above the limit have a measured redshift, and "
+                    f"{FEWEST_BURSTS} are needed"
+                )
+            # As if they were a fair share of the bursts above the limit.
+            years = exposure and exposure * len(part.rows) / len(sample.rows)
+            measured.luminosities = fit(part, years, imputed.luminosities)
+        except InputError as error:
+            measured.refused = str(error)
+    if is_measured.all():  # the same bursts, which must not differ by the bootstrap's noise
+        measured = imputed
+    return Population(
+        z_edges, imputed, measured, bursts.names, is_measured, redshifts, sample, evolution,
+        exposure, frame, len(labels),
+    )  # fmt: skip
+
+
+def _require_scored(sample: FluxLimited, unscored: Measurements) -> None:
+    lost = int(np.sum(unscored.column(sample.field) >= sample.limit))
+    if lost > MOST_MISSING * (lost + len(sample.rows)):
+        raise InputError(
+            f"{lost:,} bursts above the limit have no estimate, so the other {len(sample.rows):,} "
+            "are no complete sample"
+        )
+
+
+def _checked_edges(z_edges: ArrayLike) -> Floats:
+    edges = np.asarray(z_edges, np.float64)
+    if edges.ndim != 1 or len(edges) < 2 or not np.all(np.diff(edges) > 0):
+        raise InputError("the edges of the redshift bins must be two or more rising numbers")
+    if edges[0] < 0 or edges[-1] > Z_EDGES[-1]:
+        raise InputError(f"the edges of the redshift bins must be from 0 to {Z_EDGES[-1]}")
+    return edges
+
+
+def check_survey(
+    flux_limit: float | None = None, evolution: float | None = None, exposure: float | None = None
+) -> None:
+    """Refuse settings that no catalogue could support."""
+    for name, value in (("flux limit", flux_limit), ("exposure", exposure)):
+        if value is not None and not 0 < value < inf:
+            raise InputError(f"the {name} must be a positive number, not {value:g}")
+    if evolution is not None and not K_RANGE[0] <= evolution <= K_RANGE[1]:
+        raise InputError("the evolution must be from {:g} to {:g}".format(*K_RANGE))
+
+
+def population(
+    results: Results,
+    *,
+    flux_limit: float | None = None,
+    evolution: float | None = None,
+    exposure: float | None = None,
+    z_edges: ArrayLike = Z_EDGES,
+    cosmology: Any = None,
+    band: tuple[float, float] | None = BOLOMETRIC,
+) -> Population:
+    """The redshift distribution of scored long bursts, and their luminosities and rate.
+
+    `flux_limit` is in the unit and band of the catalogue's peak flux. `evolution` assumes a k
+    in place of the fitted one. `exposure` is in years of the whole sky: the catalogue's span,
+    times its duty cycle and the share of the sky in view.
+    """
+    z_edges, frame = _checked_edges(z_edges), RestFrame(cosmology, band)
+    check_survey(flux_limit, evolution, exposure)
+    results = one_row_a_burst(results)
+    left_out = {status: n for status, n in results.status_counts().items() if status != "ok"}
+    # Photometry may name bursts that are not the catalogue's.
+    is_long = results.ok & given(results.measurements.column("t90"))
+    counted = is_long if is_long.sum() >= FEWEST_FOR_A_DISTRIBUTION else results.ok
+    if without := int(results.ok.sum() - counted.sum()):
+        left_out["without a T90"] = without
+    if len(rows := np.flatnonzero(counted)) < FEWEST_FOR_A_DISTRIBUTION:
+        losses = "".join(f"; {status}: {count}" for status, count in left_out.items())
+        raise InputError(
+            f"too few bursts for a population: {len(rows)} of {len(results)} are long and scored, "
+            f"and {FEWEST_FOR_A_DISTRIBUTION} are needed{losses}"
+        )
+    # An order that the bursts alone decide, so that their draws do not depend on the file's.
+    keys = [results.measurements.column(name) for name in ("t90", *BRIGHTNESS)]
+    keys += [results.z_measured, results.z_hi90, results.z_est]
+    rows = rows[np.lexsort([key[rows] for key in keys])]
+
+    rng, z_measured = np.random.default_rng(results.seed), results.z_measured[rows]
+    count = int(np.clip(_POINTS_IN_ALL_DRAWS // len(rows), _FEWEST_DRAWS, _MOST_DRAWS))
+    redshifts, is_drawn = np.zeros((count, len(rows))), np.isnan(z_measured)
+    redshifts[:, is_drawn] = draw_redshifts(results, rows[is_drawn], count, rng)
+    is_unscored = ~(counted | results.has_status("short") | results.has_status("merger"))
+    bursts, unscored = results.measurements.take(rows), results.measurements.take(is_unscored)
+    found = analyse(
+        bursts, z_measured, redshifts, training_redshifts(results), frame, rng,
+        z_edges, flux_limit, evolution, exposure, unscored,
+    )  # fmt: skip
+    return replace(found, left_out=left_out, joined=results.joined)

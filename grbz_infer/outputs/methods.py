@@ -1,0 +1,153 @@
+"""A methods paragraph and its references, naming only what a run used."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from grbz_infer.analysis.comparison import Comparison
+from grbz_infer.analysis.emission import RestFrame
+from grbz_infer.analysis.population import Population
+from grbz_infer.analysis.relations import Correlation
+from grbz_infer.bursts.instruments import INSTRUMENTS
+from grbz_infer.inference.evidence import LIMIT, PHOTOMETRY
+from grbz_infer.manifests import Manifest
+from grbz_infer.results import Results
+from grbz_infer.version import __version__
+
+_REFERENCES = {
+    "Aldowma & Razzaque 2024": "MNRAS 529, 2676, arXiv:2401.11005. The stack",
+    "von Kienlin et al. 2020": "The Fermi-GBM burst catalogue",
+    "Poolakkil et al. 2021": "The Fermi-GBM spectral catalogue",
+    "Tsvetkova et al. 2017": "VizieR J/ApJ/850/161. Konus-Wind bursts with redshifts, part I",
+    "Tsvetkova et al. 2021": "VizieR J/ApJ/908/83. Konus-Wind bursts with redshifts, part II",
+    "Lien et al. 2016": "The Swift-BAT catalogue and its list of redshifts",
+    "the Swift GRB table": "https://swift.gsfc.nasa.gov/archive/grb_table/",
+    "J. Greiner's table": "https://www.mpe.mpg.de/~jcg/grbgen.html",
+    "GRBweb": "P. Coppin. Burst names and times",
+    "the GCN Circulars": "https://gcn.nasa.gov/circulars",
+    "Perley et al. 2016": "The SHOALS sample, which redshifts were checked against",
+    "Dainotti et al. 2024": "The grbLC catalogue of afterglow photometry",
+    "Inoue et al. 2014": "Absorption by the intergalactic medium",
+    "Schlegel et al. 1998": "The map of Galactic reddening",
+    "Schlafly & Finkbeiner 2011": "The calibration of the map of Galactic reddening",
+    "Bloom et al. 2001": "The k-correction",
+    "Amati et al. 2002": "The relation of Epeak and Eiso",
+    "Yonetoku et al. 2004": "The relation of Epeak and Liso",
+    "D'Agostini 2005": "Fitting a line with errors on both axes and extrinsic scatter",
+    "Hodges 1958": "The two-sample Kolmogorov-Smirnov test",
+}
+"""By the words that cite each. The list holds those that the paragraph has."""
+
+_SOURCES = {
+    "fermigbrst": "von Kienlin et al. 2020; Poolakkil et al. 2021",
+    "J_ApJ_850_161": "Tsvetkova et al. 2017",
+    "J_ApJ_908_83": "Tsvetkova et al. 2021",
+    "GRBlist_redshift_BAT": "Lien et al. 2016",
+    "shoals": "Perley et al. 2016",
+    "grb_table": "the Swift GRB table",
+    "greiner": "J. Greiner's table",
+    "grbweb": "GRBweb",
+    "archive.json": "the GCN Circulars",
+}
+"""By part of the name of a file that a manifest lists."""
+_LISTS = "Lien et al. 2016; Tsvetkova et al. 2017; Tsvetkova et al. 2021; J. Greiner's table"
+_RELATIONS = {"amati": "Amati et al. 2002", "yonetoku": "Yonetoku et al. 2004"}
+
+
+def _joined(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def _model(manifest: Manifest) -> str:
+    files = " ".join(manifest.get("source_sha256", ()))
+    sources = "; ".join(cited for part, cited in _SOURCES.items() if part in files)
+    return (
+        f"The model {manifest['name']} was trained on {len(manifest['training_bursts']):,} bursts "
+        f"with redshifts{f', with public data ({sources})' if sources else ''}."
+    )
+
+
+def _scoring(results: Results) -> Iterator[str]:
+    yield f"Redshift distributions p(z) were estimated with grbz-infer {__version__}."
+    teams = [
+        each.title for bit, each in enumerate(INSTRUMENTS) if results.has_evidence(1 << bit).any()
+    ]
+    if teams:
+        yield (
+            f"Gamma-ray measurements by {_joined(teams)} were scored with a stack of neural "
+            "networks and a random forest, after Aldowma & Razzaque 2024."
+        )
+    if without := int(np.sum(results.ok & ~results.has_evidence((1 << len(INSTRUMENTS)) - 1))):
+        yield (
+            f"For {without:,} of the bursts, which lack gamma-ray measurements, p(z) starts from "
+            "the distribution of the model's training redshifts."
+        )
+    used = set(results.model[results.ok].tolist())
+    yield from (_model(manifest) for manifest in results.manifests if manifest["name"] in used)
+    if lit := int(results.has_evidence(PHOTOMETRY).sum()):
+        yield (
+            f"For {lit:,} of the bursts, p(z) was multiplied by the likelihood of the afterglow's "
+            "photometry: a power law, reddened by dust in the host and in the Galaxy (Schlegel et "
+            "al. 1998; Schlafly & Finkbeiner 2011, unless the reddening was given) and absorbed by "
+            "the intergalactic medium (Inoue et al. 2014), calibrated on bursts with redshifts "
+            "(Dainotti et al. 2024; the Swift GRB table)."
+        )
+    if limited := int(results.has_evidence(LIMIT).sum()):
+        yield f"For {limited:,} of the bursts, p(z) was cut off at the given limits."
+    given = results.measurements.column("redshift")
+    is_measured = results.z_measured > 0
+    if is_measured.any():
+        is_given = abs(results.z_measured - given) <= 1e-6 * given
+        origins = ["the input"] * bool(is_given.any())
+        origins += [f"published lists ({_LISTS})"] * bool((is_measured & ~is_given).any())
+        yield f"Measured redshifts are from {_joined(origins)}."
+
+
+def _population(found: Population) -> Iterator[str]:
+    if drawn := found.imputed.n - found.measured.n:
+        yield (
+            f"Missing redshifts ({drawn:,}) were imputed {len(found.redshifts)} times from p(z), "
+            "each time with a new draw of the model's own uncertainty, and the bands follow "
+            "Rubin's rules."
+        )
+    if found.imputed.luminosities and (sample := found.sample):
+        evolution = "was found by Efron and Petrosian's test"
+        if found.evolution is not None:
+            evolution = f"was assumed, with k = {found.evolution:g}"
+        yield (
+            f"Above a peak flux of {sample.limit:g} {sample.unit}, the luminosity evolution "
+            f"(1+z)^k {evolution}, and the luminosity function and comoving rate follow by "
+            "Lynden-Bell's method. The star-formation history is Madau and Dickinson's fit."
+        )
+
+
+def _analyses(frame: RestFrame, done: Sequence[object]) -> Iterator[str]:
+    populations = [each for each in done if isinstance(each, Population)]
+    for found in populations:
+        yield from _population(found)
+    if any(isinstance(each, Comparison) for each in done):
+        yield "Redshift samples were compared by the Kolmogorov-Smirnov test (Hodges 1958)."
+    fits = [each for each in done if isinstance(each, Correlation)]
+    if names := sorted({fit.relation for fit in fits}):
+        relations = _joined([f"the {name.title()} relation ({_RELATIONS[name]})" for name in names])
+        null = ", and on pseudo-redshifts stands beside one with p(z) shuffled among the bursts"
+        has_null = any(fit.null for fit in fits)
+        yield f"A fit of {relations} follows D'Agostini 2005{null * has_null}."
+    if fits or any(found.imputed.luminosities for found in populations):
+        band = "are in the measured band"
+        if frame.band:
+            band = "are k-corrected to {:g}-{:g} keV (Bloom et al. 2001)".format(*frame.band)
+        yield f"Energies and luminosities {band}, in the cosmology {frame.cosmology}."
+
+
+def describe_methods(
+    results: Results, frame: RestFrame, done: Sequence[object]
+) -> tuple[str, list[str]]:
+    """The paragraph and its references, for some results and the analyses done on them."""
+    paragraph = " ".join([*_scoring(results), *_analyses(frame, done)])
+    cited = [
+        f"{words[0].upper()}{words[1:]}: {text}"
+        for words, text in _REFERENCES.items()
+        if words in paragraph
+    ]
+    return paragraph, sorted(cited, key=str.lower)
