@@ -60,7 +60,7 @@ _HEADINGS = {
     "error": (
         rf"(?:1[- ]?sig(?:ma)? ?)?(?:(?:{_MAG}|m|ot|{_BAND})[-_]?|mag\. )?err(?:or)?s?\.?"
         rf"|(?:d|e|delta )_?mag\.?|d{_BAND}"
-        r"|unc\w{0,8}\.?|± ?(?:err\w{0,2})?|1[- ]?sig(?:ma)?"
+        r"|unc\w{0,8}\.?|±|1[- ]?sig(?:ma)?"
     ),
     "doubtful": rf"{_MAG} ?(?:/|or) ?{_SIGMA}?{_LIMIT}(?:{_MAG})?",
     "limit": (
@@ -83,6 +83,7 @@ _HEADING = re.compile(
 _UNIT = re.compile(rf"(?<![a-z]){UNIT}")
 _NAMES_A_COLUMN = re.compile(r"mag|filt|band|exp|lim|err|t-t|t0|time|start|date|jd|\(hours")
 _PROSE = re.compile(r"[=>]| (?:the(?! (?:burst|trig|GRB))|with|and|is|are|was|were|we|al\.,?) ")
+_PLUS_MINUS = re.compile(r"(?i)± ?(?=(?:mag)?_?err)")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _LONGEST_HEADER = 250  # characters
 
@@ -118,7 +119,7 @@ def read_header(lines: tuple[str, ...]) -> tuple[int, Header] | None:
             continue
         headings = [
             (heading, next(kind for kind in _HEADINGS if heading[kind] is not None))
-            for heading in _HEADING.finditer(line)
+            for heading in _HEADING.finditer(_PLUS_MINUS.sub(" ", line))
         ]
         kinds = {kind for _, kind in headings}
         is_prose = len(_WORD.findall(_HEADING.sub("", line))) >= len(headings)

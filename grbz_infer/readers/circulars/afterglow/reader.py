@@ -51,6 +51,7 @@ _CLUES = (
 _OF_THE_HOST = re.compile(r"host|galax")
 _OF_THE_AFTERGLOW = re.compile(r"afterglow|counterpart")
 _RULE = re.compile(r"[-=_+|:*#~'. —]*")
+_SAME_TIME_OF_DAY = 5 / (24 * 60)
 _SAME_MAGNITUDE = 0.5
 
 
@@ -116,13 +117,13 @@ def _at_three_sigma(point: Point) -> float:
 
 def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[Point]:
     if OPENING in text and "UVOT" not in subject:
-        return [point._replace(system="Vega") for point in read_finding_chart(text)]
+        return read_finding_chart(text)
     if not COULD_HOLD_MAGNITUDE.search(text):
         return []
     team = find_team(subject)
     points = list(_stated(lines, text, team, burst_day(f"{subject} {text}")))
     if not points:
-        return []
+        return read_finding_chart(text) if OPENING in text else []
     if len({point.filter for point in points}) == 1 and remarks.is_unfiltered(lower):
         points = [point for point in points if point.has_filter_cell]
     if _OF_THE_HOST.search(subject.lower()) and not _OF_THE_AFTERGLOW.search(subject.lower()):
@@ -138,7 +139,7 @@ def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[P
     }
     return [
         point._replace(system=system, sigma=sigma if isnan(point.sigma) else point.sigma)
-        for point in _consistent(points)
+        for point in _consistent(_comparable(points))
         if (system := systems[point.filter, point.system])
     ]
 
@@ -169,6 +170,15 @@ def _tabulated(table: Table, prose: Prose, only_filter: Callable[[], str]) -> It
         yield point._replace(
             system=point.system or system, sigma=sigma, epoch=prose.completed(epoch or point.epoch)
         )
+
+
+def _comparable(points: Sequence[Point]) -> list[Point]:
+    """Points without a time count as simultaneous, so those of later times of day are left out."""
+    undated = [
+        p for p in points if isnan(p.epoch.time) and isnan(p.epoch.mjd) and p.epoch.clock >= 0
+    ]
+    later = {p for p in undated if abs(p.epoch.clock - undated[0].epoch.clock) > _SAME_TIME_OF_DAY}
+    return [point for point in points if point not in later]
 
 
 def _consistent(points: Sequence[Point]) -> Iterator[Point]:

@@ -51,6 +51,7 @@ _ZERO_FIRST = (
 )
 """`T0+26s` and `t-t0 = 8.6 h`, but not `T0 = 12:00`."""
 _ELAPSED = re.compile(rf"(?<![\w.:])(?=[\dTtdDG])(?:{_ZERO_FIRST}|{_AMOUNT_FIRST})")
+_AT = re.compile(rf" at ~? ?({NUMBER}) ?({UNIT})(?=,| and )")
 _DATE = re.compile(rf"(?<![\w.:])(?=[\dJFMASOND]){DATE}")
 _CLOCK = re.compile(rf"(?<![\d:.+]){CLOCK}")
 _TIME_OF_DAY = re.compile(
@@ -137,7 +138,13 @@ def elapsed_times(sentence: str) -> list[Mention]:
                 elif match["joint"] and first < time:
                     time = (first + time) / 2
         found.append(Mention(match.start(), time))
-    return found
+    if found:  # of several times, only the last may be said to be after the trigger
+        earlier = _AT.finditer(sentence, 0, found[-1].at)
+        known = {each.at for each in found}
+        found += [
+            Mention(m.start(1), seconds(m[1], m[2])) for m in earlier if m.start(1) not in known
+        ]
+    return sorted(found)
 
 
 def clock_times(sentence: str) -> list[Mention]:

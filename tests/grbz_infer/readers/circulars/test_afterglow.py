@@ -223,6 +223,20 @@ def test_finding_chart_limit_needs_coverage(image, sources, expected):
     assert written(found) == expected
 
 
+def test_a_late_finding_chart_has_a_circular_of_its_own():
+    found = read_afterglow(
+        "GRB 310214A: Swift/UVOT detection",
+        "UVOT took a finding chart exposure of nominal 250.000 seconds with the U filter starting "
+        "3000 seconds after the trigger. There is a candidate. The estimated magnitude is 18.95.",
+    )
+    assert (written(found), found.photometry.time[0]) == ("uvot_u=18.95", 3125)
+
+
+def test_undated_points_of_different_times_make_no_colour():
+    table = "UT Filter Mag Err\n15:55:07 r 14.46 0.01\n15:55:07 z 13.61 0.01\n16:28:10 g 17.49 0.01"
+    assert written(read(table)) == "r=14.46 z=13.61"
+
+
 @pytest.mark.parametrize(
     ("text", "seconds"),
     [
@@ -232,6 +246,7 @@ def test_finding_chart_limit_needs_coverage(image, sources, expected):
         ("Our magnitudes are t0+20s to t0+80s : R > 16.0", [50]),
         ("We find r = 19.0 mag at T0+1 h and r = 20.1 mag at T0+3 h.", [3600, 10800]),
         ("At T0+1 h we find r = 19.0 mag, and at T0+3 h r = 20.1 mag.", [3600, 10800]),
+        ("We find r = 19.0 at 1 hr and i = 19.1 at 3 hr after the burst.", [3600, 10800]),
         ("In a 300 s image, 20 s after the notice, we find r = 20.1 mag.", [7200]),
     ],
 )
