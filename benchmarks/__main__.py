@@ -26,6 +26,9 @@ _READERS = (
     "vot",
     "tbl",
     "tex",
+    "batse",
+    "swiftgrb",
+    "grbweb",
 )
 _WRITERS = ("csv", "ecsv", "jsonl", "parquet", "vot")
 _SIZES = (4000, 400_000)
@@ -115,9 +118,11 @@ def scale(folder: Path) -> Rows:
 
 def _commands(folder: Path, rows: int) -> dict[str, Command]:
     inputs = {suffix: folder / f"{rows}.{suffix}" for suffix in _READERS}
-    _simulate(rows, *inputs.values())
+    bat = [folder / f"{rows}.{suffix}" for suffix in ("bat", "batfluence")]
+    _simulate(rows, *inputs.values(), *bat)
     fits, to_fits = inputs["fits"], ["-o", str(folder / "z.fits"), "--overwrite"]
     commands: dict[str, Command] = {f"Read .{s}": [path, *to_fits] for s, path in inputs.items()}
+    commands["Read two of BAT's tables"] = [*bat, *to_fits]
     commands |= {f"Write .{s}": [fits, "-o", folder / f"z.{s}", "--overwrite"] for s in _WRITERS}
     return commands | {
         "`--keep-columns`, from .csv": [inputs["csv"], *to_fits, "--keep-columns"],

@@ -13,6 +13,15 @@ from train.data.simulation import simulate
 
 _MOST_SIMULATED = 1_000_000
 _MOST_LABELLED = 2000
+# The publishers' headers, and the simulated column under each.
+_BAT = {"GRBname": "name", "Trig_ID": "row"}
+_PUBLISHED = {
+    ".bat": _BAT | {"T90": "t90"},
+    ".batfluence": _BAT | {"15_150kev": "fluence", "Exposure_time": "exposure"},
+    ".batse": {"trigger_num": "row", "name": "name", "t90": "t90", "flux_1024": "peak_photon_flux"},
+    ".swiftgrb": {"name": "name", "bat_t90": "t90", "bat_fluence": "fluence", "bat_plsl": "alpha"},
+    ".grbweb": {"GRB_name": "name", "GRB_name_Fermi": "name", "T90": "t90", "fluence": "fluence"},
+}
 
 
 def _write_mrt(table: Any, path: Path) -> None:
@@ -51,6 +60,12 @@ def _write(table: Any, path: Path) -> None:
             _write_mrt(table, path)
         case ".tdat":
             table.write(path, format="ascii.tdat", overwrite=True)
+        case suffix if suffix in _PUBLISHED:
+            frame = table.to_pandas().rename_axis("row").reset_index().assign(exposure=20.0)
+            frame = frame[list(_PUBLISHED[suffix].values())].set_axis(
+                list(_PUBLISHED[suffix]), axis=1
+            )
+            path.write_text("## Fluences\n" + frame.to_csv(sep="|", index=False))
         case ".tbl":
             table.write(path, format="ascii.ipac", overwrite=True)
         case ".tsv":  # with empty cells, as catalogues have, where the other formats have NaN

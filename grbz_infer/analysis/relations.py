@@ -166,10 +166,10 @@ def _usable(
     spectrum, brightness = ("peak spectrum", "peak flux") if at_peak else ("spectrum", "fluence")
     has_own_fit = given(bursts.column("peak_alpha" if at_peak else "alpha"))
     is_quoted = may_quote & (bursts.column(RELATIONS[relation][0]) > 0)
-    is_quoted &= (given(emission.epeak) & ~emission.is_poor)[:, 0]
+    is_quoted &= given(emission.epeak[:, 0])
     cuts = cuts | {
         f"no {spectrum}": has_own_fit | is_quoted,
-        "poor fit": emission.has_spectrum | is_quoted,
+        "poor fit": emission.has_spectrum | (is_quoted & ~emission.is_poor[:, 0]),
         f"no {brightness}": given(emission.brightness[:, 0]) | is_quoted,
     }
     kept, left_out = np.ones(len(bursts), bool), {}
@@ -200,7 +200,8 @@ def fit_measured(
     value, error = (bursts.column(RELATIONS[relation][0] + end)[kept] for end in ("", "_err"))
     with np.errstate(all="ignore"):
         computed = emission.log_isotropic(z[kept, None], frame)[:, 0]
-        is_quoted = (value > 0) & ~(emission.has_spectrum & given(emission.brightness[:, 0]))
+        has_own_fit = given(bursts.column("peak_alpha" if emission.at_peak else "alpha")[kept])
+        is_quoted = ~(has_own_fit & emission.has_spectrum & given(emission.brightness[:, 0]))
         log_isotropic = np.where(is_quoted, np.log10(value), computed)
     emission = replace(
         emission,

@@ -21,7 +21,7 @@ _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEAD = 1 << 16
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _IPAC = re.compile(r"(?:\\.*\n|\s*\n)*+(?:\|.*\|\s*\n){1,4}+ [^|\n]+(?:\n|$)")
-_LATEX_ROW = re.compile(r"&[^&\n]*\\\\")
+_LATEX_ROW = re.compile(r"(?m)&[^&\n]*\\\\ *(?:[\\[%].*)?\s*$|\\(?:begin|end)\{(?:tabular|deluxe)")
 _VIZIER_TABLE = re.compile(r"\n#Table\b")
 _NOTE_LINE = re.compile(r"^(?:#|//|```).*", re.MULTILINE)
 
@@ -58,17 +58,17 @@ def standard_input() -> IO[bytes]:
     return sys.stdin.buffer
 
 
-def _read_all(stream: IO[bytes] | gzip.GzipFile) -> bytes:
+def _read_all(stream: IO[bytes] | gzip.GzipFile, packed: int = 0) -> bytes:
     buffer = io.BytesIO()
     while block := stream.read(1 << 24):
-        limits.check_size(buffer.tell() + len(block))
+        limits.check_size(buffer.tell() + len(block), packed=packed)
         buffer.write(block)
     return buffer.getvalue()
 
 
 def _read_bytes(data: bytes, interest: Interest) -> list[RawTable] | Piece:
     if data.startswith(_GZIP):
-        data = _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)))
+        data = _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)), len(data))
     if data.startswith(_FITS):
         from grbz_infer.readers.tables.formats.fits import read_fits
 
@@ -100,6 +100,7 @@ def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | P
 
     if not text or text.isspace():
         raise InputError("it is empty")
+    text = text if "\n" in text else text.replace("\r", "\n")
     head = text[:_HEAD].lstrip()
     if re.search(r"<(\w+:)?VOTABLE[\s>]", head):
         return self_describing.read_votable(data)

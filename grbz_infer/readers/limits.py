@@ -11,6 +11,8 @@ MAX_COLUMNS = 2000
 MAX_NAME_LENGTH = 100
 MAX_TITLE_LINES = 1000
 MAX_TABLES = 1000
+MAX_GROWTH = 300
+_SMALL = 1 << 24
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -21,8 +23,12 @@ def check_shape(rows: int, columns: int) -> None:
         raise InputError(f"it has more than the limit of {MAX_COLUMNS:,} columns")
 
 
-def check_size(size: int, limit: int | None = None) -> None:
-    """Refuse input of too many bytes."""
+def check_size(size: int, limit: int | None = None, packed: int = 0) -> None:
+    """Refuse input of too many bytes, or far more than the `packed` ones that they came from."""
+    if packed and size > max(_SMALL, MAX_GROWTH * packed):
+        raise InputError(
+            f"it unpacks to over the limit of {MAX_GROWTH} times its size; give it unpacked"
+        )
     limit = limit or MAX_BYTES
     if size > limit:
         raise InputError(

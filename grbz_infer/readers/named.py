@@ -6,7 +6,12 @@ from grbz_infer.bursts.fields import BRIGHTNESS, ISOTROPIC
 from grbz_infer.errors import InputError
 from grbz_infer.readers.publishers import bat, batse, gbm, grbweb, konus, swift, swiftgrb
 from grbz_infer.readers.publishers.publisher import Piece, Publisher
-from grbz_infer.readers.tables.headers import FALLBACK_NAME_KEYS, FIELD_OF_KEY, parse_header
+from grbz_infer.readers.tables.headers import (
+    BAND_KEYS,
+    FALLBACK_NAME_KEYS,
+    FIELD_OF_KEY,
+    parse_header,
+)
 from grbz_infer.readers.tables.reading import Reading
 from grbz_infer.readers.tables.table import RawTable
 
@@ -16,7 +21,7 @@ PUBLISHERS = [module.PUBLISHER for module in (konus, bat, swiftgrb, swift, batse
 def knows(header: str) -> bool:
     """Whether a column of this name would be read in any table."""
     key, stem, _, _ = parse_header(header)
-    return stem in FIELD_OF_KEY or key in gbm.KEYS or key in FALLBACK_NAME_KEYS
+    return stem in FIELD_OF_KEY or key in gbm.KEYS or key in (*FALLBACK_NAME_KEYS, *BAND_KEYS)
 
 
 def catalogue_of(table: RawTable) -> tuple[Publisher, str] | tuple[None, None]:

@@ -15,6 +15,8 @@ Facts: TypeAlias = tuple[tuple[str, Any], ...]
 NAME_KEYS = ("name", "grb", "grbname", "burst", "burstname", "gcnname")
 FALLBACK_NAME_KEYS = ("triggername", "grbid", "id", "source", "object", "event")
 """Columns that name the burst when none is called so. In both, the likeliest comes first."""
+BAND_KEYS = ("band", "energyband", "eband", "energyrange", "erange", "range")
+"""Columns that may give each row's band, as `15-150`."""
 INDIRECT = {"photon_index": "alpha", "e_folding": "epeak"}
 """Quantities from which a field follows."""
 FIELD_OF_KEY = {
@@ -135,6 +137,10 @@ def parse_header(header: str, is_timed: bool = True) -> Header:
         stem, role = stem[1:], "marks" if header[0] == "l" else "error"
     if match := _REST_FRAME_NAME.fullmatch(stem):
         stem, facts = match[1], (*facts, ("frame", "rest"))
+    if match := re.fullmatch(r"([el]p?iso)(49|5\d)", stem):
+        stem, notes = match[1], [f"1e{match[2]}", *notes]
+    if stem == "duration" and role == "value" and not key.startswith(("dur", "log")):
+        stem = key  # of an observation, say
     if stem in ("zmax", "zmin") and not re.match(r"(?i)(?:\w_)?z[ _-]", header):
         stem += "horizon"  # so catalogues call the farthest that a burst could have been seen
     return Header(key, stem, role, (*facts, *units_in(*notes, *["1+z"] * ("1+z" in text))))

@@ -132,9 +132,9 @@ def describe(
 
 def _rank(meaning: Meaning) -> tuple[Any, ...]:
     """Of a field's columns the lowest is read: the user's, a publisher's, then the plainest."""
-    column, stem = meaning.column, parse_header(meaning.column.header).stem
+    column, (key, stem, _, _) = meaning.column, parse_header(meaning.column.header)
     is_indirect = meaning.field in INDIRECT or meaning.frame == "rest"
-    is_qualified = "instrument" in dict(parse_header(column.header).facts) and not column.published
+    is_qualified = key != stem and not column.published
     order = NAME_KEYS.index(stem) if stem in NAME_KEYS else 0
     return (
         meaning.field not in column.chosen,
@@ -191,7 +191,9 @@ def match_fields(table: RawTable) -> tuple[dict[str, Meaning], list[Meaning], li
     if "name" not in matched and (column := _name_column(table)):
         matched["name"] = Meaning(column, "name", "value")
     used = [id(each.column) for each in matched.values()]
-    return matched, [each for each in owners if id(each.column) not in used], problems
+    used += [id(companion.column) for each in owners for companion in each.companions]
+    is_left = (each for each in meanings if each.role == "value" or each.field[:-4] in matched)
+    return matched, [each for each in is_left if id(each.column) not in used], problems
 
 
 def _name_column(table: RawTable) -> RawColumn | None:

@@ -15,6 +15,7 @@ from grbz_infer.readers.tables.cells import parse_lone_cell, plain
 from grbz_infer.readers.tables.table import Cells, cell_list, cell_text
 
 MJD_OF_1970 = date(1970, 1, 1).toordinal() + MJD_OF_ORDINAL_ZERO
+_MJD_OF_SHEETS_ZERO = 15_018
 _JD_OF_MJD_ZERO = 2_400_000.5
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?) ?([ap]m)?", re.IGNORECASE)
 _SEXAGESIMAL = re.compile(
@@ -93,9 +94,14 @@ def read_places(field: str, cells: Cells, names: NDArray[np.str_], unit: str = "
     if isinstance(cells, np.ndarray) and cells.ndim == 1 and cells.dtype.kind in "fiu":
         if field == "trigger_time" and cells.dtype.kind == "f" and cells.itemsize < 8:
             return np.full(len(cells), nan)  # single precision holds an MJD only to six minutes
-        return np.asarray(_from_number(field, np.ma.filled(cells.astype(np.float64), nan), unit))
-    if isinstance(cells, np.ndarray) and cells.dtype.kind == "M":
-        cells = cells.astype("datetime64[us]")
-    pairs = zip(cell_list(cells), names.tolist(), strict=True)
-    numbers = np.array([_read_cell(field, cell, name, unit) for cell, name in pairs], dtype=float)
-    return np.asarray(_from_number(field, numbers))
+        numbers = np.ma.filled(cells.astype(np.float64), nan)
+    else:
+        if isinstance(cells, np.ndarray) and cells.dtype.kind == "M":
+            cells = cells.astype("datetime64[us]")
+        pairs = zip(cell_list(cells), names.tolist(), strict=True)
+        numbers = np.array([_read_cell(field, c, name, unit) for c, name in pairs], dtype=float)
+        unit = ""
+    if field == "trigger_time":  # a spreadsheet's count of days looks like an MJD, but for the name
+        lags = [named_day(name) for name in names[:50].tolist()] - numbers[:50]
+        numbers = numbers + _MJD_OF_SHEETS_ZERO * np.any(abs(lags - _MJD_OF_SHEETS_ZERO) < 2)
+    return np.asarray(_from_number(field, numbers, unit))

@@ -26,7 +26,7 @@ from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Each, Floats, given, or_else
 from grbz_infer.readers.limits import MAX_NAME_LENGTH
 from grbz_infer.readers.tables.cells import find_decimal_mark, limit_in, means_unknown, to_numbers
-from grbz_infer.readers.tables.headers import INDIRECT
+from grbz_infer.readers.tables.headers import BAND_KEYS, INDIRECT, parse_header
 from grbz_infer.readers.tables.meaning import Meaning, match_fields
 from grbz_infer.readers.tables.places import read_places
 from grbz_infer.readers.tables.plausibility import check_plausible
@@ -85,10 +85,25 @@ class Reading:
             elif field != "name":
                 with self._collecting(field):
                     self.values[field] = self.numbers(meaning)
+        for each in [each for each in self._left if not each.field and "emin" not in self.values]:
+            if parse_header(each.column.header).key in BAND_KEYS:
+                self._read_bands(each)
         for field, implied in self._implied.items():
             self.values[field] = (
                 or_else(self.values[field], implied) if field in self.values else implied
             )
+
+    def _read_bands(self, meaning: Meaning) -> None:
+        """A column of bands, in keV unless its cells or its header say otherwise."""
+        texts, unit = meaning.column.texts(), "".join(meaning.units[:1]) or "keV"
+        stated = {t: dict(parse_header(f"({t.strip('[]()')} {unit})").facts) for t in set(texts)}
+        bands = np.array([stated[text].get("band", (nan, nan)) for text in texts])
+        if given(bands).any():
+            self.values["emin"], self.values["emax"] = bands.T
+            self.used["emin"] = self.used["emax"] = [meaning.column.header]
+            is_odd = np.isnan(bands[:, 0]) & [any(map(str.isdigit, text)) for text in texts]
+            self.bursts.faults.append((is_odd, unreadable("emin")))
+            self._left = [each for each in self._left if each is not meaning]
 
     @contextmanager
     def _collecting(self, field: str) -> Iterator[None]:
@@ -262,9 +277,8 @@ class Reading:
         for index, name in enumerate(names):
             if shared and name in self.values:
                 if (abs(self.values[name] / shared[index] - 1) > 0.03).any():
-                    ignored = " ".join(
-                        self.meanings[n].option(field="ignore") for n in names if n in self.meanings
-                    )
+                    headers = dict.fromkeys(self.used[n][0] for n in names if n in self.used)
+                    ignored = " ".join(f"--column 'ignore={header}'" for header in headers)
                     self.problems.append(
                         f"column {self.used[name][0]!r} disagrees with the {shared[index]:g} of "
                         f"{self.used[present[0]][0]!r}; correct one, or add {ignored}"

@@ -200,6 +200,8 @@ def test_a_band_in_the_header_and_errors_in_the_cells(save):
         (CSV + '"unclosed,1,1,1\n', "stray quote"),
         (gzip.compress(CSV.encode())[:-9], "truncated"),
         ('t90,fluence,note\n3,1e-6,"\n4,1e-6,x\n5,1e-6,"\n', "encloses other rows"),
+        (gzip.compress(b"t90,fluence\n" + b"3,1e-6\n" * 3_000_000), "300 times its size"),
+        ("t90,fluence" + "," * 1900 + "\n" + "3\n" * 11_000, "limit of 20,000,000 cells"),
         ("a title\n" * 1001 + CSV, "limit of 1,000 lines"),
         (CSV + "x" * 200_000 + ",1,1,1\n", "limit of 131,072 characters"),
         ("t90,fluence\n3,0.48\n3,0.9\n3,0.11\n", "looks scaled"),
@@ -266,14 +268,18 @@ def test_ipac_and_latex_as_astropy_writes_them(tmp_path, name):
     "frame",
     [
         "HEAD \\\\ \\hline\nROWS",
-        "\\begin{table}\\caption{T90 \\& fluence}\\begin{tabular}{l@{ }rrr}\\toprule\nHEAD\\\\\nROWS\\end{tabular}",
-        "\\begin{deluxetable*}{lccc}\n\\tablecaption{Bursts}\n\\tablehead{HEAD}\n\\startdata\nROWS\\enddata\n\\end{deluxetable*}",
+        "\\begin{table}\\caption{T90 \\& fluence}"
+        "\\begin{tabular}{l@{ }rrr}\\toprule\nHEAD\\\\\nROWS\\end{tabular}",
+        "\\begin{deluxetable*}{lccc}\n\\tablecaption{Bursts}\n\\tablehead{HEAD}\n"
+        "\\startdata\nROWS\\enddata\n\\end{deluxetable*}",
     ],
     ids=["bare", "tabular", "deluxetable"],
 )  # fmt: skip
 def test_latex_as_people_write_it(save, frame):
-    head = r"GRB & \colhead{$T_{90}$} & $\alpha$ & Fluence$^a$ \\ & (s) & & ($10^{-7}$\,erg\,cm$^{-2}$)"
-    rows = r"""080916\tablenotemark{b} & $24.7 \pm 1.0$ & $-0.68_{-0.1}^{+0.2}$ & $1.1\times10^{2}$ \\
+    head = r"GRB & \colhead{$T_{90}$} & $\alpha$ & Fluence$^a$ \\"
+    head += r" & (s) & & ($10^{-7}$\,erg\,cm$^{-2}$)"
+    rows = r"""080916\tablenotemark{b} & $24.7 \pm 1.0$ & $-0.68_{-0.1}^{+0.2}$ &
+        $1.1\times10^{2}$ \\
         % 080917 & 1 & 1 & 1 \\
         GRB~2 & 1050 & $-$1.2 & 20 \\[2pt]
         x & 3.5 & \nodata & 4 \\"""
@@ -334,7 +340,8 @@ def test_the_rarer_forms_of_fits(tmp_path):
 @pytest.mark.parametrize("suffix", ["fits", "parquet", "vot"])
 def test_our_own_files_give_their_text_and_integers_back(save, tmp_path, suffix):
     source = save("t90,fluence,Größe,count\n30,1e-6,Ω\\x,9007199254740\n40,1e-6,b,\n")
-    assert run([str(source), "--keep-columns", "-o", str(path := tmp_path / f"z.{suffix}")]) == 0
+    path = tmp_path / f"z.{suffix}"
+    assert run([str(source), "--keep-columns", "-o", str(path)]) == 0
     (back,) = read_catalog(path, keep_columns=True).tables
     assert back["Größe"].texts() == ["Ω\\x", "b"]
     assert back["count"].fetch().dtype.kind == "i"

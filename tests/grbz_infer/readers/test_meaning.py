@@ -56,6 +56,12 @@ def same(expected):
         ({"uvot_v (Vega mag)": 19}, {"uvot_v": 19}),
         ({"z": 2.5, "l_z": ">"}, {"z_min": 2.5}),
         ({"Zmax": 4.0}, {}),
+        ({"obs_duration": 9e4}, {}),
+        ({"Energy range": "20 keV - 10 MeV"}, {"emin": 20, "emax": 1e4}),
+        ({"band (keV)": "[15−150]"}, {"emin": 15, "emax": 150}),
+        ({"Eiso,52": 3}, {"e_iso": 3e52}),
+        ({"Eiso": 3}, {}),
+        ({"name": "080916C", "trigger_time": 39707.5}, {"trigger_time": 54725.5}),
         ({"z_max": 4.0}, {"z_max": 4}),
         ({"fluence": None, "fluence_20_2000": 3e-6}, {"emin": 20, "emax": 2000}),
         ({"fluence": None, "Fluence 15--350 keV": 3e-6}, {"emin": 15, "emax": 350}),
@@ -103,7 +109,8 @@ def test_a_description_counts(tmp_path, form):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("#Column\tT90\t(F4.1)\tDuration\nT90\tFluence\n[s]\t[mJ/m2]\n---\t---\n2\t-5\n", {"t90": 100, "fluence": 1e-5}),
+        ("#Column\tT90\t(F4.1)\tx\nT90\tFluence\n[s]\tmJ/m2\n---\t---\n2\t3e-6\n", {"t90": 100}),
+        ("#Column;fluence;(F4.1);In 8-40keV\rT90;Fluence\r40;3e-6\r", {"emin": 8, "emax": 40}),
         ("T90\tFluence\n[s]\t[erg/cm2]\n40\t3e-6\n", {}),
         ("T90,Fluence\n(s),(20-2000 keV)\n40,3e-6\n", {"emin": 20, "emax": 2000}),
         ("#  fluence     z     T90\n#                    (ms)\n   3e-6   -999   40000\n", {}),

@@ -17,7 +17,7 @@ _DELIMITERS = "\t|;, "
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LONGEST_HEADER_LINE = 100_000
 _HEAD_LINES = 200
-_VIZIER_COLUMN = re.compile(r"^#Column\t([^\t]*)\t[^\t]*\t([^\t\r\n]*)", re.MULTILINE)
+_VIZIER_COLUMN = re.compile(r"(?im)#Column\W+([^\s,;\"]+)\W+?\([\w.]*\)\W*([^\t\r\n]*)")
 _BROWSE_FOOTER = re.compile(r"\nNumber of rows:.*\n+Number of columns:.*\s*\Z")
 
 
@@ -71,6 +71,7 @@ def read_delimited(text: str, interest: Interest) -> list[RawTable]:
     """The table under the line that looks most like a header, and under any later one."""
     top, start, delimiter, header = _find_header(text, interest)
     described = dict(_VIZIER_COLUMN.findall(text, 0, top))
+    folded = {name.lower(): words for name, words in described.items()}
     interest = replace(interest, is_cds=bool(described))
     below = next(lines_of(text, start), "")
     units = _units_by_position(text[top:start], below, header) if delimiter == " " else []
@@ -82,7 +83,9 @@ def read_delimited(text: str, interest: Interest) -> list[RawTable]:
     for table in tables:
         table.notes = text[:top]
         for column in table.columns:
-            column.description = described.get(column.header, "")
+            column.description = described.get(column.header) or folded.get(
+                column.header.lower(), ""
+            )
     return tables
 
 

@@ -23,6 +23,7 @@ SUMMARIES = frozenset(
     for case in (str.lower, str.title, str.upper)
 )
 _BLOCK_ROWS = 500
+_MOST_PADDING = 20_000_000
 _UNITS_SEARCH_ROWS = 3
 _COMMENT = re.compile(r"#(?!\d{1,4}$|N/A$)|Number of (?:rows|columns):")
 _NUMERIC = re.compile(r" *[-+]?[\d.,]+(?:[eE][-+]?\d+)? *$")
@@ -65,7 +66,7 @@ def read_grid(
     headers: Sequence[str], rows: Iterable[Sequence[Any]], interest: Interest, pads: bool = False
 ) -> RawTable:
     """Rows as columns. With `pads`, a short row has only left out its empty last cells."""
-    width, body, count = len(headers), iter(rows), 0
+    width, body, count, padding = len(headers), iter(rows), 0, 0
     check_shape(0, width)
     cells: dict[int, list[Any]] = {i: [] for i, name in enumerate(headers) if interest.wants(name)}
     misaligned: list[int] = []
@@ -74,11 +75,14 @@ def read_grid(
             if len(row) != width:
                 if any(map(cell_text, row[width:])) or (len(row) < width and not pads):
                     misaligned.append(count + offset)
+                padding += max(len(cells) - len(row), 0)
                 block[offset] = [*row, *[""] * (width - len(row))]
         for index, column in cells.items():
             column.extend(map(itemgetter(index), block))
         count += len(block)
         check_shape(count, width)
+        if padding > _MOST_PADDING:
+            raise InputError(f"its short rows lack over the limit of {_MOST_PADDING:,} cells")
     if misaligned and len(misaligned) == count:
         raise InputError(
             f"no row has the header's {width} cells; if the separator also occurs in names or as "

@@ -20,7 +20,8 @@ def read_parquet(data: bytes, interest: Interest) -> RawTable:
     groups = (file.metadata.row_group(index) for index in range(file.num_row_groups))
     check_size(sum(group.total_byte_size for group in groups))
     wanted = [name for name in schema.names if interest.wants(name)]
-    check_size(rows * len(wanted))  # a constant column takes almost no room until it is read
+    # A constant column takes almost no room until it is read.
+    check_size(rows * len(wanted), packed=len(data))
     described = {}
     if yaml := (schema.metadata or {}).get(b"table_meta_yaml"):
         from astropy.table.meta import get_header_from_yaml

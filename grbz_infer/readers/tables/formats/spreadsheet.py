@@ -21,7 +21,7 @@ def read_spreadsheet(data: bytes, interest: Interest) -> list[RawTable]:
     """The tables of every sheet."""
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_size(sum(member.file_size for member in archive.infolist()))
+            check_size(sum(member.file_size for member in archive.infolist()), packed=len(data))
             if not any(name.startswith("xl/") or name == "mimetype" for name in archive.namelist()):
                 raise InputError("it is a zip archive, not a workbook; unpack it first")
             for member in archive.infolist():
