@@ -1,17 +1,21 @@
-"""Time for a circular, growth of that time on odd text, and a stream's memory.
+"""Time for a circular and for the archive, its growth on odd text, and a stream's memory.
 
-python -m benchmarks.alerts [--messages N]
+python -m benchmarks.alerts [--messages N] [--released FOLDER]
 """
 
 import argparse
+import io
 import json
 import os
 import statistics
 import subprocess
 import sys
+import tarfile
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from grbz_infer.alerts.lines import json_line, score_alert
@@ -24,10 +28,45 @@ ODD_TEXTS = (
     *("T90 is the ", "duration of 1 s ", "alpha = 1 ", "Band fit ", "first pulse fit ", "fluence "),
     *("fluence is 1e-6 erg/cm2 ", "peak flux of 1 ph/cm2/s, ", "behalf of ", "GRB 310101A fit "),
     *("Band fit alpha = 1. ", "fluence limit ", "from T0+1 to ", "flux is a ", "SUBJECT: x\n"),
+    *(
+        "*a ",
+        "_a",
+        "_a_b ",
+        "RA, Dec 1.1 ",
+        "at 01:01:01 ",
+        "trigger ",
+        "GCN 100 is wrong ",
+        "E(B-V) ",
+    ),
+    *(
+        "GRB 310101A (",
+        "correct name is ",
+        "peak count rate was ",
+        "1 UT, the ",
+        "is not a GRB if ",
+    ),
 )
 """Each is repeated to make a text that a careless pattern would take quadratic time over."""
 
+_ROOT = Path(__file__).resolve().parents[1]
+_RELEASE = "d3f2936"  # 0.1.0
+_READ_ARCHIVE = """
+import gzip, sys, time
+from grbz_infer.{module}.messages import read_alert
+lines = gzip.open(sys.argv[1]).readlines()
+start = time.process_time()
+for line in lines:
+    read_alert(line)
+print(time.process_time() - start)
+"""
+
 _SUBJECT = "GRB 310214A: Fermi GBM observation"
+ODD_HEADINGS = (
+    (_SUBJECT, ""),
+    ("GRB 310214A: Swift detection of a burst", "BAT triggered. "),
+    ("GRB 310214A: optical redshift (correction)", "r = 20.1. "),
+)
+"""Subjects and openings that send the text to each of the readers."""
 _BODY = (
     "The GBM light curve has a duration (T90) of about {} s (50-300 keV). The time-averaged "
     "spectrum is best fit by a Band function with Epeak = 310 +/- 21 keV, alpha = -0.68 +/- 0.05 "
@@ -35,8 +74,8 @@ _BODY = (
 )
 
 
-def _circular(number: int, body: str) -> str:
-    return json.dumps({"circularId": number, "subject": _SUBJECT, "body": body})
+def _circular(number: int, body: str, subject: str = _SUBJECT) -> str:
+    return json.dumps({"circularId": number, "subject": subject, "body": body})
 
 
 def _seconds(work: Callable[[], object], repeats: int) -> float:
@@ -65,13 +104,38 @@ def _time_circulars(estimator: Estimator) -> None:
     )
 
 
+def _archive_seconds(folder: Path, module: str, archive: Path) -> float:
+    program = _READ_ARCHIVE.format(module=module)
+    environment = os.environ | {"PYTHONPATH": str(folder)}
+    command = [sys.executable, "-c", program, str(archive)]
+    return float(subprocess.check_output(command, cwd=folder, env=environment))
+
+
+def _time_archive(released: Path | None) -> None:
+    archive = Path(os.environ.get("GRBZ_DATA", ""), "circulars", "archive.jsonl.gz").resolve()
+    if not archive.exists():
+        print(f"{archive} is missing, so the archive is not timed")
+        return
+    with tempfile.TemporaryDirectory() as unpacked:
+        if released is None:
+            packed = subprocess.check_output(["git", "archive", _RELEASE, "grbz_infer"], cwd=_ROOT)
+            with tarfile.open(fileobj=io.BytesIO(packed)) as tar:
+                tar.extractall(unpacked, filter="data")
+        versions = ((released or Path(unpacked), "alerts"), (_ROOT, "readers"))
+        # By turns, so that a busy spell slows both.
+        runs = [[_archive_seconds(*version, archive) for version in versions] for _ in range(3)]
+    old, new = map(min, zip(*runs, strict=True))
+    print(f"the archive: {new:.1f} s of CPU, and {old:.1f} s with 0.1.0: {new / old:.2f} times")
+
+
 def _time_odd_texts() -> None:
-    longest = MAX_CIRCULAR_LENGTH - len(_SUBJECT)
+    longest = MAX_CIRCULAR_LENGTH - 100
     rows = []
-    for unit in ODD_TEXTS:
+    for unit, (subject, opening) in product(ODD_TEXTS, ODD_HEADINGS):
+        texts = (opening + unit * (length // len(unit)) for length in (longest // 10, longest))
         short, long = (
-            _seconds(partial(read_alert, _circular(1, unit * (length // len(unit)))), repeats)
-            for length, repeats in ((longest // 10, 3), (longest, 1))
+            _seconds(partial(read_alert, _circular(1, text, subject)), repeats)
+            for text, repeats in zip(texts, (3, 1), strict=True)
         )
         rows.append((long, long / short, unit))
     (slowest, _, unit), (_, growth, steepest) = max(rows), max(rows, key=lambda row: row[1])
@@ -108,8 +172,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--messages", type=int, default=1_000_000, help="for the stream (Linux)")
     parser.add_argument("--model")
+    parser.add_argument("--released", type=Path, help="0.1.0's folder; by default, from git")
     options = parser.parse_args()
     _time_circulars(Estimator(options.model))
+    _time_archive(options.released)
     _time_odd_texts()
     _measure_stream(options.messages, options.model)
 

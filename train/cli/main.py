@@ -58,12 +58,13 @@ def _parser() -> argparse.ArgumentParser:
         ("compare", "rebuild the comparison with other estimators"),
         ("card", "rebuild the tables of the model card and the afterglow page"),
         ("ideas", "measure what each part of the afterglow likelihood gives"),
+        ("circulars", "rebuild the tables of how well circulars are read"),
     ):
         study = commands.add_parser(name, help=summary)
         study.add_argument(
             "-o", "--output", type=Path, default=Path("docs"), help="a folder (docs)"
         )
-        if name != "card":
+        if name not in ("card", "circulars"):
             study.add_argument("--seed", type=int, default=0)
         study.set_defaults(run=_study, study=name)
     return parser
@@ -71,11 +72,21 @@ def _parser() -> argparse.ArgumentParser:
 
 def _study(options: argparse.Namespace) -> None:
     data = data_folder()
-    from train.studies import afterglow, afterglow_ideas, card, peers, population, reproduction
+    from train.studies import (
+        afterglow,
+        afterglow_ideas,
+        card,
+        circulars,
+        peers,
+        population,
+        reproduction,
+    )
 
     if options.study == "card":
         card.write_card(data, options.output)
         afterglow.write_afterglow_page(options.output)
+    elif options.study == "circulars":
+        circulars.write_accuracy(data, options.output)
     elif options.study == "ideas":
         afterglow_ideas.write_ideas(data, options.output, options.seed)
     else:

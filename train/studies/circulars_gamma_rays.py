@@ -1,6 +1,7 @@
 """The gamma-ray teams' circulars beside the Swift table and the GBM catalogue."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from math import cos, hypot, nan, radians
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from grbz_infer.bursts.identity import SECONDS_A_DAY
 from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.measurements import Measurements, energy_band
 from grbz_infer.bursts.names import bare_name, gcn_key
+from grbz_infer.estimator import Estimator
 from grbz_infer.readers.alert import Alert
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.readers.circulars.teams import (
@@ -26,6 +28,8 @@ from grbz_infer.readers.circulars.teams import (
     Team,
 )
 from train.data.archive import Circular
+from train.data.labels import Label
+from train.data.sightings import read_table
 from train.data.sources import DataFiles
 from train.studies.pages import markdown_table
 
@@ -35,7 +39,7 @@ Read = tuple[Circular, Alert]
 _GRB = re.compile(r"GRB ?(\d{6}[A-Z]?)\b")
 _FERMI_NAME = re.compile(r"trigger\s+\d{9}(?:\.\d+)?\s*/\s*(\d{9})\b")
 _BAT_REFINED = re.compile(r"(?i)BAT refined analysis")
-SWIFT_FIRST = re.compile(r"(?i)Swift(?:[-/ ]BAT)? detection of")
+_SWIFT_FIRST = re.compile(r"(?i)Swift(?:[-/ ]BAT)? detection of")
 _GBM_REPORT = re.compile(r"(?i)GBM (?:detection|observation)")
 _SAME_PULSE = 30.0  # s
 
@@ -106,6 +110,10 @@ class Truth:
 
     def __init__(self, files: DataFiles) -> None:
         self.swift = _rows(read_catalog(files["swift_all"]).measurements, gcn_key)
+        table = read_table(files["swift_all"], "grb", "trigger number")
+        texts = {column.header.lower(): column.texts() for column in table.columns}
+        triggers = (f"Swift {number}" for number in texts["trigger number"])
+        self.swift_key = dict(zip(triggers, map(gcn_key, texts["grb"]), strict=True))
         self.gbm = _rows(read_catalog(files["gbm"]).measurements, bare_name)
         self._gbm_rows = list(self.gbm.values())
         self._gbm_times = np.array([row["trigger_time"] for row in self._gbm_rows])
@@ -137,7 +145,7 @@ def outcomes(read: Iterable[Read], truth: Truth) -> dict[str, list[Outcome]]:
     """Each check's outcomes. Subjects and plain words choose the circulars, not the reader."""
     kinds = (
         ("BAT", _BAT_REFINED, truth.of_swift, _BAT_CHECKS),
-        ("Swift's first alert", SWIFT_FIRST, truth.of_swift, (_TIME, _PLACE)),
+        ("Swift's first alert", _SWIFT_FIRST, truth.of_swift, (_TIME, _PLACE)),
         ("GBM", _GBM_REPORT, truth.of_gbm, _GBM_CHECKS),
     )
     found: dict[str, list[Outcome]] = {f"{k[0]}: {c.label}": [] for k in kinds for c in k[3]}
@@ -177,7 +185,7 @@ def _spread(ratios: Sequence[float]) -> str:
     return f"{median:.3g} ({low:.3g}-{high:.3g}), n = {len(ratios)}"
 
 
-def _ratios(pairs: Iterable[tuple[Row, Row]], field: str) -> list[float]:
+def ratios_to(pairs: Iterable[tuple[Row, Row]], field: str) -> list[float]:
     """The table's values over the circulars', for long bursts."""
     ratios = (
         theirs[field] / ours.get(field, nan) for ours, theirs in pairs if theirs["t90"] > SHORT_T90
@@ -195,8 +203,8 @@ def first_alert_factors(read: Iterable[Read], truth: Truth) -> tuple[list[float]
     ]
     by_eye = [pair for pair in pairs if "t90_rough" in pair[0]]
     return (
-        [ratio * SWIFT_ALERT.plain_duration.factor for ratio in _ratios(by_eye, "t90")],
-        [ratio * SWIFT_ALERT.flux_per_count_rate for ratio in _ratios(pairs, "peak_photon_flux")],
+        [ratio * SWIFT_ALERT.plain_duration.factor for ratio in ratios_to(by_eye, "t90")],
+        [ratio * SWIFT_ALERT.flux_per_count_rate for ratio in ratios_to(pairs, "peak_photon_flux")],
     )
 
 
@@ -208,19 +216,46 @@ def factors_table(halves: Mapping[str, Sequence[Read]], truth: Truth) -> str:
     return markdown_table(("Circulars", "T90 / duration", "Peak photon flux / count rate"), rows)
 
 
-def _beside_gbm(read: Iterable[Read], truth: Truth, team: Team) -> Iterator[tuple[Row, Row]]:
+def beside_gbm(read: Iterable[Read], truth: Truth, team: Team) -> Iterator[tuple[Row, Row]]:
+    """A team's values, in GBM's band, with the catalogue's row of the same trigger time."""
     for _, alert in read:
         time = alert.values.get("trigger_time")
         if alert.instrument == team.instrument and time and (row := truth.gbm_at(time)):
             yield {**alert.values, **convert_brightness(alert.values, DEFAULT_BAND)[0]}, row
 
 
-def teams_table(read: Sequence[Read], truth: Truth) -> str:
+def teams_table(even: Sequence[Read], odd: Sequence[Read], truth: Truth) -> str:
     """GBM's values over other teams', once those are in its conventions."""
     titles = {instrument.name: instrument.title for instrument in INSTRUMENTS}
     rows = []
     for team in (KONUS, GRM, ECLAIRS, GECAM, HXMT, GLOWBUG):
-        pairs = list(_beside_gbm(read, truth, team))
-        ratios = (_ratios(pairs, field) for field in ("t90", "fluence", "epeak"))
+        # A factor that was measured on the even circulars is judged on the odd ones alone.
+        pairs = list(beside_gbm([*even, *odd] if team.fluence_factor == 1 else odd, truth, team))
+        ratios = (ratios_to(pairs, field) for field in ("t90", "fluence", "epeak"))
         rows.append((titles[team.instrument], *map(_spread, ratios)))
     return markdown_table(("GBM's catalogue over", "T90", "Fluence, 10-1000 keV", "Epeak"), rows)
+
+
+def answered_table(labels: Iterable[Label], truth: Truth, read: Iterable[Read]) -> str:
+    """What the first alerts of the Swift table's long bursts with a redshift are answered from."""
+    firsts: dict[str, Alert] = {}
+    for circular, alert in read:
+        # Chosen by its subject too, so that one that the reader misses counts against it.
+        if "announced" in alert.values or _SWIFT_FIRST.search(circular.subject):
+            listed = (truth.swift_key[each] for each in alert.aliases if each in truth.swift_key)
+            firsts.setdefault(next(listed, gcn_key(alert.name)), alert)
+    estimator, counts = Estimator(), Counter[str]()
+    for label in labels:
+        key = next((key for key in label.keys if key in truth.swift), "")
+        if key and label.z > 0 and truth.swift[key]["t90"] > SHORT_T90:
+            if label.is_short or label.is_merger:
+                continue
+            if key not in firsts:
+                counts["Not answered: none was recognised"] += 1
+                continue
+            result = estimator.predict_measurement(firsts[key].measurement)
+            source = "the stack" if "bat" in result.evidence else "the prior"
+            is_ok = result.status == "ok"
+            counts[f"Answered from {source}" if is_ok else f"Not answered: `{result.status}`"] += 1
+    rows = [(what, n, f"{n / counts.total():.1%}") for what, n in sorted(counts.items())]
+    return markdown_table(("First alert", "Bursts", "Share"), rows)

@@ -58,6 +58,8 @@ _WINDOW_AFTER = re.compile(
     rf",? (?:\(?(?:on|over) (?:an? |the )?(?:time ?scale of )?"
     rf"|\({BAND}, (?=[^()]{{1,12}}\))){_SPAN}"
 )
+_MOMENT = re.compile(r"\b(?:at|from) t0? ?([-+] ?\d{1,6}(?:\.\d{1,9})?) ?s")
+_LONGEST_WINDOW = 3.0  # s
 _LONGEST_CLAUSE = 250
 
 
@@ -190,6 +192,8 @@ def _field(label: re.Match[str], unit: re.Match[str]) -> str | None:
 
 def _scope(sentence: Sentence, position: int, field: str) -> Scope:
     scope = sentence.scope_at(position)
+    if scope is Scope.PART and field != "fluence" and not sentence.names_scope_before(position):
+        return Scope.UNSTATED if _is_outside_the_part(sentence) else scope
     if scope not in (Scope.PEAK, Scope.MAIN):
         return scope
     if field != "fluence":
@@ -199,6 +203,15 @@ def _scope(sentence: Sentence, position: int, field: str) -> Scope:
     if scope is Scope.PEAK:  # a fluence that merely follows the peak spectrum is not the peak's
         return Scope.PART if sentence.refers_back else Scope.MAIN
     return scope
+
+
+def _is_outside_the_part(sentence: Sentence) -> bool:
+    """A peak that follows the account of a precursor is not the precursor's if it comes later."""
+    moment = _MOMENT.search(sentence.text)
+    if not moment or not sentence.interval:
+        return False
+    start, end = sentence.interval
+    return not start - _LONGEST_WINDOW <= float(moment[1].replace(" ", "")) <= end
 
 
 def _seconds(span: re.Match[str]) -> float:

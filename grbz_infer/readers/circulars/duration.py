@@ -43,6 +43,8 @@ _OWNER = re.compile(
 _SEVERAL_PARTS = re.compile(
     rf"{_ANY_PART}|followed|preceded|\b(?:each|first|second,)|(?:start|begin)s with"
 )
+# "an image trigger with a duration of 64 s", but not "it began at the trigger, with a duration"
+_OF_THE_TRIGGER = re.compile(r"(?:trigger|image)s?['’]? (?:\(|of |(?:with|had|has|have) an? )?$")
 _IN_A_PAIR = re.compile(r"t_?50\)?(?:,| and|/) ?\(?$")
 _NEW_CLAUSE = re.compile(r"; |, (?:and|while|but) (?=the )")
 _LIGHT_CURVE = re.compile(r".{0,40}?(?:light ?curve|(?:burst|grb|event) (?:consists|shows))")
@@ -78,7 +80,7 @@ def _durations(sentence: Sentence, team: Team) -> Iterator[Duration]:
         is_t90 = bool(match["t90"]) or has_band
         certainty = 2 * bool(_OF_THE_BURST.search(label)) + bool(_TOTAL.search(label))
         if (
-            (is_t90 or team.plain_duration)
+            (is_t90 or (team.plain_duration and not _is_of_the_trigger(match)))
             and sentence.is_measured(match.start(), match.end("unit"))
             and not _IN_A_PAIR.search(text, max(match.start() - 12, 0), match.start())
             and (certainty >= 2 or not _is_of_a_part(sentence, match, is_t90, certainty > 0))
@@ -87,6 +89,10 @@ def _durations(sentence: Sentence, team: Team) -> Iterator[Duration]:
             if match["seconds"] and match["unit"].startswith("min"):  # "1 min 20 s"
                 quantity = Quantity(quantity.value + float(match["seconds"]), None)
             yield Duration(quantity, is_t90, certainty, band)
+
+
+def _is_of_the_trigger(match: re.Match[str]) -> bool:
+    return bool(_OF_THE_TRIGGER.search(match.string, max(match.start() - 40, 0), match.start()))
 
 
 def _is_of_a_part(sentence: Sentence, match: re.Match[str], is_t90: bool, is_total: bool) -> bool:

@@ -50,6 +50,8 @@ def find_trigger_time(sentences: list[str], name: str, sent: float | None) -> fl
             or _IS_ANOTHER_TIME.search(text, start, lead.end())
         ):
             return None
+        if text.startswith(" to ", clock.end()):  # a span that was searched
+            return None
         hours, minutes, seconds = map(float, clock.groups())
         fraction = (3600 * hours + 60 * minutes + seconds) / SECONDS_A_DAY
         days = {_stated_day(lead, clock), named_day(name.removeprefix("EP")[:10])}

@@ -43,7 +43,9 @@ def read_circular(
         name, heading, sentences, number, team is not None
     )
     if team and (reason := names.why_not_a_detection(name, heading, text)):
-        return skipped(reason, name)._replace(withdraws=withdraws)
+        if team.is_announcement:  # UVOT's magnitude is then no afterglow's either
+            return skipped(reason, name)
+        team = None
     values = _read_detection(team, authors, name, sentences, sent) if team else {}
     if team and (team.is_announcement or "trigger_time" in values):
         own = names.own_triggers(text, team.instrument, values.get("trigger_time", nan))
@@ -60,13 +62,13 @@ def read_circular(
         misnamed=misnamed,
     )
     alert = _with_redshift(_with_afterglow(alert, subject, body), subject, body)
-    return alert._replace(fault=_lack(alert))
+    return alert._replace(fault=_lack(alert, reason))
 
 
 def _with_afterglow(alert: Alert, subject: str, body: str) -> Alert:
     if not (seen := read_afterglow(subject, body)):
         return alert
-    withdrawn = {*alert.withdraws, *seen.withdraws}
+    withdrawn = set(alert.withdraws or seen.withdraws)
     # Under its right name a circular still counts, unless this one gives its points again.
     withdrawn = (set.union if seen.photometry else set.difference)(withdrawn, alert.misnamed)
     reddening = {"ebv": seen.ebv} if seen.ebv < FIELDS["ebv"].valid[1] else {}
@@ -89,14 +91,14 @@ def _with_redshift(alert: Alert, subject: str, body: str) -> Alert:
     )
 
 
-def _lack(alert: Alert) -> Fault | None:
+def _lack(alert: Alert, reason: str | None) -> Fault | None:
     """Why the circular cannot be scored alone."""
     has_points = alert.observations and alert.observations.photometry
     if has_points or not alert.values.keys().isdisjoint((*BRIGHTNESS, *LIMITS, "announced")):
         return None
     if "redshift" in alert.values:
         return Fault("skipped", _ONLY_A_REDSHIFT)
-    return Fault("skipped", _NO_BRIGHTNESS if alert.instrument else _NOTHING)
+    return Fault("skipped", reason or (_NO_BRIGHTNESS if alert.instrument else _NOTHING))
 
 
 def _read_detection(

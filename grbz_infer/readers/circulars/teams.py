@@ -156,8 +156,9 @@ def find_team(subject: str, body: str) -> tuple[Team | None, set[str]]:
         return None, set()
     if not authors and (voice := _OWN_VOICE.search(body)):
         authors = {str(voice.lastgroup)}
-    if "wxt" in authors and (not may_announce or in_subject - {"wxt"}):
-        return None, set()  # the team's later looks, and those with other telescopes
+    is_discovery = may_announce and in_subject <= {"wxt"} and (in_byline or "detect" in subject)
+    if "wxt" in authors and not is_discovery:
+        return None, set()  # the team's later looks, and others' at its trigger
     return next((team for team in _BY_PRECEDENCE if team.instrument in authors), None), authors
 
 

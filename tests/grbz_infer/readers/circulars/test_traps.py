@@ -34,6 +34,9 @@ def test_a_line_may_wrap_at_a_hyphen(subject, body):
     [
         f"The spectrum of the hardest part {FIT}",
         f"The spectrum of the smooth, broad pulse {FIT}",
+        f"The spectrum of the most intense part {FIT}",
+        f"The spectrum of the second event {FIT}",
+        "As observed by Ulysses, it had a 25-100 keV fluence of 1e-6 erg/cm2.",
         f"During the decay phase, the spectrum {FIT}",
         "The most intense part of the burst had a fluence of 1e-6 erg/cm2 (20-500 keV).",
         "The first pulse of this GRB had a fluence of 1e-6 erg/cm2 (20-500 keV).",
@@ -68,6 +71,13 @@ def test_only_the_whole_bursts_measurements_are_taken(trap):
 )  # fmt: skip
 def test_what_is_read(text, expected):
     assert read(KONUS, text).values == expected
+
+
+@pytest.mark.parametrize(("moment", "flux"), [("T0+9 s", 4), ("T0-20 s", None)])
+def test_a_peak_after_the_precursors_account_is_placed_by_its_time(moment, flux):
+    precursor = f"The spectrum of the precursor from T0-30 s to T0-10 s {FIT}"
+    peak = f"The 1-s peak photon flux from {moment} is 4 ph/cm2/s."
+    assert read(GBM, f"{precursor} {peak}").values.get("peak_photon_flux") == flux
 
 
 @pytest.mark.parametrize(

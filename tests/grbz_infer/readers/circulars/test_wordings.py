@@ -253,6 +253,12 @@ def test_a_peak_flux_in_another_band_is_dropped():
     assert values(GBM, body) == {"fluence": 2e-6, "emin": 10, "emax": 1000}
 
 
+def test_a_peak_flux_in_nearly_the_same_band_keeps_its_own():
+    found = values(GBM, samples.GBM.replace("in the 10-1000 keV band", "in the 8-1000 keV band"))
+    own = {"peak_photon_flux_emin": 8, "peak_photon_flux_emax": 1000}
+    assert found == pytest.approx(samples.GBM_VALUES | own)
+
+
 def test_of_two_peak_fluxes_the_one_nearer_a_second_is_taken():
     body = "The 64-ms peak photon flux is 9 ph/s/cm2, and the 1.024-s peak flux is 4 ph/s/cm2."
     assert values(GBM, body) == {
@@ -297,6 +303,15 @@ def test_a_list_of_labels_then_of_values():
         (GBM, "The burst consists of a spike and a soft tail, with a duration (T90) of 12 s.", 12),
         (GBM, "The light curve shows a precursor at about T0-60 s, with a duration (T90) of 12 s.", None),
         (BAT, "For the precursor, we find the following. T90 is 12 s.", None),
+        (GBM, "The burst has several short pulses over a total duration (T90) of 12 s.", 12),
+        (GBM, "It opens with a precursor. The total duration (T90) between 8 and 1000 keV is 12 s.", 12),
+        (BAT, "The second peak has a softer spectrum. T90 (15-350 keV) is 12 sec.", 12),
+        (BAT, "The main peak occurs at T+1 s T90 (15-350 keV) is 12 +- 2. sec.", 12),
+        (BAT, "The *T90* is _12_ sec.", 12),
+        (BAT, "*T*90 is *12 +/- 1 sec*.", 12),
+        (GBM, "It has a spike with a duration (T90) of 1 s followed by extended emission.", None),
+        (BAT, "T90 is 12 s. This value is only for the first peak.", None),
+        (GBM, "T90 is between 12 s and 20 s.", None),
         (GBM, "T90 > 12 s.", None),
         (GBM, "It has a T90 of over 12 s.", None),
         (GBM, "The T90 of the 64 ms light curve is uncertain.", None),

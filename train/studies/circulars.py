@@ -1,0 +1,31 @@
+"""The tables of docs/circulars.md. The readers were developed on the even-numbered circulars."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from grbz_infer.readers.circulars.reader import read_circular
+from train.data.archive import Circular, read_circulars
+from train.data.labels import read_labels
+from train.data.sources import DataFiles
+from train.studies import circulars_gamma_rays as gamma_rays
+from train.studies import circulars_optical, xrt_column
+from train.studies.pages import write_page
+
+
+def _read(circulars: Iterable[Circular]) -> list[gamma_rays.Read]:
+    return [(each, read_circular(each.subject, each.body, each.number)) for each in circulars]
+
+
+def write_accuracy(data: Path, docs: Path) -> None:
+    """Compare what is read with tables that others compiled, and rewrite the page's tables."""
+    files = DataFiles(data)
+    read, truth = _read(sorted(read_circulars(files["circulars"]))), gamma_rays.Truth(files)
+    even, odd = ([each for each in read if each[0].number % 2 == rest] for rest in (0, 1))
+    tables = {
+        "first alerts": gamma_rays.answered_table(read_labels(files), truth, read),
+        "first alert factors": gamma_rays.factors_table({"Even": even, "Odd": odd}, truth),
+        "xrt column": xrt_column.column_table(data),
+        "teams beside gbm": gamma_rays.teams_table(even, odd, truth),
+        "gamma-ray accuracy": gamma_rays.accuracy_table(gamma_rays.outcomes(odd, truth)),
+    }
+    write_page(docs / "circulars.md", tables | circulars_optical.tables(data), {})
