@@ -14,6 +14,7 @@ from grbz_infer.bursts.collation import circulars_used, collate, measures_someth
 from grbz_infer.bursts.fields import PLACE
 from grbz_infer.bursts.measurements import Fault, Measurement
 from grbz_infer.bursts.names import stated_names
+from grbz_infer.bursts.reports import Report
 from grbz_infer.errors import InputError, UnknownBurstError
 from grbz_infer.estimator import Estimator
 from grbz_infer.readers.alert import Alert
@@ -105,22 +106,30 @@ class Tracker:
                 self._ledger.put(entry)
             return Update(self._alone(entry, _own_fault(entry) or _REPEAT), is_repeat=True)
 
-        tells = _tells(entry) or bool(held and (_tells(held) or held.report.aliases))
+        replaces = bool(held and (_tells(held) or held.report.aliases))
+        tells = replaces or _tells(entry)
         may_link = bool(entry.report.aliases) or len(stated_names(entry.name)) > 1
         others = self._ledger.related(entry) if tells or may_link else []
         self._ledger.put(entry)
-        if not _own_fault(entry) and (tells or _links(entry, others)):
-            return Update(self._with_others(entry, others))
+        if fault := _own_fault(entry):
+            return Update(self._alone(entry, fault))
+        if tells or _links(entry, others):
+            return Update(self._with_others(entry, others, replaces))
         return Update(self._alone(entry, entry.fault or _NOTHING_NEW))
 
-    def _with_others(self, entry: Entry, others: list[Entry]) -> Tracked:
+    def _with_others(self, entry: Entry, others: list[Entry], replaces: bool = False) -> Tracked:
         if not others and _is_plain(entry):
             return self._alone(entry, entry.fault)
         results = self.estimator.predict_measurements(as_rows([entry, *others]), merge=True)
-        burst_of = results.origin.burst_of
+        rows, burst_of, _ = results.origin
         if burst_of is None or burst_of[0] < 0:
             return self._alone(entry, entry.fault or _NOTHING_NEW)
-        return Tracked.of_burst(results, int(burst_of[0]))
+        result = Tracked.of_burst(results, int(burst_of[0]))
+        # Its points may be too late, or it may have been withdrawn before it came.
+        own = {name: column[0] for name, column in rows.values.items() if column[0] == column[0]}
+        counts = replaces or entry.report.corrects or "points" in own
+        counts = counts or measures_something(own, Report()) or result.status == "skipped"
+        return result if counts or _links(entry, others) else self._alone(entry, _NOTHING_NEW)
 
     def _alone(self, entry: Entry, fault: Fault | None) -> Tracked:
         """The result of the message's own values, which is quick."""

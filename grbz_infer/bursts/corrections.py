@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from grbz_infer.bursts.fields import LIMITS
 from grbz_infer.bursts.measurements import Fault
-from grbz_infer.bursts.names import stated_names
+from grbz_infer.bursts.names import bare_name, name_kind, stated_names
 from grbz_infer.bursts.reports import Report
 
 WITHDRAWN = Fault("skipped", "what was reported of the burst has been withdrawn")
@@ -111,7 +111,7 @@ def correct_values(claims: Sequence[Claim]) -> None:
             if report.corrects_redshift:
                 earlier.values = {k: v for k, v in earlier.values.items() if k not in _REDSHIFTS}
         if report.is_not_grb:
-            _deny(claims, report.rank)
+            _deny(claims, claim)
 
 
 def _withdraw(cited: Claim, correction: Report) -> None:
@@ -123,12 +123,25 @@ def _withdraw(cited: Claim, correction: Report) -> None:
         cited.withdraw()
 
 
-def _deny(claims: Sequence[Claim], rank: float) -> None:
-    """A false trigger's name may go to a real burst later that day, which has its own time."""
-    times = [each.values.get("trigger_time") for each in claims if each.report.rank <= rank]
-    sent = max((each.report.sent or 0 for each in claims if each.report.rank <= rank), default=0)
-    since = max(sent, *(time or 0 for time in times))
-    is_reused = since > 0 and any(each.values.get("trigger_time", 0) > since for each in claims)
-    for claim in claims:
-        if claim.report.rank <= rank or not is_reused:
-            claim.withdraw(WITHDRAWN if is_reused else NOT_A_GRB)
+def _deny(claims: Sequence[Claim], denial: Claim) -> None:
+    """The event is no GRB, unless later circulars show that it is, or that another has its name."""
+    rank = denial.report.rank
+    earlier = [claim for claim in claims if claim.report.rank <= rank]
+    later = [claim for claim in claims if claim.report.rank > rank]
+    since = max(claim.report.sent or claim.values.get("trigger_time", 0) for claim in earlier)
+    # A mistyped trigger number must not undo a burst that has been measured.
+    witnesses = later if _is_grbs(denial.name) else claims
+    if since and any(claim.values.get("trigger_time", 0) > since for claim in later):
+        for claim in earlier:
+            claim.withdraw()
+    elif not any(map(_shows_a_grb, witnesses)):
+        for claim in claims:
+            claim.withdraw(NOT_A_GRB)
+
+
+def _shows_a_grb(claim: Claim) -> bool:
+    return "redshift" in claim.values or ("fluence" in claim.values and _is_grbs(claim.name))
+
+
+def _is_grbs(name: str) -> bool:
+    return name_kind(bare_name(name)) is not None

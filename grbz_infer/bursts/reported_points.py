@@ -1,7 +1,7 @@
 """One burst's photometry from its messages, on one clock and with each point once."""
 
 from collections.abc import Sequence
-from math import isnan
+from math import isnan, nan
 
 from grbz_infer.bursts.identity import SECONDS_A_DAY
 from grbz_infer.bursts.photometry import Photometry
@@ -9,7 +9,8 @@ from grbz_infer.bursts.reports import Point, Report
 
 _AT_ONCE = 1800.0  # s; about one telescope's round of its filters
 _CLOCK_ERROR = 600.0  # s
-_LATEST_UNTIMED = 3.0  # days; after that the light may be a supernova's or the host's
+LATEST = 3 * SECONDS_A_DAY
+"""The afterglow likelihood uses no later point."""
 
 
 def usable_points(reports: Sequence[Report], trigger: float) -> list[list[Point]]:
@@ -21,17 +22,17 @@ def usable_points(reports: Sequence[Report], trigger: float) -> list[list[Point]
     kept, untimed, seen = [], [], set()
     for report in reports:
         points = [_timed(point, trigger) for point in report.points]
-        written = (report.edited or report.sent or float("nan")) - trigger
+        written = ((report.edited or report.sent or nan) - trigger) * SECONDS_A_DAY
         own = []
         for point in points:
             # A time after the circular was written is a slip, or is counted from another trigger.
-            is_possible = not point.time > written * SECONDS_A_DAY + _CLOCK_ERROR
+            is_possible = not point.time > written + _CLOCK_ERROR
             key = (point.filter, point.mag, point.is_limit, point.time)
-            if not isnan(point.time) and is_possible and key not in seen:
+            if 0 < point.time <= LATEST and is_possible and key not in seen:
                 seen.add(key)
                 own.append(point)
         kept.append(own)
-        untimed.append([] if written > _LATEST_UNTIMED else _one_epoch(points))
+        untimed.append([] if written > LATEST else _one_epoch(points))
     fullest = max(range(len(reports)), key=lambda index: _filters(untimed[index]))
     if _filters(untimed[fullest])[1] > 1 or not any(kept):
         kept[fullest] += untimed[fullest]

@@ -57,3 +57,19 @@ def test_a_wrong_setting_is_logged(configure, caplog, setting, cause):
     configure(GRBZ_INFER=setting)
     handle_alert(MESSAGE)
     assert cause in caplog.text
+
+
+def test_a_state_that_cannot_be_opened_loses_no_alert(configure, tmp_path, caplog):
+    received = []
+    configure(GRBZ_INFER={"CALLBACK": received.append, "STATE": tmp_path})
+    handle_alert(MESSAGE)
+    assert [record["status"] for record in received] == ["ok"]
+    assert "cannot use the state file" in caplog.text
+
+
+def test_each_project_has_a_state_of_its_own(configure):
+    received = []
+    for project in ("one", "other", "one"):
+        configure(GRBZ_INFER={"CALLBACK": received.append}, BASE_DIR=project)
+        handle_alert(MESSAGE)
+    assert len(received) == 2
