@@ -9,6 +9,7 @@ from grbz_infer.bursts.reports import Point, Report
 
 _AT_ONCE = 1800.0  # s; about one telescope's round of its filters
 _CLOCK_ERROR = 600.0  # s
+_BRIGHTENING = 2.5  # mag; few afterglows rise by so much
 LATEST = 3 * SECONDS_A_DAY
 """The afterglow likelihood uses no later point."""
 
@@ -33,10 +34,27 @@ def usable_points(reports: Sequence[Report], trigger: float) -> list[list[Point]
                 own.append(point)
         kept.append(own)
         untimed.append([] if written > LATEST else _one_epoch(points))
+    detections = [point for own in kept for point in own if not point.is_limit]
+    kept = [[] if _missed_the_afterglow(own, detections) else own for own in kept]
     fullest = max(range(len(reports)), key=lambda index: _filters(untimed[index]))
     if _filters(untimed[fullest])[1] > 1 or not any(kept):
         kept[fullest] += untimed[fullest]
     return kept
+
+
+def _missed_the_afterglow(points: Sequence[Point], detections: Sequence[Point]) -> bool:
+    """Whether they are all limits, one of them far below what was seen in that band then or later.
+
+    Such a search looked in the wrong place, and beside another band's detection would pass for a
+    Lyman break. Vega and AB differ by less than the margin.
+    """
+    return all(point.is_limit for point in points) and any(
+        seen.filter.lower() == limit.filter.lower()
+        and seen.time >= limit.time / 2
+        and limit.mag - seen.mag > _BRIGHTENING
+        for limit in points
+        for seen in detections
+    )
 
 
 def _timed(point: Point, trigger: float) -> Point:

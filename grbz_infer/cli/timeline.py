@@ -31,12 +31,15 @@ def run(options: Namespace) -> None:
     if options.plot:
         _plot(steps, options)
     if options.json:
-        for step in steps:
-            own = {"circular_id": step.report.circular_id, "hours": json_number(step.hours)}
-            print(json.dumps(burst_record(step.result) | own))
+        print(json.dumps([_record(step) for step in steps], indent=2))
     else:
         lines = [_title(steps[-1]), "", _HEADER, *map(_line, steps), "", *_notes(steps[-1])]
         sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
+
+
+def _record(step: Step) -> dict[str, object]:
+    own = {"circular_id": step.report.circular_id, "hours": json_number(step.hours)}
+    return burst_record(step.result) | own
 
 
 def _plot(steps: Sequence[Step], options: Namespace) -> None:
@@ -101,7 +104,9 @@ def _gifts(step: Step) -> list[str]:
     for field, relation in (("redshift", "="), ("z_min", ">"), ("z_max", "<")):
         if field in values:
             gifts.append(f"z {relation} {values[field]:g}")
-    if report.corrects:
+    if report.is_not_grb:
+        gifts.append("says that it is no GRB")
+    elif report.corrects:
         gifts.append(f"corrects {', '.join(map(str, report.cited)) or 'earlier reports'}")
     return gifts or ["another name"]
 

@@ -56,6 +56,7 @@ def _parser() -> argparse.ArgumentParser:
         ("reproduce", "rebuild the paper's Tables 2-5 and Figures 1-7"),
         ("population", "rebuild the tests of population studies"),
         ("compare", "rebuild the comparison with other estimators"),
+        ("replay", "replay the circulars, and rebuild the tables of skill through the night"),
         ("card", "rebuild the tables of the model card and the afterglow page"),
         ("ideas", "measure what each part of the afterglow likelihood gives"),
         ("circulars", "rebuild the tables of how well circulars are read"),
@@ -89,6 +90,10 @@ def _study(options: argparse.Namespace) -> None:
         circulars.write_accuracy(data, options.output)
     elif options.study == "ideas":
         afterglow_ideas.write_ideas(data, options.output, options.seed)
+    elif options.study == "replay":
+        from train.studies.replay_skill import write_replay
+
+        write_replay(data, options.output, options.seed)
     else:
         run = {
             "reproduce": reproduction.reproduce,

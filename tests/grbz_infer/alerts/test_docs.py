@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.grbz_infer.alerts import samples
+from tests.grbz_infer.alerts import night, samples
 
 PAGE = Path(__file__).parents[3] / "docs" / "alerts.md"
 SCRIPTS = Path(sys.executable).parent
@@ -41,9 +41,8 @@ def example(heading, index=0):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    lines = [samples.line(7), samples.line(8, samples.LOCALIZATION_SUBJECT, samples.LOCALIZATION)]
+    lines = [samples.line(7), json.dumps(night.CHATTER)]
     (tmp_path / "alerts.jsonl").write_text("\n".join(lines) + "\n")
-    (tmp_path / "circular.txt").write_text(samples.mailed())
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -52,7 +51,7 @@ def test_python(folder, capsys, estimator):
     exec(example("In Python"), {})
     scored, skipped = capsys.readouterr().out.splitlines()
     assert f"GRB 310214A: z = {estimator.predict_alert(samples.GBM).z_est:.1f}" in scored
-    assert "no fluence" in skipped
+    assert skipped.startswith("GRB 310214A: the circular is not")
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="needs jq")
@@ -60,7 +59,7 @@ def test_shell(folder, estimator):
     env = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
     script = ["bash", "-eo", "pipefail", "-c", example("In a shell")]
     lines = subprocess.check_output(script, env=env, text=True).splitlines()
-    assert lines[-3].startswith("GRB 310214A,")
+    assert lines[-2].startswith("GRB 310214A,")
     expected = estimator.predict_alert(samples.GBM).to_dict()
     assert json.loads(lines[-1]) == {key: expected[key] for key in ("name", "z_est", "p_z_gt_4")}
 

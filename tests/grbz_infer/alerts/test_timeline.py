@@ -39,7 +39,7 @@ def test_the_steps_are_the_streams_lines(cli, archive):
     streamed = map(json.loads, cli("stream", input=LINES).stdout.splitlines())
     told = [line for line in streamed if line["status"] != "skipped"]
     done = cli("timeline", archive, "--name", "310214A", "--json")
-    steps = list(map(json.loads, done.stdout.splitlines()))
+    steps = json.loads(done.stdout)
     assert [step.pop("hours") for step in steps] == pytest.approx([0.25, 0.5, 2, 4, 9, 20])
     assert len(told[2]["input"]["photometry"]) == 4
     assert steps == [{k: v for k, v in line.items() if k != "input"} for line in told]

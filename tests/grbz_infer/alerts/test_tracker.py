@@ -173,6 +173,14 @@ def test_two_circulars_points_without_times_make_no_colour(merged):
     assert rows.points()[0].filter.tolist() == ["i"]
 
 
+def test_a_search_that_missed_a_bright_afterglow_makes_no_lyman_break(follow):
+    missed = magnitudes(1, 1, "r > 21.0, i > 21.0 and z > 20.5", when="0.5 hours after the trigger")
+    infrared = magnitudes(2, 2, "J = 13.00 +/- 0.05 and H = 12.90 +/- 0.05")
+    _, misled, righted = follow(missed, infrared, magnitudes(3, 3, "r = 13.80 +/- 0.05"))
+    assert righted.circulars == (2, 3)
+    assert righted.z_est < 4 < misled.z_est
+
+
 def test_a_table_of_photometry_beside_circulars_counts_once(merged):
     table = {"name": [NAME], "filter": ["J"], "mag": [19.0], "system": ["AB"], "time": [3600]}
     rows = merged([night.GBM, night.COLOURS, night.RETRACTION], table).measurements
