@@ -1,0 +1,79 @@
+"""The replay sees nothing before its time, and no redshift or limit at all."""
+
+import numpy as np
+import pytest
+
+from grbz_infer.bursts.collation import circulars_used
+from grbz_infer.readers.messages import read_alert
+from tests.grbz_infer.alerts import night
+from train.data.labels import Label
+from train.data.sightings import Sighting
+from train.studies.replay import BEFORE_REPORT, FIRST_ALERT, Timetable
+
+LABEL = Label(Sighting(night.NAME, night.TRIGGER, 150.25, -20.5), ["310214A"], z=5.12)
+LABEL.names.append("GRB310214A")
+LIMIT = night.circular(
+    120,
+    2.5,
+    f"{night.NAME}: optical afterglow",
+    "At 2.0 hours after the trigger we measure V = 22.50 +/- 0.10. The detection implies a "
+    "redshift of z < 5.5.",
+)
+
+
+def replayed(*messages):
+    timetable = Timetable([read_alert(message) for message in messages])
+    (joined,) = timetable.final_circulars([LABEL])
+    checkpoints = timetable.checkpoints(0, LABEL, joined)
+    return {point.moment: row for point, row in timetable.replay([LABEL], checkpoints)}
+
+
+def filters(row):
+    return set() if row.photometry is None else set(row.points()[0].filter.tolist())
+
+
+def test_each_moment_has_only_what_had_been_sent():
+    rows = replayed(*reversed(night.WHOLE))
+    seen = {
+        moment: (len(filters(row)), row.column("fluence")[0] > 0) for moment, row in rows.items()
+    }
+    assert seen == {
+        FIRST_ALERT: (0, False),
+        "30 minutes": (0, False),
+        "3 hours": (4, False),
+        BEFORE_REPORT: (4, True),
+        "12 hours": (4, True),
+        "48 hours": (4, True),
+    }
+
+
+def test_no_row_has_a_name_a_redshift_or_a_limit():
+    assert read_alert(LIMIT).values["z_max"] == 5.5
+    for row in replayed(*night.WHOLE, LIMIT).values():
+        assert row.names.tolist() == [""]
+        assert np.isnan([row.column(name) for name in ("redshift", "z_min", "z_max")]).all()
+
+
+@pytest.mark.parametrize(
+    "report",
+    [LIMIT, LIMIT | {"subject": f"{night.NAME}: spectroscopy", "body": LIMIT["body"][:62]}],
+    ids=["a limit", "only a subject"],
+)
+def test_a_report_and_what_follows_it_do_not_come_before_it(report):
+    rows = replayed(*night.WHOLE, report)
+    assert "V" in filters(rows["3 hours"])
+    assert filters(rows[BEFORE_REPORT]) == set("griz")
+    assert np.isnan(rows[BEFORE_REPORT].column("fluence")[0])
+
+
+def test_a_circular_edited_after_the_report_does_not_come_before_it():
+    edited = night.magnitudes(103, 2, night.DROPOUT, edited=10)
+    row = replayed(night.ALERT, night.NAMING, edited, night.REDSHIFT)[BEFORE_REPORT]
+    assert (filters(row), circulars_used(row, [True])) == (set(), (101,))
+
+
+def test_an_unread_first_alert_is_a_miss():
+    unread = night.ALERT | {"body": "Details will follow."}
+    rows = replayed(unread, night.COLOURS | {"subject": f"{night.NAME}: Swift/UVOT detection"})
+    assert rows[FIRST_ALERT] is None
+    assert filters(rows["3 hours"])
