@@ -24,6 +24,7 @@ QUANTITY = (
 )
 BAND = rf"{NUMBER} ?(?:{ENERGY_UNIT})? ?(?:--?|to|and|up to) ?~?{NUMBER}[- ]?{ENERGY_UNIT}"
 
+_ABSURD_ERROR = 10  # times the value
 _BAND = re.compile(rf"(?<![\d.,]){BAND}")
 _ENERGY = re.compile(rf"({NUMBER})[- ]?({ENERGY_UNIT})?")
 _EXPONENT = re.compile(r"([-+]?) ?(\d{1,2})\)?$")
@@ -45,6 +46,8 @@ def read_quantity(match: re.Match[str]) -> Quantity:
     sides = match.group("error", "bare_error", "one_side", "other_side")
     errors = [_scaled(side, match["power"]) for side in sides if side]
     value = _scaled(match["value"], match["own_power"] or match["power"])
+    if not match["own_power"] and 0 < _ABSURD_ERROR * value < max(errors, default=0):
+        value = _scaled(match["value"])  # in "0.001 ± 4.3e-6" the exponent is the error's alone
     if match["own_power"] and not match["power"]:  # "1.2e-5 ± 0.1" leaves the error's scale open
         errors = []
     is_negative = (match["sign"] or "").startswith("-")
