@@ -19,7 +19,7 @@ _FITS = b"SIMPLE  ="
 _GZIP = b"\x1f\x8b"
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEAD = 1 << 16
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _IPAC = re.compile(r"(?:\\.*\n|\s*\n)*+(?:\|.*\|\s*\n){1,4}+ [^|\n]+(?:\n|$)")
 _LATEX_ROW = re.compile(r"(?m)&[^&\n]*\\\\ *(?:[\\[%].*)?\s*$|\\(?:begin|end)\{(?:tabular|deluxe)")
 _VIZIER_TABLE = re.compile(r"\n#Table\b")
@@ -39,7 +39,7 @@ def read_file(path: str | os.PathLike[str], interest: Interest) -> list[RawTable
                 limits.check_size(size, limits.MAX_MAPPED_BYTES)
                 return read_fits(file, size, interest)
             limits.check_size(size)
-            return _read_bytes(_read_all(file), interest)
+            return _read_bytes(file.read(size) if size else _read_all(file), interest)
     except GrbzError:
         raise
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -85,6 +85,13 @@ def _read_bytes(data: bytes, interest: Interest) -> list[RawTable] | Piece:
         from grbz_infer.readers.message_files import alerts_in_tar
 
         return alerts_in_tar(data)
+    if data.startswith(b"{") and not interest.keep_all:
+        from grbz_infer.readers.tables.formats.records import read_clean_lines
+
+        if table := read_clean_lines(data):
+            keys = ({column.header: "gcn"} for column in table.columns)  # the worst for each
+            if not any(kinds.is_circular(key) or kinds.is_notice(key) for key in keys):
+                return [table]
     from charset_normalizer import from_bytes
 
     # Tables are not prose, so the library is given none to judge by: what decodes first is right.
@@ -113,10 +120,6 @@ def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | P
     if _IPAC.match(text[:_HEAD]):
         return [self_describing.read_with_astropy(text.splitlines(), "ipac")]
     if re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip()):
-        table = None if interest.keep_all else records.read_clean_lines(data)
-        keys = [{column.header: "gcn"} for column in table.columns] if table else []
-        if table and not any(kinds.is_circular(key) or kinds.is_notice(key) for key in keys):
-            return [table]
         limits.check_shape(text.count("\n") - limits.MAX_TITLE_LINES, 0)
         parsed = records.parse_records(_NOTE_LINE.sub("", text))
         return alerts_in_records(parsed) or [records.read_records(parsed)]

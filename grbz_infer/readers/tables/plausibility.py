@@ -26,7 +26,8 @@ def check_plausible(
     if field not in _KNOWN:
         return
     unit, _, valid, typical, _ = _KNOWN[field]
-    values = values[np.isfinite(values)]
+    is_given = np.isfinite(values)
+    values = values if is_given.all() else values[is_given]
     values = values[:: 1 + len(values) // _SAMPLE].astype(np.float64)
     negative_share = float(np.mean(values < 0)) if len(values) else 0.0
     if valid[0] >= 0:

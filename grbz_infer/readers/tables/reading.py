@@ -333,4 +333,5 @@ def read_names(column: RawColumn) -> NDArray[np.str_]:
         raise InputError(
             f"column {column.header!r} has a name over the limit of {MAX_NAME_LENGTH} characters"
         )
-    return np.array(texts, dtype=f"U{longest or 1}")
+    kind = f"U{longest or 1}"
+    return np.fromiter(texts, kind, len(texts)) if isinstance(texts, list) else texts.astype(kind)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from grbz_infer.readers.catalog import read_catalog
-from grbz_infer.readers.tables.formats import records
+from grbz_infer.readers.tables.formats import clean, records
 
 ODD_ROWS = [
     [],
@@ -31,6 +31,7 @@ def test_a_long_file_reads_as_it_does_cell_by_cell(tmp_path, monkeypatch, delimi
         rows.insert(250, odd)
     lines = map(delimiter.join, [["name", "t90", "alpha", "fluence", "note"], *rows])
     (path := tmp_path / "long").write_text("\r\n".join(lines) + "\r\n")
+    monkeypatch.setattr(clean, "_BLOCK", 100)
     slow = read_catalog(path, keep_columns=True).measurements
     calls, loadtxt = [], np.loadtxt
     monkeypatch.setattr(np, "loadtxt", lambda *a, **k: calls.append(1) or loadtxt(*a, **k))

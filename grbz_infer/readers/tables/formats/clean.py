@@ -10,6 +10,7 @@ from grbz_infer.readers.limits import check_shape
 from grbz_infer.readers.tables.formats.grid import SUMMARIES
 from grbz_infer.readers.tables.table import NAME_LIKE, RawColumn, RawTable
 
+_BLOCK = 1 << 18  # characters; few enough to stay in cache
 _BLANK = "+nAn"  # numpy takes no empty cell for a number, and nobody spells NaN so
 
 
@@ -23,43 +24,53 @@ def _kind(column: RawColumn) -> str:
     return "O"
 
 
-def extended(head: RawTable, text: str, delimiter: str) -> RawTable | None:
-    """The table with the text's rows added; None if any of them needs our own reader."""
+def extended(head: RawTable, text: str, start: int, end: int, delimiter: str) -> RawTable | None:
+    """The table with some text's rows added; None if any of them needs our own reader."""
     kinds = [_kind(column) for column in head.columns]
     kinds[0] = kinds[0].replace("U1", "O")  # it says whether a row is a total
-    has_commas = "," in text if delimiter != "," else '"' in text and re.search(r'"\S*\d,\d', text)
-    has_padded_quotes = '"' in text and delimiter != " " and ' "' in text
-    if head.faults or has_commas or has_padded_quotes or "#" in text or "<f8" not in kinds:
+    if head.faults or "<f8" not in kinds:
         return None
-    mark = re.escape(delimiter)
-    for blank in ("", rf"{mark}(?=[{mark}\r\n])", rf"{mark} *+(?![^{mark}\r\n])"):
-        lines = (re.sub(blank, delimiter + _BLANK, text) if blank else text).split("\n")
-        check_shape(len(lines) - 1, 0)
-        while lines and not lines[-1].strip():
-            lines.pop()
-        with suppress(ValueError):
-            split = delimiter.strip(" ") or None
-            rows = np.loadtxt(lines, ",".join(kinds) + ",", None, split, quotechar='"', ndmin=1)
-            return _joined(head, rows, bool(blank)) if len(rows) == len(lines) else None
-        if delimiter == " ":
-            break
-    return None
-
-
-def _joined(head: RawTable, rows: Any, has_blanks: bool) -> RawTable | None:
-    columns, has_number = [], np.zeros(len(rows), bool)
-    for column, name in zip(head.columns, rows.dtype.names, strict=True):
-        cells, more = column.fetch(), rows[name]
-        if more.dtype.kind == "f":
-            cells = np.concatenate([[float(cell.strip() or "nan") for cell in cells], more])
-            has_number |= ~np.isnan(cells[head.rows :])
+    mark, blocks, count = re.escape(delimiter), [], head.rows
+    blanks = ["", rf"{mark}(?=[{mark}\r\n])", rf"{mark} *+(?![^{mark}\r\n])"]
+    del blanks[1 if delimiter == " " else 3 :]
+    while start < end:
+        block = text[start : text.find("\n", start + _BLOCK, end) + 1 or end]
+        while (rows := _load(block, blanks[0], kinds, delimiter)) is None:
+            if not (blanks := blanks[1:]):
+                return None
+        blocks.append(rows)
+        start, count = start + len(block), count + len(rows)
+        check_shape(count, 0)
+    columns = []
+    for index, (column, kind) in enumerate(zip(head.columns, kinds, strict=True)):
+        cells, more = column.fetch(), [rows[f"f{index}"] for rows in blocks]
+        if kind == "<f8":
+            cells = np.concatenate([[float(cell.strip() or "nan") for cell in cells], *more])
         elif len(cells):
-            texts = more.tolist()
-            cells = [*cells, *([t.replace(_BLANK, "") for t in texts] if has_blanks else texts)]
+            cells = [*cells, *np.concatenate(more).tolist()]
+            cells = [cell.replace(_BLANK, "") for cell in cells] if blanks[0] else cells
         columns.append(RawColumn.of(column.header, cells, column.unit))
-    first = rows["f0"]
-    if first.dtype.kind == "O" and not SUMMARIES.isdisjoint(first.tolist()):
+    return RawTable(columns, count)
+
+
+def _load(text: str, blank: str, kinds: list[str], delimiter: str) -> Any:
+    """Some lines as records, with `blank` matching before an empty cell; None if any is odd."""
+    has_commas = "," in text if delimiter != "," else '"' in text and re.search(r'"\S*\d,\d', text)
+    has_odd_quotes = '"' in text and (text.count('"') % 2 or (delimiter != " " and ' "' in text))
+    if has_commas or has_odd_quotes or "#" in text or text.isspace():
         return None
-    if any(not str(cell).replace(_BLANK, "").strip(" na") for cell in first[~has_number]):
-        return None  # perhaps an empty row, which is no burst
-    return RawTable(columns, head.rows + len(rows))
+    lines = (re.sub(blank, delimiter + _BLANK, text) if blank else text).split("\n")
+    while not lines[-1].strip():
+        lines.pop()
+    try:
+        split = delimiter.strip(" ") or None
+        rows = np.loadtxt(
+            lines, [("", kind) for kind in kinds], None, split, quotechar='"', ndmin=1
+        )
+    except ValueError:
+        return None
+    first = rows["f0"]
+    is_empty = np.all([np.isnan(rows[f"f{i}"]) for i, k in enumerate(kinds) if k == "<f8"], axis=0)
+    is_empty = any(not str(cell).replace(_BLANK, "").strip(" na") for cell in first[is_empty])
+    has_total = kinds[0] == "O" and not SUMMARIES.isdisjoint(first.tolist())
+    return None if len(rows) != len(lines) or is_empty or has_total else rows

@@ -55,12 +55,12 @@ def read_rows(
 ) -> list[RawTable]:
     """`read` on the rows from `start`. After the first, numpy takes them if they are clean."""
     head = list(islice(lines_of(text, start), _HEAD_LINES))
-    end = _BROWSE_FOOTER.search(text, max(len(text) - 200, 0))
-    rest = text[start + sum(map(len, head)) : end.start() if end else None]
-    if rest and not rest.isspace() and not as_text:
+    footer = _BROWSE_FOOTER.search(text, max(len(text) - 200, 0))
+    rest = start + sum(map(len, head)), footer.start() if footer else len(text)
+    if len(head) == _HEAD_LINES and rest[0] < rest[1] and not as_text:
         with suppress(InputError):  # the head may end inside a quoted cell
             first, *others = read(split_rows(iter(head), delimiter))
-            if not others and first.rows and (whole := extended(first, rest, delimiter)):
+            if not others and first.rows and (whole := extended(first, text, *rest, delimiter)):
                 return [whole]
     tables = read(split_rows(lines_of(text, start), delimiter))
     _refuse_cut_last_row(text, start, delimiter, len(tables[-1].columns))
