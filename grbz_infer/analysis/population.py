@@ -80,6 +80,8 @@ class Population:
     frame: RestFrame
     labels: int
     """The number of redshifts that the models were trained on."""
+    dated_models: tuple[str, ...] = ()
+    """Those that drew redshifts, and whose folder holds no uncertainty of its own."""
     left_out: dict[str, int] = field(default_factory=dict)
     joined: int = 0
     """The number of input rows that were merged into another of the same burst."""
@@ -136,6 +138,7 @@ class Population:
             "rate_unit": self.rate_unit,
             "star_formation": json_numbers(self.star_formation),
             "imputations": len(self.redshifts),
+            "models_without_uncertainty": list(self.dated_models),
             "left_out": self.left_out,
             "joined": self.joined,
             "verdict": self.verdict,
@@ -309,4 +312,8 @@ def population(
         bursts, z_measured, redshifts, training_redshifts(results), frame, rng,
         z_edges, flux_limit, evolution, exposure, unscored,
     )  # fmt: skip
-    return replace(found, left_out=left_out, joined=results.joined)
+    drawing = set(results.model[rows[is_drawn]].tolist())
+    dated = tuple(
+        m["name"] for m in results.manifests if m["name"] in drawing and "uncertainty" not in m
+    )
+    return replace(found, dated_models=dated, left_out=left_out, joined=results.joined)

@@ -100,6 +100,11 @@ def population_notes(found: Population) -> list[str]:
                 f"{typical:,} of the {fit.n:,} bursts above the limit have no usable Epeak, and "
                 "take a typical spectrum."
             )
+    for name in found.dated_models:
+        notes.append(
+            f"The folder of the model {name} holds no uncertainty, so the bands are approximate; "
+            "retrain it before you publish."
+        )
     if found.left_out:
         notes.append(f"Left out: {counted(found.left_out)}.")
     return [*notes, describe_joined(found.joined)] if found.joined else notes

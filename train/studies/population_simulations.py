@@ -144,7 +144,7 @@ def score(trials: Sequence[Trial], way: str, quantity: str) -> Score:
 WAYS = {
     "imputed": "With pseudo-redshifts",
     "measured": "Measured subset alone",
-    "fixed_model": "Without the model's uncertainty",
+    "fixed_model": "Plain draws from p(z)",
     "complete": "Every redshift known",
 }
 

@@ -90,7 +90,9 @@ def test_a_released_model_folder_gets_an_uncertainty_too(table, name):
     with_model, without = (np.log1p(z).mean(axis=1) for z in (drawn, plain))
     assert with_model.std() > 1.5 * without.std()
     assert with_model.mean() == pytest.approx(without.mean(), abs=0.03)
-    assert grbz.population(results).imputed.luminosities.n > 100
+    record = grbz.population(results).to_dict()
+    assert record["flux_limited"]["n"] > 100
+    assert record["models_without_uncertainty"] == [name]
 
 
 def test_a_fit_on_pseudo_redshifts_knows_no_more_than_the_labels(estimator):
