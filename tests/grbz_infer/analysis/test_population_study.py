@@ -53,8 +53,8 @@ def test_measured_redshifts_stay_and_the_others_vary(found, table):
 
 def test_a_large_catalogue_knows_no_more_than_the_labels(estimator):
     bursts = Table(simulate(8000, seed=4))
-    del bursts["redshift"], bursts["peak_photon_flux"], bursts["peak_flux"]
-    share = study(estimator, bursts, z_edges=[0, 2, 30]).imputed.share
+    del bursts["redshift"]
+    share = study(estimator, bursts, z_edges=[0, 2, 30], flux_limit=50).imputed.share
     labels = len(estimator.manifest["training_bursts"])
     assert 1 < (share.hi68[0] - share.lo68[0]) / 2 / (0.5 / np.sqrt(labels)) < 3
 

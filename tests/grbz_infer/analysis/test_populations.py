@@ -72,9 +72,10 @@ def test_a_pseudo_fit_has_a_null_and_ignores_row_order(estimator, population):
     assert forward.null.m > 0.5  # both axes grow with z, whatever the redshifts
 
 
-def test_a_model_that_knows_nothing_does_not_differ_from_its_null(estimator, population):
-    many = estimator.predict_table(population)
+def test_a_model_that_knows_nothing_does_not_differ_from_its_null(population):
+    many = grbz.Estimator().predict_table(population)
     many.scores.location[:], many.scores.scale[:] = 0, 1
+    many.manifests[0].pop("uncertainty", None)  # its mean knows the labels' trend
     assert "does not differ" in grbz.correlate(many, "yonetoku", "pseudo").verdict
 
 
