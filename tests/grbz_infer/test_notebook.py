@@ -20,6 +20,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 @pytest.fixture(autouse=True)
 def no_windows():
     matplotlib.use("agg")
+    pyplot.close("all")  # the docs' examples leave theirs open
     yield
     pyplot.close("all")
 
