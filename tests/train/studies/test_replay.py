@@ -5,20 +5,17 @@ import pytest
 
 from grbz_infer.bursts.collation import circulars_used
 from grbz_infer.readers.messages import read_alert
-from tests.grbz_infer.alerts import night
+from tests.grbz_infer.alerts import night, samples
 from train.data.labels import Label
 from train.data.sightings import Sighting
 from train.studies.replay import BEFORE_REPORT, FIRST_ALERT, Timetable
 
 LABEL = Label(Sighting(night.NAME, night.TRIGGER, 150.25, -20.5), ["310214A"], z=5.12)
 LABEL.names.append("GRB310214A")
-LIMIT = night.circular(
-    120,
-    2.5,
-    f"{night.NAME}: optical afterglow",
-    "At 2.0 hours after the trigger we measure V = 22.50 +/- 0.10. The detection implies a "
-    "redshift of z < 5.5.",
-)
+PHOTOMETRY = night.magnitudes(120, 2.5, "J = 19.00 +/- 0.10")
+LIMIT = PHOTOMETRY | {
+    "body": f"{PHOTOMETRY['body']} The spectrum shows that the redshift is z < 5.5."
+}
 
 
 def replayed(*messages):
@@ -56,12 +53,12 @@ def test_no_row_has_a_name_a_redshift_or_a_limit():
 
 @pytest.mark.parametrize(
     "report",
-    [LIMIT, LIMIT | {"subject": f"{night.NAME}: spectroscopy", "body": LIMIT["body"][:62]}],
+    [LIMIT, PHOTOMETRY | {"subject": f"{night.NAME}: optical imaging and spectroscopy"}],
     ids=["a limit", "only a subject"],
 )
 def test_a_report_and_what_follows_it_do_not_come_before_it(report):
     rows = replayed(*night.WHOLE, report)
-    assert "V" in filters(rows["3 hours"])
+    assert "J" in filters(rows["3 hours"])
     assert filters(rows[BEFORE_REPORT]) == set("griz")
     assert np.isnan(rows[BEFORE_REPORT].column("fluence")[0])
 
@@ -74,6 +71,7 @@ def test_a_circular_edited_after_the_report_does_not_come_before_it():
 
 def test_an_unread_first_alert_is_a_miss():
     unread = night.ALERT | {"body": "Details will follow."}
-    rows = replayed(unread, night.COLOURS | {"subject": f"{night.NAME}: Swift/UVOT detection"})
+    texts = (text.replace("310216A", "310214A") for text in (samples.BAT_SUBJECT, samples.BAT))
+    rows = replayed(unread, night.circular(102, 2, *texts))
     assert rows[FIRST_ALERT] is None
-    assert filters(rows["3 hours"])
+    assert rows["3 hours"].column("t90")[0] == 42
