@@ -1,6 +1,7 @@
 """How well circulars' magnitudes and redshifts are read, against tables that others compiled.
 
-The readers were developed on the even-numbered circulars, so the figures are of the odd ones.
+The readers were developed on the even-numbered circulars, so the figures are of the odd ones. Those
+are no longer blind: the wrong values that their first scoring showed have since been fixed.
 """
 
 import re
@@ -202,7 +203,12 @@ def _share(checks: Sequence[Check]) -> str:
 
 def _table(rows: Mapping[str, tuple[list[Check], str]]) -> str:
     return markdown_table(
-        ["Odd-numbered circulars", "All", "Where the circular prints the table's value", "Target"],
+        [
+            "Odd circulars, no longer blind",
+            "All",
+            "Where the circular prints the table's value",
+            "Target",
+        ],
         (
             [label, _share(checks), _share(printed) if printed != checks else "", target]
             for label, (checks, target) in rows.items()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from grbz_infer.bursts.fields import SAME_REDSHIFT
@@ -31,10 +30,13 @@ class _Mention(NamedTuple):
     after: str
     passage: str
     """Its sentence, and the next one if that names no other redshift."""
+    previous: str
+    """The sentence before."""
 
 
 _SMALLEST = 0.005  # nearer, the lines are the Milky Way's
 _LARGEST = 12.0  # beyond this, z is a magnitude
+_PRECISE_ENOUGH = 5.0  # from here on, "z ~ 7.3" is as good as two decimals are nearby
 _REACH = 300  # characters around a value that can qualify it
 _NAMES_A_BURST = re.compile(
     r"GRB|XRF|\bEP ?\d{6}|EP-WXT|\bsb\d{8}|[Tt]rigger|GCN|[Bb]urst|Fermi ?\d"
@@ -44,12 +46,13 @@ _COULD_HOLD_ONE = re.compile(r"z ?(?:[=~<>≈∼≃≤≥≲≳]|&[lg]t;|\\sim|\
 
 _VALUE = (
     r"(?P<z>\d{1,2}\.\d{1,6}|\d(?![\d.,]\d))"
-    r"(?!\d| ?(?:%|sigma|mag|arc|\"|x ?10|e[-+]?\d|kpc|h\b|hours|days))"
+    r"(?!\d| ?(?:%|sigma|mag|arc|\"|x ?10|e[-+]?\d|kpc|h\b|hours|days|<[=~]? ?z))"
 )
-"""`2.35`, but not `2.35 sigma`."""
+"""`2.35`, but not `2.35 sigma` or `2.35 < z`."""
 _RELATION = (
     r"(?:(?:of|is|at|to be|to|as|be|was) )?(?:(?P<below>(?:less|smaller|lower) than|below|at most)"
-    r"|(?P<above>(?:greater|larger|higher) than|above|at least))? ?"
+    r"|(?P<above>(?:equal to or )?(?:greater|larger|higher) than|above|at least))?"
+    r"(?: or equal to)? ?"
     r"(?P<about>about|around|approximately|roughly|near|close to)? ?"
 )
 _SYMBOL = r"(?<![\w'-])z(?:_?\(?(?:abs|em|spec|host|grb)\)?)? ?(?=[=~<>])"
@@ -70,7 +73,14 @@ _LINES = re.compile(
     r"|\b(?:mg|fe|si|c|o|al|ca) ?i[iv]|h[-_ ]?(?:alpha|beta)|common redshift"
 )
 _PHOTOMETRIC = re.compile(
-    r"photometric(?! cal)|photo-?z|z_?phot|\bsed\b|drop-?out|energy distribution|pseudo"
+    r"photometric(?! cal)|photo-?z|z_?phot|\bsed\b|(?<!shooter )(?<!spectroscopic )drop-?out"
+    r"|energy distribution|pseudo|\bfit (?:\S{1,12} ){0,3}photometry"
+)
+_X_RAY_FIT = re.compile(r"xspec|tbabs|photon index|(?:x-ray|xrt|wt|pc|epic) spectr|\dkev|\d kev")
+_OPTICAL_SPECTRUM = re.compile(
+    r"grism|grating|spectro(?:graph|meter)|x-?shooter|optical spectr"
+    r"|\b\d{3,5} ?(?:aa?|å|nm|ang\w{0,6})\b"
+    r"|\b(?:mg|fe|si|c|o|al|ca) ?i[iv]|\bly(?:man|[- ]?a)|h[-_ ]?(?:alpha|beta)"
 )
 _GIVES_NO_VALUE = re.compile(
     rf"{_PHOTOMETRIC.pattern}|retract|theor|xrt (?:ref|team)|konus|gbm (?:obs|det)|bat ref"
@@ -79,13 +89,15 @@ _GIVES_NO_VALUE = re.compile(
 """The subjects of those who only quote a redshift, or who speak of two bursts."""
 _CONTINUUM = re.compile(r"continuum|spectrum|spectra\b|trace|forest|lyman|absorption")
 _HEDGE = re.compile(
-    r"tentativ|possibl|\bif\b|\bmay\b|might|could|perhaps|putative|speculat|unclear"
-    r"|cannot"
+    r"tentativ|possibl|possibility|\bif\b|\bmay\b|might|could|perhaps|putative|speculat|unclear"
+    r"|cannot|suggestive"
     r"|low[- ]significance|(?:single|one|only) (?:\w{1,9} ){0,2}(?:line|feature)|alternativ|either"
     r"|not secure"
 )
-_MILD_HEDGE = re.compile(r"would|marginal")
+_MILD_HEDGE = re.compile(r"would|(?<!as well as a )marginal")
 """These leave no doubt if the authors go on to call it the burst's redshift."""
+_BORNE_OUT = re.compile(r"\. at the same redshift[^.]{0,60} we (?:also )?detect")
+"""Further lines, which lift a doubt about the first ones."""
 _HEDGED_SUBJECT = re.compile(
     r"tentativ|possib|probable|putative|potential|nearby|close-?by|quasar|galaxies"
     r"|(?<!host )galaxy(?! redshift)"
@@ -106,6 +118,8 @@ _OTHER_SYSTEM = re.compile(
     r"|\bagn\b|galaxies|unrelated"
     r"|(?:source|object|galaxy) (?:[a-ex](?! [a-z]{1,12} (?:at|of)\b)|[sg#]?[1-9])\b"
 )
+_OTHER_GALAXY = re.compile(r"(?:nearby|neighbou?ring|another|second|unrelated) (?:\w{1,9} )?galaxy")
+_THE_BURST = re.compile(r"grb|burst|afterglow|host|counterpart|transient|\bo[at]\b")
 _DENIED = re.compile(
     r"\b(?:not?|neither|nor|lack of|absence of|rules? out|unlikely|exclud\w{1,3}|inconsistent"
     r"|instead of"
@@ -123,9 +137,14 @@ _QUOTED_AFTER = re.compile(
 )
 _CONFIRMS = re.compile(r"\bconfirm")
 _CONCLUDES = re.compile(
-    r"(?<!limit on the )(?<!limit to the )(?<!limit for the )(?:redshift|z ?= ?[\d.]{1,8}) "
+    r"(?:redshift|z ?= ?[\d.]{1,8}) "
     r"(?:of|for) (?:the |this )?(?:grb|burst|ep ?\d|event|transient)"
     r"|(?:grb|burst) redshift|fine[- ]structure|(?:grb|burst)(?: ?\w{7})? (?:is|occurred|lies) at"
+)
+_BOUND_BEFORE = re.compile(r"limit (?:\S{1,12} ){0,8}(?:on|to|for) the $")
+_BOUND_AFTER = re.compile(
+    r"(?: ?\d{6}[a-z]?)? (?:is|must be) (?:z ?)?(?:equal to or )?"
+    r"(?:>|at least|greater|larger|higher|(?:= ?)?[\d.]{1,8} or )"
 )
 _OF_THE_BURST = re.compile(
     r"absorption|host|\bdla\b|(?:afterglow|counterpart) spectr|common redshift"
@@ -155,7 +174,8 @@ def read_redshift(subject: str, body: str) -> RedshiftReport | None:
         return None
     subject, sentences = tidy(subject).lower(), split_sentences(tidy(body))
     text = " ".join(sentences)
-    mentions = [each for pair in pairwise([*sentences, ""]) for each in _mentions(*pair)]
+    neighbours = zip(["", *sentences], sentences, [*sentences[1:], ""], strict=False)
+    mentions = [each for three in neighbours for each in _mentions(*three)]
     is_announced = bool(_ANNOUNCES.search(subject)) and "pseudo" not in subject
     is_retracted = bool(_RETRACTING_SENTENCE.search(text))
     if not (is_announced or is_retracted) and all(map(_is_hypothetical, mentions)):
@@ -174,7 +194,7 @@ def read_redshift(subject: str, body: str) -> RedshiftReport | None:
     return RedshiftReport(values, is_correction, is_report=True)
 
 
-def _mentions(sentence: str, following: str) -> Iterator[_Mention]:
+def _mentions(previous: str, sentence: str, following: str) -> Iterator[_Mention]:
     if "z" not in sentence and "redshift" not in sentence:
         return
     sequel = "" if _MENTION.search(following) else following[:_REACH]
@@ -194,16 +214,13 @@ def _mentions(sentence: str, following: str) -> Iterator[_Mention]:
         elif "redshift limit" in f"{near}{match[0]}":
             field = "unclear"
         digits = len(match["z"].partition(".")[2])
+        words = (before, after, passage, previous[-_REACH:])
         if match["range"]:
             field = "unclear"
         elif match["floor"] and field == "z_max":
             floor = match["floor"]
-            yield _Mention(
-                "z_min", float(floor), len(floor) - len("0."), False, before, after, passage
-            )
-        yield _Mention(
-            field, z, digits, bool("~" in sign or match["about"]), before, after, passage
-        )
+            yield _Mention("z_min", float(floor), len(floor) - len("0."), False, *words)
+        yield _Mention(field, z, digits, bool("~" in sign or match["about"]), *words)
 
 
 def _is_hypothetical(mention: _Mention) -> bool:
@@ -212,6 +229,15 @@ def _is_hypothetical(mention: _Mention) -> bool:
     is_round = mention.digits < 2 and mention.field == "redshift"
     return "pseudo" in mention.before[-20:] or bool(
         is_round and not is_cited and _ASSUMED.search(mention.before)
+    )
+
+
+def _concludes(words: str) -> bool:
+    """Whether they speak of the burst's own redshift, and not only of a bound on it."""
+    return any(
+        not _BOUND_BEFORE.search(words[max(each.start() - 80, 0) : each.start()])
+        and not _BOUND_AFTER.match(words, each.end())
+        for each in _CONCLUDES.finditer(words)
     )
 
 
@@ -224,9 +250,13 @@ def _is_own(mention: _Mention) -> bool:
         or _PHOTOMETRIC.search(before)
     ):
         return False
-    if _HEDGE.search(before) or _ASSUMED.search(before[-80:]):
+    if _OTHER_GALAXY.search(mention.previous) and not _THE_BURST.search(before + after):
         return False
-    if _MILD_HEDGE.search(before) and not _CONCLUDES.search(mention.passage):
+    if _HEDGE.search(before) and not _BORNE_OUT.search(mention.passage):
+        return False
+    if _ASSUMED.search(before[-80:]):
+        return False
+    if _MILD_HEDGE.search(before) and not _concludes(mention.passage):
         return False
     is_quoted = _QUOTED_BEFORE.search(before[-80:]) or _QUOTED_AFTER.match(after)
     return not is_quoted or bool(_CONFIRMS.search(before) and _LINES.search(before))
@@ -237,6 +267,8 @@ def _values(subject: str, text: str, mentions: list[_Mention]) -> dict[str, floa
     has_spectrum = _SPECTRUM.search(f"{subject} {text}")
     has_lines = (has_spectrum or "redshift" in subject) and _LINES.search(text)
     if _GIVES_NO_VALUE.search(subject) or not (has_spectrum or has_lines):
+        return {}
+    if _X_RAY_FIT.search(text) and not _OPTICAL_SPECTRUM.search(f"{subject} {text}"):
         return {}
     own = [each for each in mentions if _is_own(each)]
     floors = [each.z for each in own if each.field == "z_min" and has_lines and each.digits > 1]
@@ -250,10 +282,12 @@ def _values(subject: str, text: str, mentions: list[_Mention]) -> dict[str, floa
     if has_lines and not _HEDGED_SUBJECT.search(subject) and (best := _best(subject, text, own)):
         # The absorber is only the farthest that is sure, and the burst may lie behind it.
         is_a_floor = any(_agree(z, best.z) for z in floors) or any(
-            each.z > best.z and not _agree(each.z, best.z) and _DOUBTFUL_SYSTEM.search(each.before)
+            _DOUBTFUL_SYSTEM.search(each.before)
+            if each.z > best.z and not _agree(each.z, best.z)
+            else each.field == "z_min" and each.z == best.z
             for each in mentions
         )
-        if not is_a_floor or _CONCLUDES.search(text):
+        if not is_a_floor or _concludes(text):
             return {"redshift": best.z}
         floors.append(best.z)
     limits = {"z_min": max(floors)} if floors else {}
@@ -272,20 +306,19 @@ def _best(subject: str, text: str, own: list[_Mention]) -> _Mention | None:
         each
         for each in own
         if each.field == "redshift"
-        and each.digits > each.is_approximate
+        and each.digits > (each.is_approximate and each.z < _PRECISE_ENOUGH)
         and not _DENIED.search(each.before[-100:].rpartition("conclude")[2])
     ]
     # Emission lines alone may be those of any galaxy near the error circle.
     is_of_the_burst = _OF_THE_BURST.search(f"{subject} {text}")
     is_measured = "redshift" in subject or any(
-        _CONCLUDES.search(each.passage)
-        or (_LINES.search(each.before + each.after) and is_of_the_burst)
+        _concludes(each.passage) or (_LINES.search(each.before + each.after) and is_of_the_burst)
         for each in stated
     )
     if not stated or not is_measured or _TENTATIVE.search(text):
         return None
     highest = max(each.z for each in stated)
     same = [each for each in stated if _agree(each.z, highest)]
-    if len(same) < len(stated) and not any(_CONCLUDES.search(each.passage) for each in same):
+    if len(same) < len(stated) and not any(_concludes(each.passage) for each in same):
         return None
     return max(same, key=lambda each: (not each.is_approximate, each.digits))

@@ -9,11 +9,13 @@ _ADJECTIVE = (
     r"|(?<!un)(?<!non-)catalogu?ed|archival|constant|field|two|three|four|several"
 )
 _CATALOGUE = (
-    r"(?:usno\S{0,6}(?: [ab]\S{1,3})?|nomad\S{0,2}|sdss|2mass|dss|poss|ps1|pan-?starrs|legacy)"
+    r"(?:usno\S{0,6}(?: [ab]\S{1,3})?|nomad\S{0,2}|sdss|2mass|dss|poss|ps1|pan-?starrs|legacy"
+    r"|desi\b)"
 )
 _OTHER_OBJECT = (
     r"host\b|galax(?:y|ies)|quasar|qso\b|agn\b|asteroid|for this star"
-    r"|(?:reference|template) images? of|(?:is|clearly|appears) extended"
+    r"|^for (?:an?|the|our) (?:\S{1,12} ){0,3}star\b"
+    r"|(?:reference|template) images? of|(?:is|is an|clearly|appears) extended"
     r"|constant contribution|supernova|previous night"
     rf"|(?:{_ADJECTIVE}) (?:\w{{1,12}} )?(?:source|object)s?\b"
     r"|(?<!xrt )(?<!fxt )(?<!x-ray )(?:source|object|candidate) (?:#? ?s?[2-9]|[b-e])\b"
@@ -23,20 +25,20 @@ _OTHER_OBJECT = (
 _STAR = (
     rf"star\b|stars (?:with|of|having|brighter|fainter|between)|(?:comparison|reference) stars:"
     rf"|{_CATALOGUE} (?:source|object)\b|\d{{4}}-\d{{7}}|{_CATALOGUE} \d{{4}}-"
-    rf"|for which we \w{{1,12}}"
+    rf"|for which we \w{{1,12}}|calibrator\b"
     r"|arcsec\w{0,4} (?:to the |away|north|south|east|west)|outside\b"
 )
 """`the star at` and `NOMAD1 1034-0036172`, but not `calibrated against nearby stars`."""
 _REFERENCE = (
     r"we (?:do |also )?note|assum|adopt|resol(?:ution|ving)|archiv(?:al|e)"
     r"|pre-?(?:burst|explosion|discovery|imag|grb)"
-    r"|zero[- ]?point of"
+    r"|zero[- ]?point of|we used? (?:the )?(?:$|[a-z]{1,2}'? ?=)"
     rf"|(?:{_CATALOGUE}|survey|catalog(?:ue)?|plate) (?:limit|depth)"
     rf"|(?:source|object) (?:at|in|on) (?:the )?{_CATALOGUE}"
     rf"|(?:limit|depth) of (?:the )?(?:{_CATALOGUE}|survey|catalog)"
     rf"|(?:listed|present|visible|detected|seen|measured) in (?:the )?{_CATALOGUE}"
     r"|extrapolat|predict|expected (?:mag|bright|to|at|from|value)|would|absolute|saturat"
-    r"|complete to"
+    r"|complete to|we expected|considering (?:the )?$"
 )
 """`assuming R = 17.2` and `the DSS limit`, but not `the expected extinction`."""
 _QUOTATION = (
@@ -64,12 +66,15 @@ _CUE = re.compile(
     rf"\b(?=\w)(?:(?P<own>{_OWN})|(?P<object>{_OTHER_OBJECT})|{_STAR}|{_REFERENCE}|{_QUOTATION})"
 )
 _ABSENT = re.compile(r"(?:\bnot?\b|n't|neither|\bnor\b|absent)[^,;]{0,25}$")
-_CITATION_AFTER = r"(?:\(|; |, |by )(?:see |e\.g\.,? )?(?:[\w.&' -]{2,30}(?: et\.? al|,? gcn)|gcn)"
+_CITATION_AFTER = (
+    r"(?:\(|; |, |by |from )(?:see |e\.g\.,? )?(?:[\w.&' -]{2,30}(?: et\.? al|,? gcn)|gcn)"
+)
 _DISOWNED_AFTER = re.compile(
     rf"(?: ?mag\w{{0,7}})?\)?,? ?(?:{_CITATION_AFTER}"
     r"|(?:\S{1,12} ){0,5}?(?:as )?(?:reported|given|quoted|measured|found|obtained) (?:by|in gcn)"
     r"|(?:\w{1,9} )?(?:star|galaxy|host)\b|object\b|(?:for|of|as) (?:the|a|this) (?:\S{1,12} ){0,2}"
     r"(?:star|galaxy|host|comparison)\b"
+    r"|(?:when|after) (?:taking into account|correct\w{2,3} for)"
     rf"|in (?:the )?(?:{_CATALOGUE}|catalog))"
 )
 """`R = 19.1 (Li et al.)` and `an R = 12 star`, but not `R = 19.1, calibrated on USNO stars`."""

@@ -32,12 +32,13 @@ _STAGE = r"(?:start|stop|end|mid(?:dle|point)?|mean|begin)"
 _ZERO = r"t[_ ]?(?:[0ob]|grb|trig\w{0,3}|burst)"
 _SINCE = r"(?:since|after|from|post)[-_ ]?(?:the )?(?:burst|grb|trig\w{0,3}|t0)?"
 _SIGMA = r"(?:\(?\d[- ]?(?:sig(?:ma)?)?\)?[-_ ]?)"
-_LIMIT = r"(?:(?:(?:upper|upp?|u\.)[-_. ]{0,2})?lim(?:it(?:s|ing)?)?\.?|u\.?l\.?|lm)"
+_LIMIT = r"(?:(?:(?:upper|upp?|u\.?)[-_. ]{0,2})?lim(?:it(?:s|ing)?)?\.?|u\.?l\.?|lm)"
 _MAG = r"mag(?:nitude)?s?\.?"
 _BAND = rf"(?-i:{FILTER})"
 _HEADINGS = {
     "objects": (
         r"r\.?a\.?|decl?\.?|stars?|id|name|source|obj(?:ect)?|field|candidate|coord\w{0,6}|offset"
+        r"|host|galaxy"
     ),
     "mjd": rf"(?:{_STAGE}[-_ ])?[mh]?jd(?:[-_ ]?{_STAGE}(?! ?time))?",
     "clock": (
@@ -49,7 +50,8 @@ _HEADINGS = {
         r"(?:exp(?:os(?:ures?)?|[tos])?\.?(?:[-_ ]?(?:time|t\b))?|integration|duration)"
     ),
     "elapsed": (
-        rf"(?:t(?:ime)?[-_ ]?)?\(?{_STAGE}?\)? ?- ?{_ZERO}|{_ZERO} ?\+|t\+|d(?:elta)?[_ ]?t"
+        rf"\(t ?- ?{_ZERO}\)_{_STAGE}"
+        rf"|(?:t(?:ime)?[-_ ]?)?\(?{_STAGE}?\)? ?- ?{_ZERO}|{_ZERO} ?\+|t\+|d(?:elta)?[_ ]?t"
         rf"|delay(?: time)?|age|epoch"
         rf"|(?:{_STAGE}[-_ ]?)?time(?: {_ZERO} ?\+|[-_]{_STAGE}| {_SINCE})?"
         rf"|t?[-_ ]?\(?(?:{_STAGE}|range|obs)\)?"
@@ -64,7 +66,7 @@ _HEADINGS = {
     ),
     "doubtful": rf"{_MAG} ?(?:/|or) ?{_SIGMA}?{_LIMIT}(?:{_MAG})?",
     "limit": (
-        rf"{_SIGMA}?(?:(?:{_MAG}|m|(?P<limit_band>{_BAND}))"
+        rf"{_SIGMA}?(?:(?:{_MAG}|m|(?!up?lim)(?P<limit_band>{_BAND}))"
         rf"(?:[-_]| (?=limit|\d))?{_SIGMA}?)?{_LIMIT}(?:[-_ ]?{_MAG})?"
     ),
     "mag": (
@@ -77,12 +79,16 @@ _HEADINGS = {
 _HEADING = re.compile(
     r"(?:(?<![^\s|,#(])|(?<=---))(?:"
     + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _HEADINGS.items())
-    + rf")(?![\w'])(?P<note>,? ?[(\[][^()\[\]]{{1,30}}[)\]]|(?:, ?|/|_){UNIT})?(?: ?\+T0)?",
+    + rf")(?![\w'])(?P<note>,? ?[(\[][^()\[\]]{{1,30}}[)\]]|(?:, ?|/|_){UNIT}| {UNIT}(?= ?\|))?"
+    + r"(?: ?\+T0)?",
     re.IGNORECASE,
 )
 _UNIT = re.compile(rf"(?<![a-z]){UNIT}")
 _NAMES_A_COLUMN = re.compile(r"mag|filt|band|exp|lim|err|t-t|t0|time|start|date|jd|\(hours")
-_PROSE = re.compile(r"[=>]| (?:the(?! (?:burst|trig|GRB))|with|and|is|are|was|were|we|al\.,?) ")
+_PROSE = re.compile(
+    r"[=>]|~ ?\d\d\.\d|(?:bands|filters)\.$"
+    r"|(?:^| )(?:the(?! (?:burst|trig|GRB))|with|and|is|are|was|were|we|al\.,?) "
+)
 _PLUS_MINUS = re.compile(r"(?i)± ?(?=(?:mag)?_?err)")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _LONGEST_HEADER = 250  # characters

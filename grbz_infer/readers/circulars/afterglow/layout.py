@@ -14,8 +14,11 @@ _HOLDS_MAGNITUDE = re.compile(
 )
 """`19.3`, `>21` and `±`, but not `12:19.3`. It starts with the rarest characters, for speed."""
 _PLAIN_WORD = re.compile(r"\b(?!sigma|upper|limit|uv[wm])[a-z]{2,}\b")
-_LONE_MAGNITUDE = re.compile(rf"> ?{MAG}|{MAG} ?± ?{ERROR}")
-_ROW_WITHOUT_ONE = re.compile(rf"{FILTER}(?: {NUMBER}){{3}}")
+_MARKED = rf"> ?{MAG}|{MAG} ?± ?{ERROR}"
+_LONE_MAGNITUDES = re.compile(rf"(?:{_MARKED})(?: (?:{_MARKED})){{0,6}}")
+_UNFINISHED_ROW = re.compile(rf"{FILTER}(?: {NUMBER}){{3}}|.*(?:{_MARKED})")
+_LONE_FILTERS = re.compile(rf"{FILTER}(?: {FILTER}){{0,6}}")
+_UNFINISHED_HEADINGS = re.compile(rf".*[\])] (?:{_LONE_FILTERS.pattern})")
 _LONGEST_ROW = 250  # characters
 _MOST_WORDS = 4
 _HEADER_LINES = 4
@@ -45,11 +48,19 @@ def _is_subheading(line: str) -> bool:
     return is_short and not is_disowned(line) and not read_header((line,))
 
 
+def _continues(previous: str, line: str) -> bool:
+    if _LONE_MAGNITUDES.fullmatch(line):
+        return len(previous) <= _LONGEST_ROW and bool(_UNFINISHED_ROW.fullmatch(previous))
+    if _LONE_FILTERS.fullmatch(line):
+        return len(previous) <= _LONGEST_ROW and bool(_UNFINISHED_HEADINGS.fullmatch(previous))
+    return False
+
+
 def unwrapped(lines: Sequence[str]) -> list[str]:
-    """With each magnitude that mail has pushed off its row put back."""
+    """With the magnitudes and filters that mail has pushed off their lines put back."""
     joined: list[str] = []
     for line in lines:
-        if joined and _LONE_MAGNITUDE.fullmatch(line) and _ROW_WITHOUT_ONE.fullmatch(joined[-1]):
+        if joined and _continues(joined[-1], line):
             joined[-1] += f" {line}"
         else:
             joined.append(line)

@@ -57,8 +57,12 @@ COULD_HOLD_MAGNITUDE = re.compile(r"[12](?:\d\.\d|(?<=[=>~].)\d|(?<=[=>~] .)\d)"
 STARTS_WORD = r"(?<![\w'./*+^-])"
 
 _SIGMA = re.compile(r"(?<![\d.])(\d(?:\.\d)?|10|two|three|five)[- ]{0,3}sig", re.IGNORECASE)
+SIGNIFICANCE = re.compile(r"\((?![2-9]\.[05])\d\.\d[- ]?sig(?:ma)?\)")
+"""`(1.8-sigma)` is that of the flux that was found, but `(2.5 sigma)` is a limit's level."""
 _NUMERALS = {"two": "2", "three": "3", "five": "5"}
 _SYSTEM = re.compile(r"(?<![A-Za-z])(AB|Vega|VEGA|vega)(?:mag|(?![A-Za-z]))")
+_CONVERTED = re.compile(r"(?<=[\dg] )\((?:[=~>] ?)?\d\d\.\d{1,3} (?:mag )?(?:AB|Vega)\)")
+"""In `16.5 (18.1 AB)`, the system is not that of 16.5."""
 
 _SYMBOLS = PLAIN_SIGNS | str.maketrans(
     dict.fromkeys("’′‘´", "'")
@@ -106,6 +110,7 @@ def stated_sigma(text: str) -> float:
     """The level of the limits, if the text names only one."""
     if "sig" not in text and "Sig" not in text:
         return nan
+    text = SIGNIFICANCE.sub("", text)
     levels = {float(_NUMERALS.get(each.lower(), each)) for each in _SIGMA.findall(text)}
     levels = {level for level in levels if level > 1}  # errors are at 1 sigma
     return levels.pop() if len(levels) == 1 else nan
@@ -115,7 +120,7 @@ def stated_systems(text: str) -> set[str]:
     """The magnitude systems that the text names."""
     if "AB" not in text and "ega" not in text and "VEGA" not in text:
         return set()
-    return {"AB" if each == "AB" else "Vega" for each in _SYSTEM.findall(text)}
+    return {"AB" if each == "AB" else "Vega" for each in _SYSTEM.findall(_CONVERTED.sub("", text))}
 
 
 def stated_system(text: str) -> str:

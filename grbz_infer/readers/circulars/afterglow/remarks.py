@@ -24,7 +24,9 @@ _CORRECTED = re.compile(
     r"|(?:galactic )?extinction[- ]corrected|de-?reddened)"
 )
 """`are corrected for Galactic extinction`, but not `after correcting for it, the slope`."""
-_UNCORRECTED = re.compile(r"(?:\bnot?\b|n't|without|\bnor\b)[^.]{0,50}?correct|uncorrected")
+_UNCORRECTED = re.compile(
+    r"(?:\bnot?\b|n't|without|\bnor\b|\bnone\b|neither)[^.]{0,50}?correct|uncorrected"
+)
 _ALL_IN_ONE_SYSTEM = re.compile(
     r"(?:AB|Vega)\)? (?:photometric |magnitude )?system|(?:in|are) (?:the )?(?:AB|Vega)\b"
     r"|(?:AB|Vega) mag"
@@ -51,6 +53,8 @@ _SEVERAL = re.compile(
 _REJECTION = re.compile(
     r"conclude that (?:it|this|the)(?: \w{1,12}){0,2} is (?:\w{1,9} )?"
     r"(?:unrelated|not (?:related|associated|the (?:\w{1,9} )?(?:afterglow|counterpart)))"
+    r"|(?:thus|therefore|hence),? (?:it|this)(?: \w{1,12})? is not (?:an?|the) (?:\w{1,9} )?"
+    r"(?:afterglow|counterpart|candidate)"
 )
 """`we conclude that it is unrelated`, but not `we conclude that it is the afterglow`."""
 _POSITION = re.compile(r"r(?<!\wr)\.?a\.? ?(?:\(j?2000(?:\.0)?\))? ?[=:]")
@@ -129,7 +133,7 @@ def only_filter(text: str) -> str:
 
 def rejects_its_source(lower: str) -> bool:
     """Whether the authors conclude that what they measured is not the afterglow."""
-    return "conclude" in lower and bool(_REJECTION.search(lower))
+    return (" is not " in lower or "conclude" in lower) and bool(_REJECTION.search(lower))
 
 
 def has_several_candidates(lower: str) -> bool:

@@ -66,8 +66,15 @@ _NAMED_LAST = (
     rf"(?![\w'=]| ?[=>~]|-(?!band|filter)|\. ?[A-Z]\w{{1,20}} et)"
 )
 """`19.3 mag in the R band`, but not `19.3 in Rome`."""
+_UNSEEN_IN = (
+    rf"\bdetected in (?:the )?(?P<filter>{FILTER})(?:[- ](?:band|channel|stacked|images?)){{0,3}}"
+    r",? (?:down to|with) (?:an? |the )?(?:\d[- ]sigma )?(?:upper )?"
+    rf"(?P<lim>limit)(?:ing magnitude)? of {_ABOUT}(?P<sign>> ?)?{_VALUE}"
+)
+"""`not detected in VT_B down to a limit of 23.6`, but not `detected in R with a flux of 23.6`."""
 _FORMS = (
     (re.compile(_EQUATION), re.compile(r"[=>~:±][ ~=>]{0,3}(?:[12]\d|[5-9]\.)|±"), 50),
+    (re.compile(_UNSEEN_IN), re.compile(r"(?:not|not be) detected in "), 0),
     (re.compile(_NAMED_FIRST), re.compile(r" (?:of|is|was|be) [a-z ~=>]{0,15}[12]\d"), 100),
     (
         re.compile(_NAMED_LAST),
@@ -93,6 +100,9 @@ _ONE_OF_SEVERAL = re.compile(
     rf" (?:>|{MAG} ?±)|(?:[- ]band)?(?:,| and) {FILTER}(?: filters| bands|,? respectively|, | and )"
 )
 """A table of epochs that has lost its headings, or `21.0 and 21.2 in R and I, respectively`."""
+_AFTER_A_FILTER = re.compile(rf" {FILTER} $")
+"""In `g' Rc Ic ~12` the filters are headings, and the number begins a row."""
+_IN_ONE_LIST = re.compile(r"(?: ?mag)?,? (?:and )?")
 _BARE_ITEM = re.compile(rf"^({FILTER}) (?=[12]\d\.\d\d?$)")
 _LIMIT_AFTER = re.compile(r"(?i)(?: ?mag)?,? ?\(?(?:\d[- ]?sigma,? ?)?(?:(?:upper )?limit|U\.?L\b)")
 _OBSERVING = re.compile(
@@ -120,15 +130,17 @@ def split_sentences(prose: str) -> list[str]:
     return [each for each in _BREAK.split(prose) if 0 < len(each) <= _LONGEST_SENTENCE]
 
 
-def _is_limit(match: re.Match[str], before: str, after: str) -> bool | None:
-    """None if the words leave it in doubt."""
+def _is_limit(match: re.Match[str], before: str, after: str, follows_limit: bool) -> bool | None:
+    """None if the words leave it in doubt. Far down a list, it is as the item before it."""
     if ">" in (match["sign"] or "") or match["lim"] or _LIMIT_AFTER.match(after):
         return True
     if match["error"]:
         return None if _LIMIT_JUST_BEFORE.search(before[-40:].lower()) else False
     before = before[-250:].replace("NOT", "").lower()  # the Nordic Optical Telescope
     cues = list(_LIMIT_BEFORE.finditer(before))
-    if not cues or not cues[-1]["limit"]:
+    if not cues:
+        return follows_limit
+    if not cues[-1]["limit"]:
         return False
     if BOTH_KINDS.search(before):
         return None
@@ -141,21 +153,34 @@ def _matches(sentence: str) -> Iterator[re.Match[str]]:
             yield from form.finditer(sentence, max(first.start() - reach, 0))
 
 
+def _sequels(sentence: str, matches: Sequence[re.Match[str]]) -> list[tuple[str, str]]:
+    """The words after each magnitude, and those after the list that it is part of."""
+    sequels, stop, closing = [], len(sentence), ""
+    for match in reversed(matches):
+        after = sentence[match.end() : stop][:100]
+        closing = closing if _IN_ONE_LIST.fullmatch(after) else after
+        sequels.append((after, closing))
+        stop = match.start()
+    return sequels[::-1]
+
+
 def _values(sentence: str, team: Team) -> list[_Value]:
     matches = sorted(_matches(sentence), key=re.Match.start)
-    values, end = [], 0
-    for match, following in zip(matches, [*matches[1:], None], strict=False):
+    values, end, follows_limit = [], 0, False
+    for match, (after, closing) in zip(matches, _sequels(sentence, matches), strict=True):
         if match.start() < end:
             continue
         end = match.end()
         name, mag = team.filter_name(match["filter"]), float(match["mag"])
         before = sentence[: match.start()]
-        after = sentence[end : following.start() if following else None][:100]
-        if not name or (name == "z" and mag < _LARGEST_REDSHIFT) or is_disowned(before, after):
+        if not name or (name == "z" and mag < _LARGEST_REDSHIFT) or is_disowned(before, closing):
             continue
-        if _ONE_OF_SEVERAL.match(after):
+        if _ONE_OF_SEVERAL.match(after) or (
+            "~" in match[0] and _AFTER_A_FILTER.search(before[-9:])
+        ):
             continue
-        if (is_limit := _is_limit(match, before, after)) is not None:
+        if (is_limit := _is_limit(match, before, after, follows_limit)) is not None:
+            follows_limit = is_limit and not match["lim"] and ">" not in match[0]
             beside = match[0] + after[:25].partition(",")[0]
             sigma = stated_sigma(beside)
             point = Point(

@@ -14,6 +14,7 @@ from grbz_infer.readers.circulars.afterglow.notation import (
     ERROR,
     FILTER,
     MAG,
+    SIGNIFICANCE,
     Epoch,
     Point,
     stated_sigma,
@@ -57,6 +58,8 @@ _CELL = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _CELLS
 _MAGNITUDE = re.compile(MAG)
 _SAYS_LIMIT = re.compile(r"(?i)limit|(?<![a-z])U\.?L\b|non-?det|not det")
 _OTHER_OBJECT = re.compile(r"(?i)star|host|galaxy|GCN|et al")
+_HEADS_OTHER_OBJECT = re.compile(rf"(?i)(?!.*(?<![\d.]){MAG}).*\b(?:host|galaxy|stars?)\b")
+"""`2.4m Host R(mag)`, under which no row is the afterglow's, but not `R 21.7 (host)`."""
 _THOUSANDS = re.compile(r"(?<=[ -]\d\d),(?=\d{3}\b(?!\.))|(?<=[ -]\d),(?=\d{3}\b(?!\.))")
 _COMMENT = re.compile(r"(?i)upper|limit|U\.?L|mag|UT|[-±_*]")
 _WITH_ERROR = re.compile(r"[12]\d\.\d{1,3} 0\.[0-5]\d{0,2}")
@@ -160,13 +163,14 @@ def _names_unknown_filter(cells: Sequence[_Cell]) -> bool:
 
 
 def _meaning_of_bare_magnitudes(table: Table, introduction: str) -> str:
-    """The kind of a number that stands under `Mag` with no error and no sign."""
+    """The kind of a number under `Mag` with no error, no sign and no limit beside it.
+
+    `Mag, upper limit` may be one heading or two, so there the introduction must decide.
+    """
     kinds = {column.kind for column in table.header.columns}
-    if "limit" in kinds:
-        return "doubtful" if "error" in kinds else "mag"
-    words = f"{introduction[-_LONGEST_INTRODUCTION:]} {table.headings}"
+    words = introduction[-_LONGEST_INTRODUCTION:] + f" {table.headings}" * ("limit" not in kinds)
     if not _SAYS_LIMIT.search(words):
-        return "mag"
+        return "doubtful" if "limit" in kinds else "mag"
     is_mixed = "error" in kinds or any("±" in row or ">" in row for row in table.rows)
     return "doubtful" if is_mixed or BOTH_KINDS.search(words.lower()) else "limit"
 
@@ -177,8 +181,13 @@ def read_rows(
     """The points of a table. `only_filter` gives the one that the text names, if it names one."""
     header, band = table.header, None
     bare = _meaning_of_bare_magnitudes(table, introduction)
+    has_errors = any(column.kind == "error" for column in header.columns)
+    has_levels = not any(map(SIGNIFICANCE.search, table.rows))
+    headed = {team.filter_name(column.filter) for column in header.columns if column.filter}
     for row in table.rows:
         if _OTHER_OBJECT.search(row):
+            if _HEADS_OTHER_OBJECT.match(row):
+                return
             continue
         cells = [
             _Cell(cell.lastgroup or "", cell) for cell in _CELL.finditer(_THOUSANDS.sub("", row))
@@ -188,7 +197,10 @@ def read_rows(
             band = bands[0] if len(bands) == 1 else ""
         elif header.has_filters and _names_unknown_filter(cells):
             band = ""  # an unknown filter; only an empty cell repeats the one above
+        if len(headed) == len(bands) == 1 and team.filter_name(bands[0]) not in headed:
+            continue  # the row and its heading name different filters
         pairs = _pairs(header, cells)
+        has_depth = not has_errors and any(column.kind == "limit" for column, _ in pairs)
         epoch = _epoch(pairs, cells, day, team.time_unit)
         found: dict[str, Point] = {}
         for index, (column, (kind, cell)) in enumerate(pairs):
@@ -201,7 +213,7 @@ def read_rows(
             for beside, (next_kind, next_cell) in pairs[index + 1 : index + 2]:
                 if beside.kind == "error" and next_kind == "number":
                     error = float(next_cell["amount"])
-            meaning = bare if column.kind == "mag" else column.kind
+            meaning = bare if column.kind == "mag" and not has_depth else column.kind
             is_limit = bool(cell["above"] or _SAYS_LIMIT.search(row)) or (
                 meaning == "limit" and isnan(error)
             )
@@ -216,7 +228,7 @@ def read_rows(
                     error,
                     is_limit,
                     epoch,
-                    stated_sigma(row),
+                    stated_sigma(row) if has_levels else nan,
                     stated_system(row),
                     bool(bands),
                 )

@@ -160,6 +160,104 @@ def test_tables(table, expected, hours):
     assert (list(found.photometry.time / 3600) if found else []) == pytest.approx(hours)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("These are the limits.\nFilter Exp mag, 3 sigma UL\nV 800 20.4", "V>20.4"),
+        ("Our limits are:\nFilter Exp 3-sigma magnitude upper limit\nB 800 21.3", "B>21.3"),
+        ("Results:\nFilter Exp Mag UL\nV 800 20.4\nB 800 20.9 22.0", "B=20.9"),
+        ("Results:\nFilter Exp uplim\nR 800 21.3", "R>21.3"),
+        ("Results:\nFilter Exp ULimit\nR 800 21.3", "R>21.3"),
+        (
+            "The limits are:\n"
+            + "".join(
+                f"{band} ~ 21.0 in {'a very long stack of frames, ' * 4}\n" for band in "BVRI"
+            ),
+            "B>21 V>21 R>21 I>21",
+        ),
+        ("It is not detected in VT_B stacked images down to a limit of 23.4 mag.", "vt_b>23.4"),
+    ],
+)
+def test_a_limit_without_a_sign_is_no_detection(text, expected):
+    assert written(read(text)) == expected
+
+
+def test_the_significance_of_a_flux_is_not_the_level_of_its_limit():
+    table = "Filter Exp Mag\nV 90 >19.5 (1.7-sigma)\nB 90 >20.1 (2.0-sigma)"
+    assert written(read(table)) == "V>19.5 B>20.1"
+    assert written(read("We find R > 20.0 (1.4 sigma).")) == "R>20"
+    assert written(read("We find R > 20.0 (2.5 sigma).")) == "R>19.8"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "We used the g, r\nand z bands.\nWe obtain:\ng 21.3 +/- 0.1\nr 20.9 +/- 0.1",
+            "g=21.3 r=20.9",
+        ),
+        ("Exp R mag\n300 V 19.4 +/- 0.1\n300 R 19.0 +/- 0.1", "R=19"),
+        (
+            "T0+[hour] T-EXP[sec] g'\nRc Ic\n2.5 600 20.5+/-0.1 19.6+/-0.1\n19.1+/-0.1",
+            "g=20.5 R=19.6 I=19.1",
+        ),
+        ("The magnitudes follow.\nT0+[min] MID-UT g' Rc Ic\n~15 03:10:00 ~17 ~17 ~16", ""),
+    ],
+)
+def test_no_value_goes_under_another_filter(text, expected):
+    assert written(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We find B = 17.3, V = 16.9 and I = 16.1 for this star.",
+        "For a bright SDSS star, after a transformation, we find: B = 17.3, V = 16.9.",
+        "As a scale, we used the g=15.2 and r=14.9 of the list, and so V=15.0.",
+        "Beside it is an extended or blended object of magnitude R = 18.7.",
+        "From the decay of the first hour, we expected a brightness of i = 21.0.",
+        "Considering the R = 18.4 of the first night, it fades.",
+        "That is i = 18.9 after correcting for Galactic extinction.",
+        "The scale rests on a calibrator of V mag ~12.1.",
+        "Our V = 17.1 from Li et al. sets the scale.",
+        "r-band: ~19.5 mag at 03:00 UT\nThe scale is that of the 2MASS star which has\nH=13.2 mag.",
+        "Results:\nExp Host R(mag)\n600 22.4 +/- 0.1",
+    ],
+)
+def test_other_values_beside_the_afterglow(text):
+    assert written(read("The afterglow has r = 19.5 mag. " + text)) == "r=19.5"
+
+
+def test_a_table_ends_where_the_host_begins():
+    table = "t-t0(hours) R(mag)\n3.1 20.4 +/- 0.1\nLate 2.2m Host R(mag)\n900.5 22.9 +/- 0.1"
+    assert written(read(table)) == "R=20.4"
+
+
+def test_a_source_that_its_authors_reject():
+    assert read("We find r = 21.0 mag. Thus, this source is not a good candidate.") is None
+
+
+def test_a_source_that_a_survey_lacks_is_the_afterglow():
+    text = "One source is new, compared to the DESI catalogue. The source has VT_R = 21.2 mag."
+    assert written(read(text)) == "vt_r=21.2"
+
+
+@pytest.mark.parametrize("heading", ["(t-T0)_mid(hr) |", "MidTime hr |"])
+def test_headings_of_vt_times(heading):
+    found = read(f"Results:\n{heading} band | mag(AB)\n3.5 | VT_R | 21.2 +/- 0.1")
+    assert found.photometry.time.tolist() == [3.5 * 3600]
+
+
+def test_a_converted_value_lends_no_system():
+    found = read("Against 2MASS, we measure J = 17.2 +/- 0.1 (18.1 AB).")
+    assert found.photometry.is_vega.tolist() == [True]
+
+
+def test_none_corrected_is_uncorrected():
+    found = read("We find r = 20.1. None of these are corrected for the reddening of E(B-V) = 0.2.")
+    assert found.photometry.ebv.tolist() == [0.2]
+
+
 def test_each_team_keeps_its_conventions():
     text = "We measure these magnitudes: u = 20.5 +/- 0.1, Z = 19.0 +/- 0.1, J = 18.5 +/- 0.1."
     assert written(read(text, "GRB 310214A: RATIR observations")) == "u=20.5 z=19 J=18.5"

@@ -34,6 +34,28 @@ def read(text, subject="spectroscopy"):
         ("Mg II absorption sets a lower limit of z = 1.10.", {"z_min": 1.1}),
         ("The absorption lines and continuum give 1.03 < z < 2.7.", {"z_min": 1.03, "z_max": 2.7}),
         (LINES + "There is tentative evidence of a system at z = 1.50.", {"z_min": 1.234}),
+        (
+            LINES + "The redshift of GRB 310214A is greater than or equal to 1.234.",
+            {"z_min": 1.234},
+        ),
+        ("Absorption at z = 1.4 means that the GRB redshift is 1.4 or larger.", {"z_min": 1.4}),
+        (
+            LINES + "The continuum sets a limit of z < 2.5 on the GRB redshift: 1.234 < z < 2.5.",
+            {"z_min": 1.234, "z_max": 2.5},
+        ),
+        (
+            "The host's lines may be [O II] and [O III] at z = 0.712. "
+            "At the same redshift we also detect Ca II in absorption.",
+            {"redshift": 0.712},
+        ),
+        (
+            "The host has two emission lines, as well as a marginal third, at z = 0.931.",
+            {"redshift": 0.931},
+        ),
+        (
+            "Lyman-alpha absorption sets in at z ~ 6.8. A fit to the photometry gives z = 6.71.",
+            {"redshift": 6.8},
+        ),
     ],
 )
 def test_values_and_limits(text, values):
@@ -53,6 +75,10 @@ def test_values_and_limits(text, values):
         ("spectroscopy", "We see absorption at z = 0.80 and z = 1.44."),
         ("spectroscopy", "The absorption lines lie at z = 2.43 (Li et al., GCN 101)."),
         ("spectroscopy", "The Lyman-alpha break lies at z = 5.5-6.0."),
+        ("redshift", SPECTRUM + "The slit covers a nearby galaxy. We see its lines at z = 0.412."),
+        ("redshift", SPECTRUM + "Another possibility is Mg II absorption at z = 0.65."),
+        ("redshift", SPECTRUM + "The Lyman-alpha break is suggestive of z ~ 6.2."),
+        ("redshift", "We fit the XRT spectrum. Its absorption gives a redshift of z = 0.45."),
         ("Swift/UVOT detection", "The detection in uvw2 implies z < 1.6."),
         ("Swift-XRT refined analysis", "The spectrum shows absorption at a redshift of 0.313."),
         ("Konus-Wind detection", "Assuming z = 2.433, the spectrum gives a large energy."),
