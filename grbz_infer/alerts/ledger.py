@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping
-from math import nan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -145,9 +144,9 @@ class Ledger:
         agrees = np.isfinite(seconds_apart(ours, Sightings.of(as_rows(near)))).any(axis=0)
         return {entry.id: entry for entry, holds in zip(near, agrees, strict=True) if holds}
 
-    def about(self, name: str, time: float = nan) -> list[Entry]:
-        """The messages that could bear on a burst of this name or this trigger time."""
-        return self.related(Entry(name, {"trigger_time": time}, None, _NO_REPORT, ""))
+    def about(self, name: str, **place: float) -> list[Entry]:
+        """The messages that could bear on a burst of this name, or this time and position."""
+        return self.related(Entry(name, place, None, _NO_REPORT, ""))
 
 
 def _check_count(others: int) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from grbz_infer.alerts.ledger import Entry, Ledger, as_rows
 from grbz_infer.alerts.tracker import entry_of
 from grbz_infer.bursts.collation import collate
-from grbz_infer.bursts.fields import LIMITS
+from grbz_infer.bursts.fields import LIMITS, PLACE
 from grbz_infer.bursts.identity import Sightings, seconds_apart
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.bursts.names import bare_name, named_day
@@ -26,7 +26,7 @@ HOURS = {"30 minutes": 0.5, "3 hours": 3.0, "12 hours": 12.0, "48 hours": 48.0}
 
 _REDSHIFTS = ("redshift", "redshift_err", "quoted_redshift", *LIMITS)
 _OF_A_REDSHIFT = re.compile(r"redshift|spectrosc|photo-?z|high-z|\bz ?[=~<>]", re.IGNORECASE)
-_FROM_SWIFT = re.compile(r"swift|\bBAT\b|XRT|UVOT", re.IGNORECASE)
+_FROM_SWIFT = re.compile(r"^(?!.*MASTER).*(?i:swift|\bBAT\b|XRT|UVOT)")  # MASTER's say "Swift GRB"
 _OF_A_TRIGGER = re.compile(r"swift.{0,20}(?:trigger|detection)|BAT trigger", re.IGNORECASE)
 _ANNOUNCED_WITHIN = 3 / 24  # days
 
@@ -59,19 +59,22 @@ class Timetable:
         return [Checkpoint(count, burst, moment) for moment, count in read.items()]
 
     def _trigger(self, label: Label, own: list[int]) -> float:
-        """The catalogues' time, or else the circulars', or else the start of its day."""
-        listed = [seen.time for seen in (label.sighting, *label.other_sightings)]
+        """The catalogues' earliest time, or else the circulars', or else the start of its day."""
+        listed = np.fmin.reduce([seen.time for seen in (label.sighting, *label.other_sightings)])
         reported = [self.alerts[place].values.get("trigger_time", np.nan) for place in own]
-        times = (*listed, *reported, named_day(label.keys[0]))
+        times = (float(listed), *reported, named_day(label.keys[0]))
         return next(time for time in times if not isnan(time))
 
     def _first_alert(self, own: list[int], trigger: float) -> int:
         """Swift's first circular, found by its subject so that one that was not read is a miss."""
         soon = range(*(bisect_right(self._sent, trigger + t) for t in (0, _ANNOUNCED_WITHIN)))
+        triggers = {alias for place in own for alias in self.alerts[place].aliases}
         nameless = [
             place
             for place in soon
-            if not self.alerts[place].name and _OF_A_TRIGGER.search(self._subject(place))
+            if not (alert := self.alerts[place]).name
+            and _OF_A_TRIGGER.search(self._subject(place))
+            and not (triggers and alert.aliases and triggers.isdisjoint(alert.aliases))
         ]
         named = [place for place in own if _FROM_SWIFT.search(self._subject(place))]
         return min([*named, *nameless], default=-1)
@@ -125,7 +128,8 @@ def _blind(entry: Entry) -> Entry:
 
 
 def _about(ledger: Ledger, label: Label) -> list[Entry]:
-    found = (entry for name in label.names for entry in ledger.about(name, label.sighting.time))
+    place = dict(zip(PLACE, label.sighting[1:], strict=True))
+    found = (entry for name in label.names for entry in ledger.about(name, **place))
     return list({entry.id: entry for entry in found}.values())
 
 
