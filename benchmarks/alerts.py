@@ -1,6 +1,6 @@
-"""Time for a circular and for the archive, its growth on odd text, and a stream's memory.
+"""Time for a circular and for the archive, and its growth on odd text.
 
-python -m benchmarks.alerts [--messages N] [--released FOLDER]
+python -m benchmarks.alerts [--released FOLDER]
 """
 
 import argparse
@@ -13,7 +13,7 @@ import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -143,41 +143,15 @@ def _time_odd_texts() -> None:
     print(f"ten times the text takes at most {growth:.1f} times as long ({steepest!r})")
 
 
-def _messages(count: int) -> Iterator[str]:
-    """No two are alike, so that any cache would grow."""
-    for number in range(count):
-        t90 = 3 + number / 1000
-        if number % 10 == 0:
-            yield _circular(number, _BODY.format(f"{t90:.3f}"))
-        elif number % 10 == 1:
-            yield f'{{"broken": {number}'
-        else:
-            yield json.dumps({"name": f"b{number}", "t90": t90, "fluence": 1e-5, f"k{number}": 0})
-
-
-def _measure_stream(count: int, model: str | None) -> None:
-    command = [sys.executable, "-m", "grbz_infer", "stream", *(["--model", model] if model else [])]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as stream:
-        assert stream.stdin
-        for sent, message in enumerate(_messages(count), 1):
-            stream.stdin.write(f"{message}\n".encode())
-            if sent in (count // 10, count // 2, count):
-                pages = int(Path(f"/proc/{stream.pid}/statm").read_text().split()[1])
-                resident = pages * os.sysconf("SC_PAGE_SIZE") / (1 << 20)
-                print(f"stream after {sent:,} messages: {resident:.1f} MiB resident")
-
-
 def main() -> None:
     """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--messages", type=int, default=1_000_000, help="for the stream (Linux)")
     parser.add_argument("--model")
     parser.add_argument("--released", type=Path, help="0.1.0's folder; by default, from git")
     options = parser.parse_args()
     _time_circulars(Estimator(options.model))
     _time_archive(options.released)
     _time_odd_texts()
-    _measure_stream(options.messages, options.model)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Following each burst through its messages."""
 
 import hashlib
+import sqlite3
 from dataclasses import dataclass, fields
 from math import nan
 from threading import Lock
@@ -15,7 +16,7 @@ from grbz_infer.bursts.fields import PLACE
 from grbz_infer.bursts.measurements import Fault, Measurement
 from grbz_infer.bursts.names import stated_names
 from grbz_infer.bursts.reports import Report
-from grbz_infer.errors import InputError, UnknownBurstError
+from grbz_infer.errors import InputError, OutputError, UnknownBurstError
 from grbz_infer.estimator import Estimator
 from grbz_infer.readers.alert import Alert
 from grbz_infer.readers.messages import read_alert
@@ -94,6 +95,8 @@ class Tracker:
                 return self._follow(entry)
         except InputError as error:
             return Update(self._alone(entry, Fault("invalid_input", str(error))))
+        except sqlite3.Error as error:
+            raise OutputError(f"cannot keep the bursts on disk: {error}") from error
 
     def _follow(self, entry: Entry) -> Update:
         if not entry.keys and "trigger_time" not in entry.values:

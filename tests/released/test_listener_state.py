@@ -2,6 +2,7 @@
 
 import signal
 
+from grbz_infer.alerts.state import open_state
 from tests.grbz_infer.alerts import conftest as kafka
 
 broker, start, wait_until = kafka.broker, kafka.start, kafka.wait_until
@@ -20,3 +21,5 @@ def test_it_keeps_its_group_and_knows_its_repeats(released, command, broker, sta
     wait_until(lambda: broker.committed(GROUP) == 5)
     assert listener.end(signal.SIGTERM) == 0
     assert listener.unread() == []
+    with open_state(released / "listen.sqlite") as state:  # a repeat gets no line, but is kept
+        assert all(state.ledger.get(f"#{number}.0") for number in range(91001, 91005))

@@ -2,6 +2,7 @@
 
 import json
 import random
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -208,6 +209,15 @@ def test_a_name_that_is_reused_without_end_is_refused(follow, monkeypatch):
     monkeypatch.setattr(ledger, "MAX_RELATED", 3)
     results = follow(*(samples.RECORD | {"t90": t90} for t90 in range(10, 15)))
     assert [result.status for result in results] == ["ok"] * 3 + ["invalid_input"] * 2
+
+
+def test_a_full_disk_is_a_clear_error(estimator):
+    database = sqlite3.connect(":memory:")
+    database.executescript(";".join((*ledger.TABLES, "PRAGMA max_page_count = 6")))
+    tracker = grbz.Tracker(estimator, ledger.Ledger(database))
+    with pytest.raises(grbz.OutputError, match="disk is full"):
+        for number in range(1000):
+            tracker.update(samples.RECORD | {"name": f"burst {number}"})
 
 
 def test_threads_may_share_a_tracker(estimator, follow):

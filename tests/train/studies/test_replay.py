@@ -1,9 +1,12 @@
 """The replay sees nothing before its time, and no redshift or limit at all."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from grbz_infer.bursts.collation import circulars_used
+from grbz_infer.inference.gridded import CELLS
 from grbz_infer.readers.messages import read_alert
 from tests.grbz_infer.alerts import night, samples
 from train.data.labels import Label
@@ -75,3 +78,18 @@ def test_an_unread_first_alert_is_a_miss():
     rows = replayed(unread, night.circular(102, 2, *texts))
     assert rows[FIRST_ALERT] is None
     assert rows["3 hours"].column("t90")[0] == 42
+
+
+def test_a_burst_is_scored_by_the_fold_without_it_and_a_missed_one_by_the_prior(estimator):
+    pytest.importorskip("tensorflow")
+    from train.studies.replay_skill import _score
+
+    rows = {0: replayed(night.GBM)["48 hours"], 2: replayed(night.CHATTER)["48 hours"]}
+    without, trained_on = (
+        SimpleNamespace(held_out=np.array([True, False, True]), estimator=lambda: estimator),
+        SimpleNamespace(held_out=np.array([False, True, False]), estimator=pytest.fail),
+    )
+    priors = np.full((3, CELLS), 1 / CELLS)
+    masses, is_answered = _score(rows, [trained_on, without], priors)
+    assert is_answered.tolist() == [True, False, False]
+    assert (masses == priors).all(axis=1).tolist() == [False, True, True]
