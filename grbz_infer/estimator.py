@@ -25,7 +25,7 @@ from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.gridded import Gridded
 from grbz_infer.inference.model import Model
 from grbz_infer.inference.parallel import map_blocks
-from grbz_infer.inference.scoring import NUMBERS, has_other_evidence, has_photometry, score
+from grbz_infer.inference.scoring import NUMBERS, has_other_evidence, score
 from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL, Manifest
 from grbz_infer.physics.elementwise import Each, Indices, any_of
 from grbz_infer.readers.fields import read_fields
@@ -35,7 +35,9 @@ if TYPE_CHECKING:
     from grbz_infer.inference.afterglow.model import AfterglowModel
 
 _SAYS_NOTHING = Fault(
-    "missing_input", "t90 or a brightness is missing, and the photometry carries no weight"
+    "missing_input",
+    "t90 or a brightness is missing, and the photometry carries no weight: "
+    "it is too shallow, or not from the first three days",
 )
 _BLOCK_ROWS = 8192  # small enough for the network's activations to stay in cache
 
@@ -219,11 +221,14 @@ class Estimator:
         return Model(SWIFT_MODEL)
 
     def _is_for_swift(self, values: Values) -> Each:
-        """Photometry never chooses the stack. Alone, it takes the prior of Swift's bursts."""
+        """Only the gamma rays choose the stack. Without them, the prior is Swift's bursts'."""
         if self._choice is not None:
             return False
-        lit = has_photometry(values, self.model.intake)
-        return is_narrow_band(values) | (any_of(lit) and lit & (has_any(values, BRIGHTNESS) ^ True))
+        if not any_of(more := has_other_evidence(values, self.model.intake)):
+            return is_narrow_band(values)
+        return is_narrow_band(values) | (
+            more & (has_any(values, (*BRIGHTNESS, "announced")) ^ True)
+        )
 
     def _score_rows(
         self,

@@ -6,7 +6,7 @@ from math import nan
 
 import numpy as np
 
-from grbz_infer.bursts.checks import has_loose_tail, poor_fit_reasons
+from grbz_infer.bursts.checks import has_loose_tail, poor_fit_reasons, sound_rows
 from grbz_infer.bursts.fields import (
     AFTERGLOW,
     BRIGHTNESS,
@@ -36,6 +36,7 @@ _PIECES = {
     "the photometry": ("points", *AFTERGLOW),
     "the limits on z": LIMITS,
 }
+_KEY = ("t90", "epeak", "fluence", "redshift", *LIMITS)
 _MOST_POINTS = 14
 _REDDENING = {
     "given": "as given",
@@ -109,6 +110,24 @@ def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iter
         yield from [heading, *lines] if lines else []
 
 
+def _merged(results: Results, row: int) -> Iterator[str]:
+    """The gamma-ray measurements and redshifts that a merged burst had to choose from."""
+    rows, burst_of, _ = results.origin
+    if burst_of is None:
+        return
+    own, lines = rows.take(burst_of == row), []
+    for index, is_sound in enumerate(sound_rows(own)):
+        values = {name: float(v[index]) for name, v in own.values.items() if given(v[index])}
+        if stated := [f"{name} = {_amount(name, values[name])}" for name in _KEY if name in values]:
+            title = INSTRUMENTS[int(instrument_code(values))].title
+            lines.append(f"  {title}: {', '.join(stated)}" + " (invalid)" * (not is_sound))
+    if len(lines) > 1:
+        yield "Merged, by taking the best-informed measurement and filling its gaps:"
+        yield from lines
+    if results.measurements.column("conflict")[row] > 0:
+        yield "The burst's measurements disagree: on long against short, or on its redshift."
+
+
 def explain_photometry(
     estimator: Estimator, results: Results, row: int
 ) -> tuple[Photometry, Weighed] | None:
@@ -133,7 +152,7 @@ def _point(points: Photometry, index: int) -> str:
     )
 
 
-def _photometry(points: Photometry, weighed: Weighed) -> Iterator[str]:
+def _photometry(points: Photometry, weighed: Weighed, values: Mapping[str, float]) -> Iterator[str]:
     account = weighed.explain()
     yield "Photometry:" if weighed.has_weight else "Photometry, which hardly moves p(z):"
     for fate in dict.fromkeys(account.fates):
@@ -146,10 +165,12 @@ def _photometry(points: Photometry, weighed: Weighed) -> Iterator[str]:
     if weighed.conflict:
         yield f"  Conflict: {weighed.conflict}."
     for peak in account.peaks if weighed.has_weight else ():
+        low, high = peak.z_range
+        is_excluded = high < values.get("z_min", nan) or low > values.get("z_max", nan)
         yield (
-            f"  The solution at z = {peak.z_range[0]:.2f} to {peak.z_range[1]:.2f} "
-            f"({peak.probability:.0%}) needs host dust of A_V = {peak.av:.2f} ({peak.dust_law}), "
-            f"with a spectral slope of {peak.slope:.2f}."
+            f"  The solution at z = {low:.2f} to {high:.2f} ({peak.probability:.0%}) needs, at "
+            f"z = {peak.z:.2f}, host dust of A_V = {peak.av:.2f} ({peak.dust_law}) and a spectral "
+            f"slope of {peak.slope:.2f}." + " It lies outside the limits on z." * is_excluded
         )
 
 
@@ -176,21 +197,18 @@ def explain(estimator: Estimator, results: Results, row: int) -> list[str]:
     """The lines of the account of one row of the estimator's results."""
     result = results[row]
     if result.status != "ok":
-        return [f"There is no estimate: {result.reason}."]
+        return [f"There is no estimate: {result.reason}.", *_merged(results, row)]
     intake = results.intakes[result.model]
     burst = replace(
         results.measurements.take(np.array([row])).with_fit(intake.fit), alternatives={}
     )
     values = {name: float(v[0]) for name, v in burst.values.items() if given(v[0])}
-    lines = list(_inputs(values, result, intake))
+    lines = [*_merged(results, row), *_inputs(values, result, intake)]
     if photometry := explain_photometry(estimator, results, row):
-        lines += _photometry(*photometry)
+        lines += _photometry(*photometry, values)
     if "extrapolated" in result.flags:
         lines.append("An input lies outside the training range, so p(z) is widened.")
-    if values.get("conflict"):
-        lines.append(
-            "The burst's measurements disagree: on long against short, or on its redshift."
-        )
-    elif "conflict" in result.flags and not (photometry and photometry[1].conflict):
+    is_explained = values.get("conflict") or (photometry and photometry[1].conflict)
+    if "conflict" in result.flags and not is_explained:
         lines.append("The pieces disagree: one rules out nearly all that the others allow.")
     return [*lines, *_steps(estimator, burst, results.priors()[result.model])]

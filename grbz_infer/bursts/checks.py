@@ -22,6 +22,7 @@ def _out_of_range(name: str) -> Fault:
     low, high = FIELDS[name].valid
     if name.endswith("_err"):
         return Fault("invalid_input", f"{name} must be finite and not negative")
+    low = low if low > 0 else round(low, 6) + 0.0  # a range that includes 0 starts a hair below it
     bounds = f"between {low:g} and {high:g} {FIELDS[name].unit}".strip()
     return Fault("invalid_input", f"{name} must be {bounds}")
 

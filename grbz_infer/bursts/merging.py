@@ -23,8 +23,18 @@ from grbz_infer.bursts.measurements import (
     is_narrow_band,
     peak_window,
 )
+from grbz_infer.bursts.names import name_key
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.physics.elementwise import Each, Floats, Indices, Mask, given, or_else
+
+
+def _fingerprints(rows: Measurements) -> Indices:
+    """A number for each row that depends on all its values, and on nothing else."""
+    state = np.zeros(len(rows), np.uint64)
+    for name in sorted(rows.values):
+        bits = np.asarray(or_else(rows.column(name), 0.0), np.float64).view(np.uint64)
+        state = np.where(bits, (state ^ bits ^ (bits >> 32)) * (name_key(name) | 1), state)
+    return (state >> 12).astype(np.intp)
 
 
 class _Merger:
@@ -62,7 +72,7 @@ class _Merger:
         # Of one team's, the catalogue's is its last word, and else its latest circular's.
         recency = or_else(rows.column("circular"), np.inf)
         team, *values = (or_else(rows.column(n), 0) for n in ("instrument", *BRIGHTNESS, "t90"))
-        ties = (team, recency, *values)
+        ties = (team, recency, *values, _fingerprints(rows))
         return np.lexsort([-np.asarray(key, float) for key in (*merits, *ties)][::-1])
 
     def first_with(self, condition: Each, order: Indices | None = None) -> Indices:
@@ -134,7 +144,7 @@ def _fill_gamma_rays(merger: _Merger) -> Mask:
                 merger.put(f"{name}_{edge}", values, donor)
             if name != "fluence":
                 merger.put(f"{name}_window", peak_window(rows.values, name), donor)
-    shortest, longest = merger.extremes("t90", merger.is_whole & merger.is_firm["t90"])
+    shortest, longest = merger.extremes("t90", merger.is_sound & merger.is_firm["t90"])
     return (shortest <= SHORT_T90) & (longest > SHORT_T90)
 
 
@@ -172,8 +182,9 @@ def merge(rows: Measurements, burst: Indices) -> Measurements:
         merger.copy([name], merger.first_with(given(rows.column(name)) & merger.is_sound))
     has_uvot = has_any(rows.values, list(AFTERGLOW)) & merger.is_sound
     merger.copy([*AFTERGLOW, "uvot_delay"], merger.first_with(has_uvot))
-    by_precision = np.argsort(Sightings.of(rows).error, kind="stable")
-    merger.copy(["ra", "dec"], merger.first_with(given(rows.column("ra")), by_precision))
+    by_precision = merger.order[np.argsort(Sightings.of(rows).error[merger.order], kind="stable")]
+    is_placed = given(rows.column("ra")) & given(rows.column("dec"))
+    merger.copy(["ra", "dec"], merger.first_with(is_placed, by_precision))
     named = merger.first_with(rows.names != "", np.arange(len(rows)))
     merger.merged.names = rows.names[np.where(named >= 0, named, merger.best)]
     return (

@@ -80,6 +80,14 @@ class Photometry:
         """Some of the points."""
         return Photometry(*(getattr(self, each.name)[rows] for each in fields(self)))
 
+    def distinct(self) -> "Photometry":
+        """Without exact repeats, such as tables that overlap give."""
+        numbers = np.column_stack([getattr(self, each.name) for each in fields(self)[1:]])
+        cells = np.where(np.isnan(numbers), np.inf, numbers).view(f"V{8 * numbers.shape[1]}")
+        keys = zip(self.filter.tolist(), cells[:, 0].tolist(), strict=True)
+        rows = sorted({key: row for row, key in enumerate(keys)}.values())
+        return self if len(rows) == len(self) else self.take(np.array(rows))
+
     @staticmethod
     def concatenate(parts: Sequence["Photometry"]) -> "Photometry":
         """Several tables, one after another."""

@@ -16,6 +16,9 @@ from grbz_infer.outputs.wording import DARK_NOTE, describe_energetics, describe_
 from grbz_infer.readers.fields import read_fields
 from grbz_infer.results import Result, Results, json_number
 
+_FIT = "an alpha and Epeak from a fit that is not poor"
+_NEEDS = {"ep_rest": _FIT, "e_iso": f"a fluence, and {_FIT}", "l_iso": f"a peak flux, and {_FIT}"}
+
 
 def run(options: Namespace) -> None:
     """Score the burst that the options describe."""
@@ -96,8 +99,9 @@ def describe(
     """One burst's result as text, with any energetics in `columns`, and how far to trust it."""
     result = results[row]
     lines = _figures(result)
+    has_redshift = result.status == "ok" or result.z_measured == result.z_measured
     for (name, unit), text in describe_energetics(columns, row).items():
-        lacking = "needs a redshift, a brightness and a usable alpha and Epeak"
+        lacking = f"needs {_NEEDS[name] if has_redshift else 'a redshift'}"
         lines.append(f"{name:<14}" + (f"{text} [{unit}], 68%" if text else lacking))
     lines += filter(None, [describe_peaks(result)])
     lines += [trust.sentence() for trust in trust_in(results) if row in trust.rows]

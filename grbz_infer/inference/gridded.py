@@ -39,6 +39,12 @@ class Gridded(Distribution):
     def shape(self) -> tuple[int, ...]:
         return self.masses.shape[:-1]
 
+    @property
+    def centres(self) -> Floats:
+        """Of the cells, in ln(1+z)."""
+        shares = CENTRES / EDGES[-1]
+        return np.asarray(self.low[..., None] + (self.high - self.low)[..., None] * shares)
+
     def take(self, rows: Any) -> "Gridded":
         return Gridded(self.masses[rows], self.low[rows], self.high[rows])
 

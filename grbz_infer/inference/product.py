@@ -45,7 +45,7 @@ def weigh_photometry(
     values = {name: float(column[row]) for name, column in bursts.values.items()}
     parts = [] if intake.takes_uvot else [uvot_photometry(values)]
     if bursts.photometry is not None and bursts.photometry[row]:
-        parts.append(bursts.photometry[row])
+        parts.append(bursts.photometry[row].distinct())
     points = parts[0] if len(parts) == 1 else Photometry.concatenate(parts)
     ebv, ra, dec = (values.get(name, nan) for name in ("ebv", "ra", "dec"))
     return points, afterglow.weigh(points, masses.astype(np.float64), ebv=ebv, ra=ra, dec=dec)
@@ -79,7 +79,8 @@ def multiply(
         gridded, kept = tabulate(stack, *map(bursts.column, LIMITS))
         flags[kept < _UNLIKELY] |= CONFLICT
     for row in np.flatnonzero(kind).tolist():
-        flags[row] |= TWO_PEAKS * (len(find_peaks(gridded.masses[row])) > 1)
+        own = gridded.take(row)
+        flags[row] |= TWO_PEAKS * (len(find_peaks(own.masses, own.centres)) > 1)
     evidence = (LIMIT * is_limited + PHOTOMETRY * (kind > 0)).astype(np.uint16)
     return Product(gridded, flags, evidence, kind, refused)
 

@@ -61,10 +61,10 @@ def describe_peaks(result: Result) -> str:
         return ""
     from grbz_infer.inference.afterglow.explanation import find_peaks
 
-    masses = gridded.masses
-    z = np.expm1(np.linspace(gridded.low, gridded.high, 2 * len(masses) + 1)[1::2])
+    masses, z = gridded.masses, np.expm1(gridded.centres)
     peaks = [
-        f"z = {z[c[masses[c].argmax()]]:.1f} ({masses[c].sum():.0%})" for c in find_peaks(masses)
+        f"z = {z[c[masses[c].argmax()]]:.1f} ({masses[c].sum():.0%})"
+        for c in find_peaks(masses, gridded.centres)
     ]
     count = "two" if len(peaks) == 2 else len(peaks)
     return f"p(z) has {count} peaks, near {' and '.join(peaks)}, so z_est may lie between them."

@@ -11,6 +11,8 @@ from astropy.table import QTable, Table
 
 import grbz_infer as grbz
 from grbz_infer.cli.main import run
+from grbz_infer.inference.afterglow.explanation import find_peaks
+from grbz_infer.inference.gridded import CENTRES
 
 GBM = {"t90": 24.7, "alpha": -0.68, "epeak": 310.0, "fluence": 1.1e-5}
 BAT = {"t90": 40.0, "fluence": 2e-6, "emin": 15, "emax": 150}
@@ -119,6 +121,7 @@ def test_late_points_alone_give_no_estimate(estimator):
 
 def test_a_burst_past_the_limit_on_points_does_not_stop_the_others(estimator):
     points = {"name": ["a1"] * 50_001 + ["b1"], "filter": "r", "mag": 20.0}
+    points["time"] = 100.0 + np.arange(50_002)
     many = estimator.predict_table(points)
     assert many.status.tolist() == ["invalid_input", "ok"] and "50,000" in many.reason[0]
 
@@ -196,3 +199,28 @@ def test_the_farthest_of_pygrbzs_sample(estimator, data_file):
     assert many.ok.all()
     for name in ("090423", "080913", "050904"):
         assert many[name].z_est == pytest.approx(many[name].z_measured, rel=0.15)
+
+
+@pytest.mark.parametrize("fields", [{"z_max": 5}, {"t90": 30, "z_min": 1}])
+def test_an_empty_limit_does_not_change_the_prior_that_stands_in(estimator, fields):
+    before, after = estimator.predict(**fields), estimator.predict(**fields, photometry=["r>8"])
+    assert (after.model, after.z_est) == (before.model, pytest.approx(before.z_est, rel=2e-3))
+
+
+def test_a_point_that_is_given_twice_counts_once(estimator):
+    points = ["g=23+-0.3 @1h", "r=20.5+-0.3 @1h", "i=20+-0.3", "u>22"]
+    once, twice = (estimator.predict(**GBM, photometry=points * n) for n in (1, 2))
+    assert twice.z_est == once.z_est
+
+
+def test_peaks_that_a_plot_shows_are_found():
+    z = np.expm1(CENTRES)
+    density = np.interp(z, [0, 1, 3.4, 4.6, 5.6], [0.1, 0.2, 0.08, 0.4, 0])
+    starts = sorted(z[cells[0]] for cells in find_peaks(density * (1 + z) / (density @ (1 + z))))
+    assert starts == pytest.approx([0, 3.4], abs=0.05)
+
+
+def test_a_solution_outside_the_limits_is_said_to_be(capsys):
+    for limit, is_said in (("--z-min", True), ("--z-max", False)):
+        run(["burst", "--mag", "u=19+-0.05", "--mag", "g=18.8+-0.05", limit, "6", "--explain"])
+        assert ("outside the limits on z" in capsys.readouterr().out) == is_said

@@ -7,6 +7,7 @@ import pytest
 from astropy.table import Table
 
 import grbz_infer as grbz
+from grbz_infer.analysis.explanation import explain
 from grbz_infer.cli.main import run
 from train.data.simulation import simulate
 
@@ -135,3 +136,31 @@ def test_the_real_catalogues(estimator, gbm_file, data_file, capsys):
     konus = map(str, data_file("konus").glob("*.csv"))
     assert run(["correlate", "amati", str(gbm_file), *konus, "--json"]) == 0
     assert 80 < json.loads(capsys.readouterr().out)["joined"] < 110
+
+
+@pytest.mark.parametrize(
+    ("shared", "one", "other"),
+    [
+        ({}, {"epeak": 50.0}, {"epeak": 900.0}),
+        ({}, {"redshift": 1.0}, {"redshift": 2.0}),
+        ({}, {"uvot_v": 17.0}, {"uvot_v": 19.0}),
+        ({"uvot_u": 19.0, "uvot_v": 17.0}, {"ra": 84.0, "dec": 22.0}, {"ra": 190.0, "dec": 27.0}),
+    ],
+)
+def test_equally_good_measurements_give_one_answer_in_either_order(estimator, shared, one, other):
+    tables = [WIDE | shared | one, WIDE | shared | other]
+    forward, backward = (estimator.predict_table(tables[::s], merge=True)[0] for s in (1, -1))
+    assert forward.to_dict() == backward.to_dict()
+
+
+def test_a_short_glimpse_of_a_long_burst_is_passed_over_and_flagged(estimator):
+    one = merged(estimator, WIDE, WIDE | {"t90": 1.0, "fluence": 2e-7})
+    assert (one.z_est, one.flags) == (estimator.predict(**WIDE).z_est, ("conflict",))
+
+
+def test_the_explanation_lists_what_was_merged_even_without_an_estimate(estimator):
+    results = estimator.predict_table([WIDE | {"t90": 1.0}, BAT], merge=True)
+    text = "\n".join(explain(estimator, results, 0))
+    assert results[0].status == "short"
+    assert "Swift-BAT: t90 = 45 s" in text
+    assert "disagree" in text

@@ -142,3 +142,10 @@ def test_a_command_imports_only_what_it_needs(example, arguments, unwanted):
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "grbz_infer.cli.arguments" in imported
     assert not imported & unwanted
+
+
+@pytest.mark.parametrize(("t90", "lacking"), [("30", "a peak flux"), ("1", "a redshift")])
+def test_missing_energetics_say_what_they_lack(capsys, t90, lacking):
+    fields = ["--t90", t90, "--fluence", "1e-5", "--alpha", "-1", "--epeak", "200"]
+    run(["burst", *fields, "--energetics"])
+    assert f"l_iso         needs {lacking}" in capsys.readouterr().out
