@@ -1,4 +1,4 @@
-"""`python -m benchmarks [targets] [scale] [formats] [readers]`: the tables of docs/speed.md."""
+"""`python -m benchmarks [TABLE...]`: prints the tables of docs/speed.md."""
 
 import json
 import subprocess
@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.processes import GRBZ, PYTHON, Command, measure
 from benchmarks.readers import readers
+from benchmarks.released import race_release
 from train.data.sources import DataFiles, data_folder
 
 _BASELINE = [*PYTHON, "-m", "benchmarks.baseline"]
@@ -32,6 +33,14 @@ _READERS = (
 )
 _WRITERS = ("csv", "ecsv", "jsonl", "parquet", "vot")
 _SIZES = (4000, 400_000)
+_IN_MEMORY = """
+import sys, timeit
+from astropy.table import Table
+from grbz_infer import Estimator
+table, estimator = Table.read(sys.argv[1], mask_invalid=False), Estimator()
+table = {n: c.data.astype(str if n == "name" else float) for n, c in table.columns.items()}
+print(min(timeit.repeat(lambda: estimator.predict_table(table).z_est, number=1, repeat=3)))
+"""
 
 Rows = Iterator[tuple[str, ...]]
 
@@ -40,71 +49,65 @@ def _simulate(rows: int, *paths: Path) -> None:
     subprocess.run([*PYTHON, "-m", "benchmarks.inputs", str(rows), *paths], check=True)
 
 
-def targets(folder: Path) -> Rows:
-    """The promises, each beside what it is measured against."""
+def baseline(folder: Path) -> Rows:
+    """Against the same stack in TensorFlow and scikit-learn, and against the first release."""
     gbm, out = DataFiles(data_folder())["gbm"], folder / "z.fits"
     subprocess.run([*_BASELINE, "fit", folder], check=True, capture_output=True)
-    score: Command = [*GRBZ, gbm, "-o", out, "--overwrite"]
-    imports, plain, energetics, correlate, bare, burst, usage = measure(
+    cold, heavy = measure(
+        [*GRBZ, gbm, "-o", out, "--overwrite", "--model", folder],
+        [*_BASELINE, "score", folder, gbm, out],
+        rounds=5,
+    )
+    warm = json.loads(subprocess.check_output([*_BASELINE, "warm", folder, "1000000"]))
+    (one, heavy_one), (bulk, heavy_bulk) = warm["one"], warm["bulk"]
+    _simulate(1_000_000, large := folder / "large.fits")
+    old, new = race_release(_IN_MEMORY, _IN_MEMORY, large)
+
+    yield "Case", "grbz-infer", "Against", "Times faster"
+    for case, ours, theirs, ratio in (
+        ("Cold, GBM catalogue", str(cold), f"baseline: {heavy}", heavy.seconds / cold.seconds),
+        ("One warm `predict`", _micro(one), f"baseline: {_micro(heavy_one)}", heavy_one / one),
+        (
+            "1,000,000 in memory",
+            f"{bulk:.2f} s",
+            f"baseline: {heavy_bulk:.2f} s",
+            heavy_bulk / bulk,
+        ),
+        ("1,000,000 in memory", f"{new:.2f} s", f"version 0.1.0: {old:.2f} s", old / new),
+    ):
+        yield case, ours, theirs, f"{ratio:.1f}"
+
+
+def _micro(seconds: float) -> str:
+    return f"{seconds * 1e6:.0f} µs"
+
+
+def startup(folder: Path) -> Rows:
+    """Whole commands, each beside the least that it could cost."""
+    gbm = DataFiles(data_folder())["gbm"]
+    score: Command = [*GRBZ, gbm, "-o", folder / "z.fits", "--overwrite"]
+    imports, plain, energetics, correlate, bare, burst, photometry, usage = measure(
         [*PYTHON, "-c", "import onnxruntime, astropy.io.fits"],
         score,
         [*score, "--energetics"],
         [*GRBZ, "correlate", "amati", gbm, "--redshifts", "pseudo"],
         [*PYTHON, "-c", "import onnxruntime"],
-        [
-            *GRBZ,
-            "burst",
-            "--t90",
-            "24.7",
-            "--alpha",
-            "-0.68",
-            "--epeak",
-            "310",
-            "--fluence",
-            "1e-5",
-        ],
+        [*GRBZ, "burst", "--t90=24.7", "--alpha=-0.68", "--epeak=310", "--fluence=1e-5"],
+        [*GRBZ, "burst", "--mag=g>23.5", "--mag=r=22.1+-0.1", "--mag=z=19.9+-0.05"],
         [*GRBZ, "--help"],
         rounds=11,
     )
-    cold, heavy = measure(
-        [*score, "--model", folder], [*_BASELINE, "score", folder, gbm, out], rounds=5
-    )
-    warm = json.loads(
-        subprocess.run(
-            [*_BASELINE, "warm", folder, "1000000"], check=True, capture_output=True
-        ).stdout
-    )
-    (one, heavy_one), (bulk, heavy_bulk) = warm["one"], warm["bulk"]
-
-    yield "Case", "grbz-infer", "Against", "Ratio", "Target"
-    speed, memory = heavy.seconds / cold.seconds, cold.megabytes / heavy.megabytes
-    ratio = f"{speed:.1f}x faster, {memory:.2f} of the memory"
-    yield "Cold, GBM catalogue", str(cold), f"baseline: {heavy}", ratio, "10x, 0.25"
-    against = f"baseline: {heavy_one * 1e6:.0f} µs"
-    yield (
-        "One warm `predict`",
-        f"{one * 1e6:.0f} µs",
-        against,
-        f"{heavy_one / one:.0f}x faster",
-        "30x",
-    )
-    against = f"baseline: {heavy_bulk:.2f} s"
-    yield "1,000,000 in memory", f"{bulk:.2f} s", against, f"{heavy_bulk / bulk:.1f}x faster", "2x"
-    for case, cost, label, reference, target in (
-        (
-            "Cold, GBM catalogue",
-            plain,
-            "`import onnxruntime, astropy.io.fits`",
-            imports,
-            "1.75, 250 MB",
-        ),
-        ("Cold `burst`", burst, "`import onnxruntime`", bare, "2"),
-        ("`--help`", usage, "`import onnxruntime`", bare, "2"),
-        ("`--energetics`, GBM", energetics, "plain scoring", plain, "2"),
-        ("`correlate` with its null, GBM", correlate, "plain scoring", plain, "5"),
+    yield "Command", "Cost", "Against", "Times as long"
+    for case, cost, label, reference in (
+        ("The GBM catalogue", plain, "`import onnxruntime, astropy.io.fits`", imports),
+        ("`burst`", burst, "`import onnxruntime`", bare),
+        ("`burst --mag`", photometry, "`import onnxruntime`", bare),
+        ("`--help`", usage, "`import onnxruntime`", bare),
+        ("`--energetics`, GBM", energetics, "plain scoring", plain),
+        ("`correlate` with its null, GBM", correlate, "plain scoring", plain),
     ):
-        ratio = f"{cost.seconds / reference.seconds:.2f} of the time"
-        yield case, str(cost), f"{label}: {reference.seconds:.2f} s", ratio, target
+        against = f"{label}: {reference.seconds:.2f} s"
+        yield case, str(cost), against, f"{cost.seconds / reference.seconds:.2f}"
 
 
 def scale(folder: Path) -> Rows:
@@ -146,7 +149,7 @@ def formats(folder: Path) -> Rows:
 
 def main(names: list[str]) -> None:
     """Print each table that is asked for, in Markdown."""
-    tables = {table.__name__: table for table in (targets, scale, formats, readers)}
+    tables = {table.__name__: table for table in (baseline, startup, scale, formats, readers)}
     for name in names or tables:
         with TemporaryDirectory() as folder:
             for number, row in enumerate(tables[name](Path(folder))):

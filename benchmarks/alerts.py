@@ -1,23 +1,19 @@
 """Time for a circular and for the archive, and its growth on odd text.
 
-python -m benchmarks.alerts [--released FOLDER]
+python -m benchmarks.alerts [--model NAME]
 """
 
 import argparse
-import io
 import json
 import os
 import statistics
-import subprocess
-import sys
-import tarfile
-import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
 
+from benchmarks.released import race_release
 from grbz_infer.alerts.lines import json_line, score_alert
 from grbz_infer.estimator import Estimator
 from grbz_infer.readers.alert import MAX_CIRCULAR_LENGTH
@@ -48,8 +44,6 @@ ODD_TEXTS = (
 )
 """Each is repeated to make a text that a careless pattern would take quadratic time over."""
 
-_ROOT = Path(__file__).resolve().parents[1]
-_RELEASE = "d3f2936"  # 0.1.0
 _READ_ARCHIVE = """
 import gzip, sys, time
 from grbz_infer.{module}.messages import read_alert
@@ -104,27 +98,13 @@ def _time_circulars(estimator: Estimator) -> None:
     )
 
 
-def _archive_seconds(folder: Path, module: str, archive: Path) -> float:
-    program = _READ_ARCHIVE.format(module=module)
-    environment = os.environ | {"PYTHONPATH": str(folder)}
-    command = [sys.executable, "-c", program, str(archive)]
-    return float(subprocess.check_output(command, cwd=folder, env=environment))
-
-
-def _time_archive(released: Path | None) -> None:
+def _time_archive() -> None:
     archive = Path(os.environ.get("GRBZ_DATA", ""), "circulars", "archive.jsonl.gz").resolve()
     if not archive.exists():
         print(f"{archive} is missing, so the archive is not timed")
         return
-    with tempfile.TemporaryDirectory() as unpacked:
-        if released is None:
-            packed = subprocess.check_output(["git", "archive", _RELEASE, "grbz_infer"], cwd=_ROOT)
-            with tarfile.open(fileobj=io.BytesIO(packed)) as tar:
-                tar.extractall(unpacked, filter="data")
-        versions = ((released or Path(unpacked), "alerts"), (_ROOT, "readers"))
-        # By turns, so that a busy spell slows both.
-        runs = [[_archive_seconds(*version, archive) for version in versions] for _ in range(3)]
-    old, new = map(min, zip(*runs, strict=True))
+    programs = [_READ_ARCHIVE.format(module=module) for module in ("alerts", "readers")]
+    old, new = race_release(programs[0], programs[1], archive)
     print(f"the archive: {new:.1f} s of CPU, and {old:.1f} s with 0.1.0: {new / old:.2f} times")
 
 
@@ -147,10 +127,9 @@ def main() -> None:
     """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model")
-    parser.add_argument("--released", type=Path, help="0.1.0's folder; by default, from git")
     options = parser.parse_args()
     _time_circulars(Estimator(options.model))
-    _time_archive(options.released)
+    _time_archive()
     _time_odd_texts()
 
 

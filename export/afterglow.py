@@ -32,11 +32,12 @@ def export_afterglow(folder: Path, trained: Trained) -> Manifest:
     fitted = {
         "parameters": trained.fitted.parameters._asdict(),
         "trust": {name: dict(zip(QUALITIES, each, strict=True)) for name, each in trust.items()},
+        "absorption": trained.fitted.absorption._asdict(),
     }
     manifest = {
         "format_version": FORMAT_VERSION,
         "name": "afterglow",
-        "description": "The likelihood of an afterglow's magnitudes and limits, in any filters",
+        "description": "The likelihood of an afterglow's photometry, and of its X-ray column",
         "filters": trained.tables.filters.tolist(),
         **fitted,
         "fitted_sha256": fitted_sha256(fitted),

@@ -22,6 +22,7 @@ from grbz_infer.bursts.measurements import (
 from grbz_infer.errors import InputError
 from grbz_infer.inference.closed_form import ClosedForm
 from grbz_infer.inference.distribution import Distribution
+from grbz_infer.inference.evidence import PHOTOMETRY, XRT
 from grbz_infer.inference.gridded import Gridded
 from grbz_infer.inference.model import Model
 from grbz_infer.inference.parallel import map_blocks
@@ -206,7 +207,8 @@ class Estimator:
             if progress:
                 progress(len(scores.flags[block]))
         scores.keep_grids(all_grids)
-        afterglow = self.afterglow.manifest if scores.photometry_kind.any() else None
+        is_seen = (scores.evidence & (PHOTOMETRY | XRT)).any()
+        afterglow = self.afterglow.manifest if is_seen else None
         return Results(bursts, scores, list(fault_codes), models, origin, afterglow)
 
     @cached_property

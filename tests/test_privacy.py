@@ -40,8 +40,9 @@ def test_the_watch_catches_an_unguarded_import(tmp_path):
         "import runpy; sys.argv[1:] = ['examples/catalog.fits']\n"
         "runpy.run_module('grbz_infer', run_name='__main__')",
         "import grbz_infer; assert grbz_infer.Estimator().predict(t90=30, fluence=1e-5).z_est > 0",
-        "from django.conf import settings; lines = []\n"
-        "settings.configure(GRBZ_INFER={'CALLBACK': lines.append})\n"
+        "from django.conf import settings; import tempfile\n"
+        "lines, project = [], tempfile.TemporaryDirectory()\n"
+        "settings.configure(BASE_DIR=project.name, GRBZ_INFER={'CALLBACK': lines.append})\n"
         f"from grbz_infer.alerts.tom import handle_alert; handle_alert({RECORD}); assert lines",
         "import train, onnxruntime",
         "import export, onnxruntime",

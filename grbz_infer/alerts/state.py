@@ -62,10 +62,10 @@ class State:
         return self._database.execute(query, place).fetchone() or (-1, 0)
 
 
-def default_path(name: str = "listen") -> Path:
+def default_path() -> Path:
     """The state file's place by the XDG convention."""
     folder = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
-    return Path(folder) / "grbz-infer" / f"{name}.sqlite"
+    return Path(folder) / "grbz-infer" / "listen.sqlite"
 
 
 @contextmanager

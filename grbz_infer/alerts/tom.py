@@ -1,8 +1,6 @@
 """A handler for `TOPIC_HANDLERS` in TOM Toolkit's `tom-alertstreams`."""
 
-import hashlib
 import logging
-import os
 from functools import cache, partial
 from pathlib import Path
 from threading import Lock
@@ -10,7 +8,7 @@ from typing import Any
 
 from grbz_infer.alerts.delivery import deliver
 from grbz_infer.alerts.lines import append_line, json_line, score_alert
-from grbz_infer.alerts.state import default_path, open_state
+from grbz_infer.alerts.state import open_state
 from grbz_infer.errors import InputError, OutputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.readers.messages import read_alert
@@ -33,7 +31,7 @@ def handle_alert(message: Any, *_: object, **__: object) -> None:
         if not isinstance(options, dict):
             raise InputError(f"GRBZ_INFER must be a dict with any of {', '.join(_KEYS)}")
         estimator = _estimator(options.get("MODEL"), seed=options.get("SEED", 0))
-        path = Path(options.get("STATE") or _default_state(settings))
+        path = Path(options.get("STATE") or _default_state(settings, options.get("OUTPUT")))
         try:
             with _one_at_a_time, open_state(path, "STATE in GRBZ_INFER") as state:
                 deliver(message, "TOM", state, estimator, partial(_send, options))
@@ -44,10 +42,10 @@ def handle_alert(message: Any, *_: object, **__: object) -> None:
         _log.exception("grbz-infer could not score an alert")
 
 
-def _default_state(settings: Any) -> Path:
-    """Two TOMs of one user must not take each other's alerts for repeats."""
-    project = os.fsencode(getattr(settings, "BASE_DIR", None) or Path.cwd())
-    return default_path(f"tom-{hashlib.sha256(project).hexdigest()[:12]}")
+def _default_state(settings: Any, output: str | None) -> Path:
+    """In the project, so that two TOMs never take each other's alerts for repeats."""
+    folder = getattr(settings, "BASE_DIR", None) or Path(output or "").parent
+    return Path(folder, "grbz-infer.sqlite")
 
 
 def _send(options: dict[str, Any], record: dict[str, Any]) -> None:

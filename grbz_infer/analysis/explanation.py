@@ -34,6 +34,7 @@ _PIECES = {
     "the spectrum": SPECTRUM,
     "the peak spectrum": PEAK_SPECTRUM,
     "the photometry": ("points", *AFTERGLOW),
+    "the X-ray column": ("nh_excess",),
     "the limits on z": LIMITS,
 }
 _KEY = ("t90", "epeak", "fluence", "redshift", *LIMITS)
@@ -96,7 +97,7 @@ def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iter
         line = f"  {field} = {_amount(field, values[field])}"
         if field in AFTERGLOW and not intake.takes_uvot:
             continue
-        if field in LIMITS:
+        if field in ("nh_excess", *LIMITS):
             used.append(line)
         elif prepared.lacking and field != "redshift":
             unused.append(f"{line}: the model cannot run without the rest")

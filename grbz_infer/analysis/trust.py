@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grbz_infer.bursts.instruments import CODE_OF
-from grbz_infer.inference.evidence import LIMIT
+from grbz_infer.inference.evidence import LIMIT, XRT
 from grbz_infer.inference.features import prepare_table
 from grbz_infer.inference.flags import EXTRAPOLATED
-from grbz_infer.manifests import Manifest
+from grbz_infer.manifests import SWIFT_MODEL, Manifest
 from grbz_infer.physics.elementwise import Each, Indices, given
 from grbz_infer.results import Results
 
@@ -97,6 +97,13 @@ def _of_model(results: Results, manifest: Manifest) -> Iterator[Trust]:
         left &= ~rows
         figures = results.afterglow["validation"]["kinds"].get(label)
         yield Trust(np.flatnonzero(rows), f"{name} with photometry", label, figures)
+    if results.afterglow:
+        absorbed = left & results.has_evidence(XRT)
+        left &= ~absorbed
+        bats = absorbed & (name == SWIFT_MODEL) & results.has_evidence(1 << int(CODE_OF["bat"]))
+        figures = results.afterglow["validation"]["xrt_column"]["BAT"]["with"]
+        yield Trust(np.flatnonzero(bats), name, "BAT and an X-ray column", figures)
+        yield Trust(np.flatnonzero(absorbed & ~bats), name, "with an X-ray column", None)
     beyond = left & results.has_flag(EXTRAPOLATED)
     yield Trust(np.flatnonzero(beyond), name, "outside the training range", None)
     left &= ~beyond

@@ -7,7 +7,7 @@ from operator import or_
 
 import numpy as np
 
-from grbz_infer.bursts.fields import FIELDS, PLACE, SHORT_T90, SPECTRUM
+from grbz_infer.bursts.fields import FIELDS, LEAST_COLUMN, PLACE, SHORT_T90, SPECTRUM
 from grbz_infer.bursts.measurements import Fault, Faults, Measurements, Values, energy_band
 from grbz_infer.physics.elementwise import Each, Mask, any_of, given, missing, where
 
@@ -46,6 +46,10 @@ def invalid_values(values: Values) -> Iterator[tuple[Each, Fault]]:
     emin, emax = energy_band(values)
     if any_of(reversed_band := emin >= emax):
         yield reversed_band, Fault("invalid_input", "emin must be below emax")
+    if "nh_excess" in values:
+        column = values["nh_excess"]
+        if any_of(scaled := (column > 0) & (column < LEAST_COLUMN)):
+            yield scaled, Fault("invalid_input", "nh_excess must be in cm-2, such as 2e21, or 0")
     if "z_min" in values and any_of(exclusive := values["z_min"] >= values.get("z_max", nan)):
         yield exclusive, Fault("invalid_input", "z_min must be below z_max")
 

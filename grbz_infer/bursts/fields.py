@@ -22,6 +22,8 @@ SHORT_T90 = 2.0
 BAT_BAND = (15.0, 150.0)
 SAME_REDSHIFT = 0.05
 """Two redshifts agree if they are within this share of each other."""
+LEAST_COLUMN = 1e17
+"""In cm^-2. A smaller absorbing column, unless it is 0, has lost its power of ten."""
 
 # Catalogues keep their failed fits, and those are poor fits, not invalid rows.
 _ANY_INDEX = (-1e4, 1e4)
@@ -78,6 +80,13 @@ _PROMPT: dict[str, Field] = {
         (-1e-9, 10),
         (-1, 5),
         ("ebmv", "galacticebv", "ebvmw"),
+    ),
+    "nh_excess": Field(
+        "cm-2",
+        "X-ray absorbing column beyond the Galaxy's, fitted at z = 0; 0 if there is none",
+        (-1e-9, 1e25),
+        (LEAST_COLUMN, 1e24),
+        ("excessnh", "excesscolumn"),
     ),
     "z_min": Field("", "Lower limit on the redshift", (-1e-9, 30), (-1, 15)),
     "z_max": Field("", "Upper limit on the redshift", (0, 1e4), (0, 1e4)),

@@ -84,6 +84,11 @@ class _Merger:
         first[bursts] = order[places]
         return first
 
+    def latest_with(self, condition: Each) -> Indices:
+        """The same, but a table's row comes first, and then the latest circular's."""
+        recency = or_else(self.rows.column("circular"), np.inf)[self.order]
+        return self.first_with(condition, self.order[np.argsort(-recency, kind="stable")])
+
     def put(self, name: str, column: Each, donor: Indices) -> None:
         """Take a column's values from each burst's donor row, where it has one."""
         values = np.broadcast_to(column, len(self.rows))[donor]
@@ -153,11 +158,8 @@ def _fill_redshifts(merger: _Merger) -> Mask:
     rows, values = merger.rows, merger.merged.values
     has_redshift = given(rows.column("redshift")) & merger.is_sound
     is_final = has_redshift & ~(rows.column("quoted_redshift") > 0)
-    latest_first = merger.order[
-        np.argsort(-or_else(rows.column("circular"), np.inf)[merger.order], kind="stable")
-    ]
     for trusted in (has_redshift, is_final):
-        merger.copy(["redshift", "quoted_redshift"], merger.first_with(trusted, latest_first))
+        merger.copy(["redshift", "quoted_redshift"], merger.latest_with(trusted))
     low, high = merger.extremes("redshift", is_final)
     disagree: Mask = high - low > SAME_REDSHIFT * low
     if rows.values.keys() & {"z_min", "z_max"}:
@@ -180,6 +182,9 @@ def merge(rows: Measurements, burst: Indices) -> Measurements:
     merger.merged.values["conflict"] = conflict.astype(np.float32)
     for name in ("trigger_time", "ebv", "announced"):
         merger.copy([name], merger.first_with(given(rows.column(name)) & merger.is_sound))
+    merger.copy(
+        ["nh_excess"], merger.latest_with(given(rows.column("nh_excess")) & merger.is_sound)
+    )
     has_uvot = has_any(rows.values, list(AFTERGLOW)) & merger.is_sound
     merger.copy([*AFTERGLOW, "uvot_delay"], merger.first_with(has_uvot))
     by_precision = merger.order[np.argsort(Sightings.of(rows).error[merger.order], kind="stable")]

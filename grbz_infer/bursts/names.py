@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import date
 from math import nan
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ _CASE_BIT = 0x20
 
 def bare_name(name: str) -> str:
     """A name in capitals, without spaces, `GRB` or `bn`: the one spelling that is matched."""
-    text = "".join(name.upper().split())
+    text = "".join(normalize("NFKC", name).upper().split()).rstrip(".")
     return text[prefix.end() :] if (prefix := _PREFIX.match(text)) else text
 
 

@@ -101,6 +101,8 @@ def _gifts(step: Step) -> list[str]:
         points = (point for point in report.points if point.is_limit == is_limit)
         if filters := dict.fromkeys(point.filter.replace("uvot_", "") for point in points):
             gifts.append(f"{words} {' '.join(filters)}")
+    if "nh_excess" in values:
+        gifts.append("X-ray absorption" if values["nh_excess"] else "no X-ray absorption")
     for field, relation in (("redshift", "="), ("z_min", ">"), ("z_max", "<")):
         if field in values:
             gifts.append(f"z {relation} {values[field]:g}")

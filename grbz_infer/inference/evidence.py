@@ -8,8 +8,9 @@ from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.measurements import Values, instrument_code
 from grbz_infer.physics.elementwise import Each, or_else
 
-_NAMES = (*(instrument.name for instrument in INSTRUMENTS), "prior", "photometry", "limit")
-PRIOR, PHOTOMETRY, LIMIT = (1 << _NAMES.index(name) for name in _NAMES[-3:])
+AFTER_THE_STACK = ("photometry", "xrt", "limit")
+_NAMES = (*(instrument.name for instrument in INSTRUMENTS), "prior", *AFTER_THE_STACK)
+PRIOR, PHOTOMETRY, XRT, LIMIT = (1 << _NAMES.index(name) for name in _NAMES[-4:])
 _BORROWED = frozenset(f"{name}_from" for name in ("t90", "epeak", "peak_epeak", *BRIGHTNESS))
 
 

@@ -1,4 +1,4 @@
-"""The stack's p(z) times a burst's other evidence: its photometry, then its limits."""
+"""The stack's p(z) times a burst's other evidence: its photometry, X-ray column and limits."""
 
 from collections.abc import Callable
 from math import nan
@@ -11,17 +11,18 @@ from grbz_infer.bursts.fields import LIMITS
 from grbz_infer.bursts.measurements import Measurements, has_any
 from grbz_infer.bursts.photometry import Photometry, uvot_photometry
 from grbz_infer.errors import InputError
+from grbz_infer.inference.afterglow.absorption import weigh_columns
 from grbz_infer.inference.afterglow.explanation import find_peaks
 from grbz_infer.inference.afterglow.kinds import KINDS
 from grbz_infer.inference.afterglow.model import AfterglowModel, Weighed
 from grbz_infer.inference.distribution import Distribution, Mixed
-from grbz_infer.inference.evidence import LIMIT, PHOTOMETRY
+from grbz_infer.inference.evidence import LIMIT, PHOTOMETRY, XRT
 from grbz_infer.inference.features import Intake
 from grbz_infer.inference.flags import CONFLICT, DARK, IN_TRAINING, TWO_PEAKS
 from grbz_infer.inference.gridded import Gridded, tabulate
 from grbz_infer.inference.model import QUANTILES, REIONISATION_Z, THRESHOLDS
 from grbz_infer.inference.scoring import has_photometry
-from grbz_infer.physics.elementwise import Floats
+from grbz_infer.physics.elementwise import Floats, given
 
 _UNLIKELY = 0.01  # a limit that leaves less of p(z) is in conflict with the rest
 
@@ -60,9 +61,12 @@ def multiply(
     refused: dict[str, list[int]] = {}
     is_lit = np.broadcast_to(has_photometry(bursts.values, intake), count)
     is_limited = np.broadcast_to(has_any(bursts.values, LIMITS), count)
-    if len(lit := np.flatnonzero(is_lit)):
-        afterglow, (gridded, _) = load(), tabulate(stack.take(lit), nan, nan)
-        for row, masses in zip(lit.tolist(), gridded.masses, strict=True):
+    is_absorbed = given(bursts.column("nh_excess"))
+    if (is_seen := is_lit | is_absorbed).any():
+        afterglow, (gridded, _) = load(), tabulate(stack.take(is_seen), nan, nan)
+        place = np.where(is_seen, np.cumsum(is_seen) - 1, np.arange(count))
+        for row in np.flatnonzero(is_lit).tolist():
+            masses = gridded.masses[place[row]]
             try:
                 _, weighed = weigh_photometry(afterglow, bursts, row, intake, masses)
             except InputError as error:  # one burst's must not stop a catalogue or a stream
@@ -73,15 +77,18 @@ def multiply(
             if weighed.has_weight:
                 kind[row] = 1 + KINDS.index(weighed.kind)
                 flags[row] |= IN_TRAINING * afterglow.known.one(bursts.names[row]).in_training
-        place = np.where(is_lit, np.cumsum(is_lit) - 1, np.arange(count))
-        stack = Mixed([stack, gridded], is_lit.astype(np.intp), place)
-    if is_limited.any() or not is_lit.all():
+        if len(rows := place[is_absorbed]):
+            excess, spread = (bursts.column(n)[is_absorbed] for n in ("nh_excess", "nh_excess_err"))
+            fitted = afterglow.fitted.absorption
+            gridded.masses[rows] = weigh_columns(gridded.masses[rows], excess, spread, fitted)
+        stack = Mixed([stack, gridded], is_seen.astype(np.intp), place)
+    if is_limited.any() or not is_seen.all():
         gridded, kept = tabulate(stack, *map(bursts.column, LIMITS))
         flags[kept < _UNLIKELY] |= CONFLICT
     for row in np.flatnonzero(kind).tolist():
         own = gridded.take(row)
         flags[row] |= TWO_PEAKS * (len(find_peaks(own.masses, own.centres)) > 1)
-    evidence = (LIMIT * is_limited + PHOTOMETRY * (kind > 0)).astype(np.uint16)
+    evidence = (PHOTOMETRY * (kind > 0) + XRT * is_absorbed + LIMIT * is_limited).astype(np.uint16)
     return Product(gridded, flags, evidence, kind, refused)
 
 

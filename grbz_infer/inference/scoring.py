@@ -17,6 +17,7 @@ from grbz_infer.physics.elementwise import Each, any_of, where
 MERGER = Fault("merger", "it is a known merger, and the models know only collapsars")
 NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6")
 _PHOTOMETRY = ("points", *AFTERGLOW)
+_COLUMN_AND_LIMITS = ("nh_excess", *LIMITS)
 
 
 class Scored(NamedTuple):
@@ -42,7 +43,11 @@ def has_photometry(values: Values, intake: Intake) -> Each:
 
 def has_other_evidence(values: Values, intake: Intake) -> Each:
     """Whether there is more to a burst's p(z) than the stack's."""
-    return has_any(values, LIMITS) | has_photometry(values, intake) | _is_bare_alert(values)
+    return (
+        has_any(values, _COLUMN_AND_LIMITS)
+        | has_photometry(values, intake)
+        | _is_bare_alert(values)
+    )
 
 
 def _is_bare_alert(values: Values) -> Each:

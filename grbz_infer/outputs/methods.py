@@ -9,7 +9,7 @@ from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.population import Population
 from grbz_infer.analysis.relations import Correlation
 from grbz_infer.bursts.instruments import INSTRUMENTS
-from grbz_infer.inference.evidence import LIMIT, PHOTOMETRY
+from grbz_infer.inference.evidence import LIMIT, PHOTOMETRY, XRT
 from grbz_infer.manifests import Manifest
 from grbz_infer.results import Results
 from grbz_infer.version import __version__
@@ -30,6 +30,7 @@ _REFERENCES = {
     "Inoue et al. 2014": "Absorption by the intergalactic medium",
     "Schlegel et al. 1998": "The map of Galactic reddening",
     "Schlafly & Finkbeiner 2011": "The calibration of the map of Galactic reddening",
+    "Grupe et al. 2007": "The X-ray absorbing column as a bound on the redshift",
     "Bloom et al. 2001": "The k-correction",
     "Amati et al. 2002": "The relation of Epeak and Eiso",
     "Yonetoku et al. 2004": "The relation of Epeak and Liso",
@@ -91,6 +92,11 @@ def _scoring(results: Results) -> Iterator[str]:
             "al. 1998; Schlafly & Finkbeiner 2011, unless the reddening was given) and absorbed by "
             "the intergalactic medium (Inoue et al. 2014), calibrated on bursts with redshifts "
             "(Dainotti et al. 2024; the Swift GRB table)."
+        )
+    if absorbed := int(results.has_evidence(XRT).sum()):
+        yield (
+            f"For {absorbed:,} of the bursts, p(z) was multiplied by the likelihood of the excess "
+            "X-ray absorbing column (Grupe et al. 2007), fitted to values in the GCN Circulars."
         )
     if limited := int(results.has_evidence(LIMIT).sum()):
         yield f"For {limited:,} of the bursts, p(z) was cut off at the given limits."

@@ -116,7 +116,7 @@ def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | P
     if re.search(r"^<HEADER>", head, re.MULTILINE | re.IGNORECASE):
         return [self_describing.read_tdat(text, interest)]
     if re.search(r"^ *Byte-by-byte Description", head, re.MULTILINE):
-        return [self_describing.read_with_astropy(text.splitlines(), "cds")]
+        return [self_describing.read_with_astropy(text.rstrip().splitlines(), "cds")]
     if _IPAC.match(text[:_HEAD]):
         return [self_describing.read_with_astropy(text.splitlines(), "ipac")]
     if re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip()):

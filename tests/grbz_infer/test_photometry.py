@@ -224,3 +224,15 @@ def test_a_solution_outside_the_limits_is_said_to_be(capsys):
     for limit, is_said in (("--z-min", True), ("--z-max", False)):
         run(["burst", "--mag", "u=19+-0.05", "--mag", "g=18.8+-0.05", limit, "6", "--explain"])
         assert ("outside the limits on z" in capsys.readouterr().out) == is_said
+
+
+def test_a_name_in_another_form_does_not_split_a_burst(estimator, dropout):
+    names = ["D\u00e9mo", "De\u0301mo", "\uff24\u00e9mo", "D\u00e9mo.", "D\u00c9MO"]
+    (one,) = estimator.predict_table([GBM | {"name": names[:1]}, TABLE | {"name": names}])
+    assert one.z_est == pytest.approx(dropout.z_est)
+
+
+def test_a_time_that_may_be_thousands_is_refused_among_mixed_decimal_marks(estimator, tmp_path):
+    (path := tmp_path / "a.csv").write_text("filter;mag;mag_err;time\nr;20.15;0,1;3.600\n")
+    with pytest.raises(grbz.InputError, match="number of thousands"):
+        estimator.predict_table(path)

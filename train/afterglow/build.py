@@ -14,7 +14,7 @@ from train.afterglow.complete import read_complete_samples
 from train.afterglow.folds import Variant, cross_validate, fit, make_splits, split
 from train.afterglow.gamma_rays import read_population
 from train.afterglow.tables import build_tables
-from train.afterglow.validation import Groups, report
+from train.afterglow.validation import Groups, column_figures, report
 from train.data.sources import DataFiles
 
 _SHUFFLES = 2  # a stream of the seed that the folds and the fits do not use
@@ -41,6 +41,7 @@ def train_afterglow(
     splits = make_splits(population, seed, folds)
     held_out = cross_validate(templates, cases, population.z, splits, product, advance)
     validation = report(cases, population, held_out, read_complete_samples(files))
+    validation["xrt_column"] = column_figures(cases, population, held_out, splits)
 
     shuffled = population.shuffled(np.random.default_rng([seed, _SHUFFLES]))
     splits = make_splits(shuffled, seed, folds)

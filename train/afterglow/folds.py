@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grbz_infer.inference.afterglow.absorption import Absorption
 from grbz_infer.inference.afterglow.epoch import Epoch, Likelihood
 from grbz_infer.inference.afterglow.folder import Fitted
 from grbz_infer.inference.afterglow.parameters import Parameters
@@ -14,6 +15,7 @@ from grbz_infer.inference.afterglow.trust import QUALITIES, Trust, combine, qual
 from grbz_infer.inference.gridded import CENTRES
 from grbz_infer.physics.elementwise import Floats, Mask
 from train.afterglow.cases import FITTED_VIEWS, Case
+from train.afterglow.columns import fit_absorption
 from train.afterglow.fitting import Training, adjust_parameters, fit_parameters, fit_trust
 from train.afterglow.gamma_rays import Population, fit_gamma_rays
 
@@ -40,6 +42,7 @@ class Split(NamedTuple):
     masses: Floats
     """Each burst's, from gamma rays."""
     prior: Floats
+    absorption: Absorption = Absorption()
 
 
 class HeldOut(NamedTuple):
@@ -53,9 +56,11 @@ class HeldOut(NamedTuple):
 
 
 def split(population: Population, training: Mask, seed: int, fold: int) -> Split:
-    """Fit the stack to the `training` bursts."""
+    """Fit the stack, and what the X-ray column adds to it, to the `training` bursts."""
     rng = np.random.default_rng([seed, _FITS, fold])
-    return Split(training, *fit_gamma_rays(population, training, rng))
+    masses, prior = fit_gamma_rays(population, training, rng)
+    columns = population.columns.take((training & (population.z > 0))[population.columns.burst])
+    return Split(training, masses, prior, fit_absorption(columns, population.z, masses))
 
 
 def make_splits(population: Population, seed: int, folds: int) -> list[Split]:
@@ -91,14 +96,14 @@ def fit(
 
     parameters = fit_parameters(templates.tables, data, variant.held)
     if not variant.qualities:
-        return Fitted(parameters, Trust.raw(), fold.prior)
+        return Fitted(parameters, Trust.raw(), fold.absorption, fold.prior)
     if variant.adjusts:
         first = evidence(parameters)
         trust = fit_trust(data, *first)
         parameters = adjust_parameters(
             templates.tables, data, parameters, first, trust, variant.held
         )
-    return Fitted(parameters, fit_trust(data, *evidence(parameters)), fold.prior)
+    return Fitted(parameters, fit_trust(data, *evidence(parameters)), fold.absorption, fold.prior)
 
 
 def cross_validate(

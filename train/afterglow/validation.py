@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from grbz_infer.analysis.metrics import HIGH_Z, Outcomes, summarise
+from grbz_infer.analysis.metrics import HIGH_Z, Outcomes, resampled_figures, summarise
+from grbz_infer.inference.afterglow.absorption import weigh_columns
 from grbz_infer.inference.afterglow.kinds import KINDS, kind_of
 from grbz_infer.inference.gridded import Gridded
 from grbz_infer.physics.elementwise import Floats, Mask
@@ -20,13 +21,14 @@ from train.afterglow.cases import (
     WINDOWS,
     Case,
 )
-from train.afterglow.folds import HeldOut
+from train.afterglow.folds import HeldOut, Split
 from train.afterglow.gamma_rays import Population
 from train.afterglow.scores import judge_masses
 
 DAY_SAMPLE = "grbLC's first day, any detection"
 HOUR_SAMPLE = "grbLC's first hour, any detection"
 SWIFT_SAMPLE = "the Swift table, all long bursts"
+_PAIRED = ("r", "crps_skill")
 
 
 class Groups:
@@ -95,6 +97,27 @@ def _complete(
     for name, part in (("all", rows), ("dark", rows & (groups.detected == 0))):
         outcomes = judge_masses(held_out.final[part], z[part], held_out.prior[part])
         figures[name] = summarise(outcomes, groups.burst[part]) | _alarms(outcomes)
+    return figures
+
+
+def column_figures(
+    cases: Sequence[Case], population: Population, held_out: HeldOut, splits: Sequence[Split]
+) -> dict[str, Any]:
+    """What XRT's latest column adds, on the Swift table's bursts that have one."""
+    groups, columns = Groups(cases, population.z), population.columns.latest
+    excess, error = np.full((2, len(population.z)), np.nan)
+    excess[columns.burst], error[columns.burst] = columns.excess, columns.error
+    rows = (groups.view == SWIFT_TABLE) & ~np.isnan(excess[groups.burst])
+    figures = {}
+    for name, before in (("BAT", held_out.gamma_rays), ("BAT and UVOT", held_out.final)):
+        after = before.copy()
+        for fold in splits:
+            bursts = groups.burst[own := rows & ~fold.training[groups.burst]]
+            after[own] = weigh_columns(before[own], excess[bursts], error[bursts], fold.absorption)
+        without, added = (groups.outcomes(m, held_out.prior, rows) for m in (before, after))
+        old, new = resampled_figures(*without), resampled_figures(*added)
+        gains = {f"{n}_gain_err": round(float(np.std(new[n] - old[n])), 4) for n in _PAIRED}
+        figures[name] = {"without": summarise(*without), "with": summarise(*added) | gains}
     return figures
 
 

@@ -32,6 +32,11 @@ def _found(figures: Mapping[str, Any]) -> str:
     return f"{figures['high_z_in_top_fifth']:.0%}" if figures["n"] >= 100 else ""
 
 
+def _gain(without: Mapping[str, Any], added: Mapping[str, Any], name: str) -> str:
+    gain = f"{added[name] - without[name]:+.3f} ± {added[f'{name}_gain_err']:.3f}"
+    return f"{without[name]:.2f} → {added[name]:.2f} ({gain})"
+
+
 def afterglow_tables(validation: Mapping[str, Any]) -> dict[str, str]:
     """Each table, by the name of its marks."""
     skill = [
@@ -78,6 +83,16 @@ def afterglow_tables(validation: Mapping[str, Any]) -> dict[str, str]:
             ("dark", "Those that UVOT did not see"),
         )
     ]
+    column = [
+        [
+            name,
+            f["with"]["n"],
+            *(_gain(f["without"], f["with"], figure) for figure in ("r", "crps_skill")),
+            " → ".join(_found(each) for each in f.values()),
+            *_coverage(f["with"]),
+        ]
+        for name, f in validation["xrt_column"].items()
+    ]
     headers = {
         "skill": [
             "Sample",
@@ -100,8 +115,9 @@ def afterglow_tables(validation: Mapping[str, Any]) -> dict[str, str]:
             "Expected",
         ],
         "complete": ["Sample", "Scored", *_COVERAGE, "At z > 4", "Expected"],
+        "xrt column": ["Beside", "Bursts", "r", "CRPS skill", "z > 4 in the top 20%", *_COVERAGE],
     }
-    bodies = (skill, controls, coverage, alarms, complete)
+    bodies = (skill, controls, coverage, alarms, complete, column)
     return {
         name: markdown_table(header, rows)
         for (name, header), rows in zip(headers.items(), bodies, strict=True)

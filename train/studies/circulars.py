@@ -8,7 +8,7 @@ from train.data.archive import Circular, read_circulars
 from train.data.labels import read_labels
 from train.data.sources import DataFiles
 from train.studies import circulars_gamma_rays as gamma_rays
-from train.studies import circulars_optical, xrt_column
+from train.studies import circulars_optical
 from train.studies.pages import write_page
 
 
@@ -24,7 +24,6 @@ def write_accuracy(data: Path, docs: Path) -> None:
     tables = {
         "first alerts": gamma_rays.answered_table(read_labels(files), truth, read),
         "first alert factors": gamma_rays.factors_table({"Even": even, "Odd": odd}, truth),
-        "xrt column": xrt_column.column_table(data),
         "teams beside gbm": gamma_rays.teams_table(even, odd, truth),
         "gamma-ray accuracy": gamma_rays.accuracy_table(gamma_rays.outcomes(odd, truth)),
     }

@@ -11,6 +11,7 @@ import numpy as np
 
 from grbz_infer.bursts.filters import FILTERS
 from grbz_infer.errors import ModelError
+from grbz_infer.inference.afterglow.absorption import Absorption
 from grbz_infer.inference.afterglow.parameters import Parameters
 from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.inference.afterglow.trust import QUALITIES, Trust
@@ -26,13 +27,14 @@ class Fitted(NamedTuple):
 
     parameters: Parameters
     trust: Trust
+    absorption: Absorption
     population: Floats
     """The share of the training redshifts in each cell of the grid, smoothed."""
 
 
 def fitted_sha256(manifest: Manifest) -> str:
     """The hash of a manifest's fitted numbers, which an edit by hand would break."""
-    numbers = [manifest["parameters"], manifest["trust"]]
+    numbers = [manifest[name] for name in ("parameters", "trust", "absorption")]
     return hashlib.sha256(json.dumps(numbers, sort_keys=True).encode()).hexdigest()
 
 
@@ -60,8 +62,9 @@ def read_folder(folder: Path) -> tuple[Manifest, Tables, Fitted]:
             raise KeyError(min(lacking))
         parameters = Parameters(*(manifest["parameters"][name] for name in Parameters._fields))
         trust = Trust(*(tuple(manifest["trust"][k][q] for q in QUALITIES) for k in Trust._fields))
+        absorption = Absorption(**manifest["absorption"])
     except KeyError as error:
         raise damaged(folder, f"it has no {error}") from error
     except (OSError, ValueError, TypeError, BadZipFile) as error:
         raise damaged(folder, error) from error
-    return manifest, Tables(**arrays), Fitted(parameters, trust, population)
+    return manifest, Tables(**arrays), Fitted(parameters, trust, absorption, population)

@@ -6,6 +6,7 @@ from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, LIMITS
 from grbz_infer.bursts.measurements import Fault
 from grbz_infer.readers.alert import Alert, skipped
 from grbz_infer.readers.circulars import names, places
+from grbz_infer.readers.circulars.absorption import find_excess_column
 from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
 from grbz_infer.readers.circulars.corrections import find_correction
 from grbz_infer.readers.circulars.gamma_rays import read_gamma_rays
@@ -16,6 +17,7 @@ from grbz_infer.readers.circulars.text import split_sentences, tidy
 
 _NO_BRIGHTNESS = "no fluence or peak flux of the whole burst was found in the circular"
 _ONLY_A_REDSHIFT = "the circular gives a measured redshift, which never enters p(z)"
+_ENOUGH = (*BRIGHTNESS, *LIMITS, "announced", "nh_excess")
 _NOTHING = (
     "the circular is not from a gamma-ray team that is read, and no photometry or limit on the "
     "redshift was found in it"
@@ -52,6 +54,8 @@ def read_circular(
         triggers += [trigger for trigger, fits in own.items() if fits]
         if len(own) > 1 and not any(own.values()):  # two numbers outvote a mistyped time
             values.pop("trigger_time", None)
+    if name or team:  # XRT's team also reports on sources that are no bursts
+        values |= find_excess_column(text)
     alert = Alert(
         name,
         values,
@@ -94,7 +98,7 @@ def _with_redshift(alert: Alert, subject: str, body: str) -> Alert:
 def _lack(alert: Alert, reason: str | None) -> Fault | None:
     """Why the circular cannot be scored alone."""
     has_points = alert.observations and alert.observations.photometry
-    if has_points or not alert.values.keys().isdisjoint((*BRIGHTNESS, *LIMITS, "announced")):
+    if has_points or not alert.values.keys().isdisjoint(_ENOUGH):
         return None
     if "redshift" in alert.values:
         return Fault("skipped", _ONLY_A_REDSHIFT)

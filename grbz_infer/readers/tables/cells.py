@@ -100,20 +100,24 @@ def find_decimal_mark(columns: Sequence[RawColumn]) -> str:
     certain: set[str] = set()
     doubtful: dict[str, tuple[str, str]] = {}
     for header, cells in texts.items():
+        own, grouped = set[str](), dict[str, tuple[str, str]]()
         for text in (_tidy(cell_text(cell)) for cell in cells if isinstance(cell, str | bytes)):
             for mark in ".,":
                 if mark not in text:
                     continue
                 if _GROUPED[mark].fullmatch(text):
-                    doubtful.setdefault(mark, (header, text))
-                elif mark not in certain and _DECIMAL[mark].fullmatch(text):
-                    certain.add(mark + "e" * (mark == "." and "e" in text))
+                    grouped.setdefault(mark, (header, text))
+                elif mark not in own and _DECIMAL[mark].fullmatch(text):
+                    own.add(mark + "e" * (mark == "." and "e" in text))
+        certain |= own
+        # A column's other decimal points vouch for its 1.234.
+        doubtful = {m: cell for m, cell in grouped.items() if m == "," or m not in own} | doubtful
     # Among decimal commas, 1.1e-5 is often left with its point, so that is weaker evidence.
     certain = certain - {".e"} or {"." for _ in certain}
     if certain == {"."} or not ("," in certain or "," in doubtful):
         return "."
-    unsettled = doubtful.get("." if certain == {","} else ",")
-    if unsettled:
+    rivals = {1: ".", 2: ",."}.get(len(certain), ",")
+    if unsettled := next((doubtful[mark] for mark in rivals if mark in doubtful), None):
         raise InputError(
             f"{unsettled[1]!r} in column {unsettled[0]!r} may be a decimal or a number of "
             "thousands; write the numbers with a decimal point and no grouping"

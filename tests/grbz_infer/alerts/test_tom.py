@@ -13,7 +13,7 @@ MESSAGE = SimpleNamespace(value=lambda: samples.line(7).encode())
 
 @pytest.fixture
 def configure(monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.chdir(tmp_path)
     conf = pytest.importorskip("django.conf")
     return lambda **settings: monkeypatch.setattr(conf, "settings", SimpleNamespace(**settings))
 
@@ -29,7 +29,8 @@ def test_a_line_that_a_crash_cut_short_does_not_spoil_the_next(configure, tmp_pa
 
 def test_a_failing_file_does_not_starve_the_callback(configure, tmp_path, caplog):
     received = []
-    configure(GRBZ_INFER={"OUTPUT": tmp_path / "nowhere" / "pz", "CALLBACK": received.append})
+    options = {"OUTPUT": tmp_path / "nowhere" / "pz", "CALLBACK": received.append}
+    configure(GRBZ_INFER=options, BASE_DIR=tmp_path)
     handle_alert(MESSAGE)
     assert [record["status"] for record in received] == ["ok"]
     assert "cannot write" in caplog.text

@@ -66,7 +66,8 @@ def test_cds_marks_are_limits(estimator):
 def test_the_prior_stands_in_for_missing_gamma_rays_but_not_for_bad_ones(estimator):
     one = estimator.predict(z_min=3)
     assert (one.status, one.evidence) == ("ok", ("limit",))
-    assert one.sf(4) == pytest.approx(estimator.prior.sf(4) / estimator.prior.sf(3), rel=1e-3)
+    prior = grbz.Estimator("swift").prior
+    assert one.sf(4) == pytest.approx(prior.sf(4) / prior.sf(3), rel=1e-3)
     assert estimator.predict(z_min=3, t90=1).status == "short"
     assert estimator.predict(**BURST, z_min=3, z_max=2).reason == "z_min must be below z_max"
 

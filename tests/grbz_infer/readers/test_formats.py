@@ -346,3 +346,9 @@ def test_our_own_files_give_their_text_and_integers_back(save, tmp_path, suffix)
     assert back["Größe"].texts() == ["Ω\\x", "b"]
     assert back["count"].fetch().dtype.kind == "i"
     assert back["count"].fetch().tolist() == [9007199254740, None]
+
+
+def test_blank_lines_below_a_machine_readable_table_are_no_rows(estimator, tmp_path):
+    Table({"t90": [30.5], "fluence": [1e-5]}).write(path := tmp_path / "a", format="ascii.mrt")
+    path.write_text(path.read_text() + "\n   \n")
+    assert len(estimator.predict_table(path)) == 1

@@ -117,7 +117,7 @@ def test_the_fit_learns_and_survives_export(model, simulated, tmp_path):
     fitted = fit(model.templates, *simulated, Variant())
     assert fitted.parameters.brightness == pytest.approx(21, abs=0.4)
     export_afterglow(tmp_path, Trained(model.tables, fitted, {}, [], [], 0))
-    assert AfterglowModel(tmp_path).fitted[:2] == fitted[:2]
+    assert AfterglowModel(tmp_path).fitted[:3] == fitted[:3]
 
 
 def test_a_fold_never_reads_the_redshifts_that_it_predicts(model, simulated):

@@ -11,7 +11,6 @@ from grbz_infer.readers.circulars.teams import GLOWBUG
 from train.data.archive import read_circulars
 from train.data.sources import DataFiles
 from train.studies import circulars_gamma_rays as study
-from train.studies.xrt_column import excess_column
 
 
 @pytest.fixture(scope="module")
@@ -43,24 +42,3 @@ def test_bats_values_agree_with_the_swift_table_and_a_misreading_would_show(even
     misread = [(c, a._replace(values={"t90": 1.2 * a.values.get("t90", np.nan)})) for c, a in read]
     assert agreement(read) > 0.94
     assert agreement(misread) < 0.02
-
-
-@pytest.mark.parametrize(
-    ("text", "excess"),
-    [
-        ("It absorbs, with an excess column of 3.0 (+2.0/-1.0) x 10^21 cm^-2.", 3e21),
-        ("It has a column density consistent with the Galactic value of 2e20 cm^-2.", 0),
-        (
-            "The best-fitting absorption column is 2.5 (+/-0.4) x 10^21 cm^-2, above the Galactic "
-            "value of 5.0 x 10^20 cm^-2.",
-            2e21,
-        ),
-        (
-            "The best-fitting absorption column is 9.0 x 10^21 cm^-2, at a redshift of 2.1, beside "
-            "the Galactic value of 5.0 x 10^20 cm^-2.",
-            np.nan,
-        ),
-    ],
-)
-def test_the_excess_column_is_never_one_fitted_at_the_redshift(text, excess):
-    assert excess_column(text) == pytest.approx(excess, nan_ok=True)
