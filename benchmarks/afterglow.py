@@ -77,7 +77,7 @@ def _seconds(run: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    """Print the table of docs/afterglow.md."""
+    """Print the table of docs/speed.md."""
     model = AfterglowModel()
     weigh = partial(model.weigh, masses=model.fitted.population, ebv=0)
     seven = Photometry.of(_FILTERS, _MAGS, _ERROR, is_vega=False)

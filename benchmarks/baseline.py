@@ -22,7 +22,7 @@ import tensorflow as tf
 
 from grbz_infer.estimator import Estimator
 from grbz_infer.outputs.fits import write_fits
-from train.stack.fitting import CONTEXT_ROWS, run_forests
+from train.stack.fitting import CONTEXT, run_forests
 
 _BURST = {"t90": 24.7, "alpha": -0.68, "epeak": 310.0, "fluence": 1.1e-5, "peak_photon_flux": 8.0}
 
@@ -48,7 +48,7 @@ def fit(folder: Path) -> None:
 
     module = tf.Module()
     module.front = compiled(stack.front, [None, len(PROMPT.intake.inputs)])
-    module.head = compiled(stack.head, [None, 1], [None, 1], [CONTEXT_ROWS, None])
+    module.head = compiled(stack.head, [None, 1], [None, 1], *([1, None] for _ in CONTEXT))
     tf.saved_model.save(module, str(folder / "tensorflow"))
     joblib.dump(stack.forests, folder / "forest.joblib")
 
@@ -59,8 +59,8 @@ def heavy_estimator(folder: Path) -> Estimator:
     forests = joblib.load(folder / "forest.joblib")
 
     def run(matrix: Any) -> list[Any]:
-        features, context = module.front(matrix)
-        outputs = module.head(*run_forests(forests, features.numpy()), context)
+        features, *context = module.front(matrix)
+        outputs = module.head(*run_forests(forests, features.numpy()), *context)
         return [output.numpy() for output in outputs]
 
     estimator = Estimator(folder)

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.population`: prints the table of costs in docs/population.md."""
+"""`python -m benchmarks.population`: prints its table of docs/speed.md."""
 
 import subprocess
 from math import log

@@ -4,14 +4,15 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import onnx
 import tensorflow as tf
 import tf2onnx
 from skl2onnx import convert_sklearn
 from skl2onnx.common.data_types import FloatTensorType
 
-from grbz_infer.inference.model import BASES_KEY, ESTIMATES, INPUT, OUTPUTS, PARAMETERS
-from train.stack.fitting import CONTEXT_ROWS, Stack
+from grbz_infer.inference.model import BASES_KEY, ESTIMATES, INPUT, OUTPUTS, PARAMETERS, QUANTILES
+from train.stack.fitting import CONTEXT, Stack
 
 _OPSETS = {"": 17, "ai.onnx.ml": 3}
 _IR_VERSION = 8
@@ -36,6 +37,16 @@ def _from_sklearn(forest: Any) -> onnx.GraphProto:
         forest, initial_types=features, target_opset=_OPSETS
     ).graph
     return graph
+
+
+def _gather_by_element(graph: onnx.GraphProto, rows: int) -> None:
+    """Look up each row of indices in its own copy of a table, which is several times faster."""
+    tables = {constant.name: constant for constant in graph.initializer}
+    for node in (node for node in graph.node if node.op_type == "Gather"):
+        table = tables[node.input[0]]
+        copies = np.tile(onnx.numpy_helper.to_array(table), (rows, 1))
+        table.CopyFrom(onnx.numpy_helper.from_array(copies, table.name))
+        node.CopyFrom(onnx.helper.make_node("GatherElements", node.input, node.output, axis=1))
 
 
 def _splice(graph: onnx.GraphProto, part: str, inputs: list[str], outputs: list[str]) -> Part:
@@ -73,15 +84,16 @@ def build_graph(stack: Stack, name: str) -> bytes:
     answers = ["correction", "mean_miss"]
     front = _from_tensorflow(stack.front, {INPUT: [None, len(fields)]})
     head = _from_tensorflow(
-        stack.head, {**{answer: [None, 1] for answer in answers}, "context": [CONTEXT_ROWS, None]}
+        stack.head, {name: [None, 1] for name in answers} | {name: [1, None] for name in CONTEXT}
     )
+    _gather_by_element(head, len(QUANTILES))
     parts = (
-        _splice(front, "networks", [INPUT], ["features", "context"]),
+        _splice(front, "networks", [INPUT], ["features", *CONTEXT]),
         *(
             _splice(_from_sklearn(forest), f"{answer}_forest", ["features"], [answer])
             for forest, answer in zip(stack.forests, answers, strict=True)
         ),
-        _splice(head, "distribution", [*answers, "context"], OUTPUTS),
+        _splice(head, "distribution", [*answers, *CONTEXT], OUTPUTS),
     )
 
     def tensor(name: str, columns: tuple[str, ...]) -> onnx.ValueInfoProto:

@@ -120,7 +120,9 @@ def _merged(results: Results, row: int) -> Iterator[str]:
     for index, is_sound in enumerate(sound_rows(own)):
         values = {name: float(v[index]) for name, v in own.values.items() if given(v[index])}
         if stated := [f"{name} = {_amount(name, values[name])}" for name in _KEY if name in values]:
-            title = INSTRUMENTS[int(instrument_code(values))].title
+            code, number = int(instrument_code(values)), values.get("circular")
+            sources = [INSTRUMENTS[code].title] * bool(code or not number)
+            title = ", ".join(sources + [f"GCN {number or 0:g}"] * bool(number))
             lines.append(f"  {title}: {', '.join(stated)}" + " (invalid)" * (not is_sound))
     if len(lines) > 1:
         yield "Merged, by taking the best-informed measurement and filling its gaps:"

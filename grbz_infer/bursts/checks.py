@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import reduce
 from math import nan
-from operator import or_
+from operator import ge, or_
 
 import numpy as np
 
@@ -43,8 +43,7 @@ def invalid_values(values: Values) -> Iterator[tuple[Each, Fault]]:
         low, high, fault = _RANGE_CHECKS[name]
         if any_of(outside := (values[name] <= low) | (values[name] >= high)):
             yield outside, fault
-    emin, emax = energy_band(values)
-    if any_of(reversed_band := emin >= emax):
+    if ("emin" in values or "emax" in values) and any_of(reversed_band := ge(*energy_band(values))):
         yield reversed_band, Fault("invalid_input", "emin must be below emax")
     if "nh_excess" in values:
         column = values["nh_excess"]

@@ -40,6 +40,11 @@ GBM_OVER_GLOWBUG_FLUENCE = 2.2
 _WINDOW_EXPONENT = log(PEAK_64MS_OVER_1024MS) / log(1.024 / 0.064)
 _SAME_WINDOW = 0.03  # teams write "1 s" for 1.024 s
 _SAME_EDGE = 1e-6
+_CONVENTIONS = frozenset(
+    f"{owner}_{what}".lstrip("_")
+    for owner in ("", "peak", *BRIGHTNESS)
+    for what in ("emin", "emax", "window")
+)
 _PARTIAL_VIEW = 0.1
 _BAT_MEAN_ENERGY = 55.0  # keV; the middle of BAT's band in logarithm, weighted by its response
 
@@ -73,6 +78,8 @@ def convert_brightness(values: Values, band: tuple[float, float]) -> tuple[dict[
     """The fluence and peak fluxes in `band` and on 1.024 s, and which bursts that changed."""
     brightness: dict[str, Each] = {}
     converted: Each = False
+    if band == DEFAULT_BAND and _CONVENTIONS.isdisjoint(values):
+        return {name: values[name] for name in BRIGHTNESS if name in values}, converted
     for name in BRIGHTNESS:
         if name not in values:
             continue

@@ -5,11 +5,12 @@ Each rule goes by the circulars' numbers and dates, and none by the order in whi
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import isnan
 
 from grbz_infer.bursts.fields import LIMITS
 from grbz_infer.bursts.measurements import Fault
 from grbz_infer.bursts.names import bare_name, name_kind, stated_names
-from grbz_infer.bursts.reports import Report
+from grbz_infer.bursts.reports import Point, Report
 
 WITHDRAWN = Fault("skipped", "what was reported of the burst has been withdrawn")
 NOT_A_GRB = Fault("skipped", "the event has been retracted, or found not to be a GRB")
@@ -103,7 +104,7 @@ def correct_values(claims: Sequence[Claim]) -> None:
     for claim in [claim for claim in claims if claim.report.corrects]:
         report = claim.report
         for number in numbered.keys() & report.withdraws:
-            _withdraw(numbered[number], report)
+            _withdraw(numbered[number], claim)
         for earlier in (other for other in claims if other.report.rank < report.rank):
             if report.retracts_afterglow:
                 limits = tuple(point for point in earlier.report.points if point.is_limit)
@@ -114,13 +115,32 @@ def correct_values(claims: Sequence[Claim]) -> None:
             _deny(claims, claim)
 
 
-def _withdraw(cited: Claim, correction: Report) -> None:
+def _withdraw(cited: Claim, correction: Claim) -> None:
     """New magnitudes leave a redshift standing, and a false afterglow leaves the gamma rays."""
-    gives_magnitudes = any(not point.is_limit for point in correction.points)
-    if cited.report.points and (gives_magnitudes or cited.report.instrument):
-        cited.report = cited.report._replace(points=())
+    old, new = cited.report.points, correction.report.points
+    if wrong := correction.report.wrong_fields:
+        cited.values = {k: v for k, v in cited.values.items() if not _is_among(k, wrong)}
+    elif old and (any(not point.is_limit for point in new) or cited.report.instrument):
+        # One filter's slip spoils no other. Several point to a fault that they all share.
+        filters = {point.filter for point in new}
+        kept = (point for point in old if len(filters) == 1 and point.filter not in filters)
+        cited.report = cited.report._replace(points=tuple(kept))
+        correction.report = correction.report._replace(points=tuple(_timed(p, old) for p in new))
     else:
         cited.withdraw()
+
+
+def _is_among(name: str, fields: Sequence[str]) -> bool:
+    """Whether it is one of the fields, or an error or a mark of one, such as `t90_rough`."""
+    return name in fields or name.rpartition("_")[0] in fields
+
+
+def _timed(point: Point, replaced: Sequence[Point]) -> Point:
+    """A corrected magnitude that states no time has that of the one point that it replaces."""
+    same = [other for other in replaced if other.filter == point.filter]
+    if len(same) == 1 and isnan(point.time) and isnan(point.mjd):
+        return point._replace(time=same[0].time, mjd=same[0].mjd)
+    return point
 
 
 def _deny(claims: Sequence[Claim], denial: Claim) -> None:

@@ -46,6 +46,16 @@ def aliases() -> dict[str, str]:
     return usual
 
 
+@cache
+def _first_of_their_day() -> frozenset[str]:
+    return frozenset(_shipped("names.json", "dates_that_mean_a"))
+
+
+def lettered_name(name: str) -> list[str]:
+    """`GRB 050416A` for `GRB 050416`, if the circulars of that day used both for one burst."""
+    return [f"{name}A"] if name[-1:].isdigit() and bare_name(name) in _first_of_their_day() else []
+
+
 class KnownBursts:
     """The listed bursts, and a model's training bursts, whose redshifts come first."""
 

@@ -30,6 +30,7 @@ class Report(NamedTuple):
     """How many of its row's points are the message's own. Any after them are a table's."""
     corrects_redshift: bool = False
     withdraws: tuple[float, ...] = ()
+    wrong_fields: tuple[str, ...] = ()
     retracts_afterglow: bool = False
     is_not_grb: bool = False
     wrong_name: str = ""

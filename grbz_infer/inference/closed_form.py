@@ -7,6 +7,7 @@ the base itself, and every p(z) is smooth and positive for all z > 0.
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import exp
 from typing import Any
 
 import numpy as np
@@ -47,10 +48,11 @@ class Base:
 
     def redshift(self, log_odds: Each) -> Each:
         """The inverse of t(z)."""
-        if isinstance(log_odds, float):
-            return np.exp(np.interp(log_odds, self._knots, self._log_z))
-        # The knots are even, so many values need no search, which is five times slower.
+        # The knots are even, so there is no need of a search, which is five times slower.
         position = (log_odds + MAX_LOG_ODDS) * ((len(self.table) - 1) / (2 * MAX_LOG_ODDS))
+        if isinstance(position, float) and 0 <= position < len(self._steps):
+            whole = int(position)
+            return exp(self.table.item(whole) + (position - whole) * self._steps.item(whole))
         knot = np.fmin(np.fmax(position, 0), len(self.table) - 2).astype(np.intp)
         return np.exp(self.table.take(knot) + (position - knot) * self._steps.take(knot))
 

@@ -1,6 +1,7 @@
 """The random number behind `z_draw`: fixed by the burst and the seed, and by nothing else."""
 
 from array import array
+from functools import lru_cache
 from math import nan
 
 import numpy as np
@@ -25,13 +26,19 @@ def _mix(state: Each) -> Each:
     return state ^ (state >> 31)
 
 
+@lru_cache(maxsize=16)
+def _seeded(seed: int) -> int:
+    return int(_mix((seed + _GOLDEN_RATIO) & _WORD))
+
+
 def uniform_draw(names: Each, values: Values, seed: int) -> Each:
     """A number between 0 and 1 for each burst."""
-    keys = [or_else(values.get(field, nan), 0.0) for field in _KEY_FIELDS]
+    keys: list[Each] = [
+        or_else(values[field], 0.0) if field in values else 0.0 for field in _KEY_FIELDS
+    ]
     # A burst without a name has only its spectrum besides. Zeros add nothing to the others.
-    is_unnamed = names == ""
-    shape = (where(is_unnamed, or_else(values.get(field, nan), 0.0), 0.0) for field in SPECTRUM)
-    keys += shape if any_of(is_unnamed) else ()
+    if any_of(is_unnamed := names == ""):
+        keys += (where(is_unnamed, or_else(values.get(field, nan), 0.0), 0.0) for field in SPECTRUM)
     state: Each
     if isinstance(names, str):
         state = name_key(names)
@@ -39,9 +46,9 @@ def uniform_draw(names: Each, values: Values, seed: int) -> Each:
     else:
         state = name_keys(names)
         keys = [np.asarray(key, np.float32).view(np.uint32).astype(np.uint64) for key in keys]
-    state = _mix(state ^ _mix((seed + _GOLDEN_RATIO) & _WORD))
+    state = _mix(state ^ _seeded(seed))
     for bits in keys[: len(_KEY_FIELDS)]:
         state = (state * _GOLDEN_RATIO + bits) & _WORD
-    for bits, factor in zip(keys[len(_KEY_FIELDS) :], _SHAPE_FACTORS, strict=False):
-        state = (state + bits * factor) & _WORD
+    for index, bits in enumerate(keys[len(_KEY_FIELDS) :]):
+        state = (state + bits * _SHAPE_FACTORS[index]) & _WORD
     return ((_mix(state) >> 12) + 0.5) / (1 << 52)

@@ -18,6 +18,7 @@ MERGER = Fault("merger", "it is a known merger, and the models know only collaps
 NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6")
 _PHOTOMETRY = ("points", *AFTERGLOW)
 _COLUMN_AND_LIMITS = ("nh_excess", *LIMITS)
+_ALL_OTHERS = frozenset((*_PHOTOMETRY, *_COLUMN_AND_LIMITS, "announced"))
 
 
 class Scored(NamedTuple):
@@ -43,6 +44,8 @@ def has_photometry(values: Values, intake: Intake) -> Each:
 
 def has_other_evidence(values: Values, intake: Intake) -> Each:
     """Whether there is more to a burst's p(z) than the stack's."""
+    if _ALL_OTHERS.isdisjoint(values):
+        return False
     return (
         has_any(values, _COLUMN_AND_LIMITS)
         | has_photometry(values, intake)

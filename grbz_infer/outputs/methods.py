@@ -16,26 +16,30 @@ from grbz_infer.version import __version__
 
 _REFERENCES = {
     "Aldowma & Razzaque 2024": "MNRAS 529, 2676, arXiv:2401.11005. The stack",
-    "von Kienlin et al. 2020": "The Fermi-GBM burst catalogue",
-    "Poolakkil et al. 2021": "The Fermi-GBM spectral catalogue",
-    "Tsvetkova et al. 2017": "VizieR J/ApJ/850/161. Konus-Wind bursts with redshifts, part I",
-    "Tsvetkova et al. 2021": "VizieR J/ApJ/908/83. Konus-Wind bursts with redshifts, part II",
-    "Lien et al. 2016": "The Swift-BAT catalogue and its list of redshifts",
+    "von Kienlin et al. 2020": "ApJ 893, 46. The Fermi-GBM burst catalogue",
+    "Poolakkil et al. 2021": "ApJ 913, 60. The Fermi-GBM spectral catalogue",
+    "Tsvetkova et al. 2017": "ApJ 850, 161. Konus-Wind bursts with redshifts, part I",
+    "Tsvetkova et al. 2021": "ApJ 908, 83. Konus-Wind bursts with redshifts, part II",
+    "Lien et al. 2016": "ApJ 829, 7. The Swift-BAT catalogue and its list of redshifts",
     "the Swift GRB table": "https://swift.gsfc.nasa.gov/archive/grb_table/",
     "J. Greiner's table": "https://www.mpe.mpg.de/~jcg/grbgen.html",
     "GRBweb": "P. Coppin. Burst names and times",
     "the GCN Circulars": "https://gcn.nasa.gov/circulars",
-    "Perley et al. 2016": "The SHOALS sample, which redshifts were checked against",
-    "Dainotti et al. 2024": "The grbLC catalogue of afterglow photometry",
-    "Inoue et al. 2014": "Absorption by the intergalactic medium",
-    "Schlegel et al. 1998": "The map of Galactic reddening",
-    "Schlafly & Finkbeiner 2011": "The calibration of the map of Galactic reddening",
-    "Grupe et al. 2007": "The X-ray absorbing column as a bound on the redshift",
-    "Bloom et al. 2001": "The k-correction",
-    "Amati et al. 2002": "The relation of Epeak and Eiso",
-    "Yonetoku et al. 2004": "The relation of Epeak and Liso",
-    "D'Agostini 2005": "Fitting a line with errors on both axes and extrinsic scatter",
-    "Hodges 1958": "The two-sample Kolmogorov-Smirnov test",
+    "Perley et al. 2016": "ApJ 817, 7. The SHOALS sample, which redshifts were checked against",
+    "Dainotti et al. 2024": "MNRAS 533, 4023. The grbLC catalogue of afterglow photometry",
+    "Inoue et al. 2014": "MNRAS 442, 1805. Absorption by the intergalactic medium",
+    "Schlegel et al. 1998": "ApJ 500, 525. The map of Galactic reddening",
+    "Schlafly & Finkbeiner 2011": "ApJ 737, 103. The calibration of that map",
+    "Grupe et al. 2007": "AJ 133, 2216. The X-ray absorbing column as a bound on the redshift",
+    "Bloom et al. 2001": "AJ 121, 2879. The k-correction",
+    "Amati et al. 2002": "A&A 390, 81. The relation of Epeak and Eiso",
+    "Yonetoku et al. 2004": "ApJ 609, 935. The relation of Epeak and Liso",
+    "D'Agostini 2005": "arXiv:physics/0511182. Fitting a line with extrinsic scatter",
+    "Hodges 1958": "Arkiv for Matematik 3, 469. The two-sample Kolmogorov-Smirnov test",
+    "Rubin 1987": "Multiple Imputation for Nonresponse in Surveys, Wiley",
+    "Efron & Petrosian 1992": "ApJ 399, 345. A test of independence for truncated data",
+    "Lynden-Bell 1971": "MNRAS 155, 95. The luminosity function of a flux-limited sample",
+    "Madau & Dickinson 2014": "ARA&A 52, 415. The cosmic star-formation history",
 }
 """By the words that cite each. The list holds those that the paragraph has."""
 
@@ -69,7 +73,12 @@ def _model(manifest: Manifest) -> str:
 
 
 def _scoring(results: Results) -> Iterator[str]:
-    yield f"Redshift distributions p(z) were estimated with grbz-infer {__version__}."
+    done = (
+        "Redshift distributions p(z) were estimated"
+        if results.ok.any()
+        else "The bursts were analysed"
+    )
+    yield f"{done} with grbz-infer {__version__}."
     teams = [
         each.title for bit, each in enumerate(INSTRUMENTS) if results.has_evidence(1 << bit).any()
     ]
@@ -113,17 +122,18 @@ def _population(found: Population) -> Iterator[str]:
     if drawn := found.imputed.n - found.measured.n:
         yield (
             f"Missing redshifts ({drawn:,}) were imputed {len(found.redshifts)} times from p(z), "
-            "each time with a new draw of the model's own uncertainty, and the bands follow "
-            "Rubin's rules."
+            "each time with a new draw of the model's own uncertainty, and combined by the rules "
+            "of Rubin 1987."
         )
     if found.imputed.luminosities and (sample := found.sample):
-        evolution = "was found by Efron and Petrosian's test"
+        evolution = "was found by the test of Efron & Petrosian 1992"
         if found.evolution is not None:
             evolution = f"was assumed, with k = {found.evolution:g}"
         yield (
             f"Above a peak flux of {sample.limit:g} {sample.unit}, the luminosity evolution "
             f"(1+z)^k {evolution}, and the luminosity function and comoving rate follow by "
-            "Lynden-Bell's method. The star-formation history is Madau and Dickinson's fit."
+            "the method of Lynden-Bell 1971. The star-formation history is the fit of "
+            "Madau & Dickinson 2014."
         )
 
 
@@ -139,7 +149,10 @@ def _analyses(frame: RestFrame, done: Sequence[object]) -> Iterator[str]:
         null = ", and on pseudo-redshifts stands beside one with p(z) shuffled among the bursts"
         has_null = any(fit.null for fit in fits)
         yield f"A fit of {relations} follows D'Agostini 2005{null * has_null}."
-    if fits or any(found.imputed.luminosities for found in populations):
+    if any(fit.quoted for fit in fits):
+        yield "Bursts without a spectrum and a brightness keep their table's own Eiso or Liso."
+    computes = any(fit.quoted < len(fit.points.x) for fit in fits)
+    if computes or any(found.imputed.luminosities for found in populations):
         band = "are in the measured band"
         if frame.band:
             band = "are k-corrected to {:g}-{:g} keV (Bloom et al. 2001)".format(*frame.band)

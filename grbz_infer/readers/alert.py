@@ -68,6 +68,8 @@ class Alert(NamedTuple):
     """Its redshift or limits replace those reported before."""
     withdraws: tuple[float, ...] = ()
     """The circulars that it retracts or corrects, whose values no longer count."""
+    wrong_fields: tuple[str, ...] = ()
+    """If it corrects only some of their gamma-ray fields, those."""
     is_not_grb: bool = False
     """It says that the event of this name, or of these aliases, is not a GRB."""
     wrong_name: str = ""

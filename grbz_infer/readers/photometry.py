@@ -23,7 +23,7 @@ from grbz_infer.readers.tables.headers import parse_header, squeeze
 from grbz_infer.readers.tables.meaning import Meaning, describe, match_fields
 from grbz_infer.readers.tables.places import read_places
 from grbz_infer.readers.tables.reading import read_names
-from grbz_infer.readers.tables.table import RawColumn, RawTable
+from grbz_infer.readers.tables.table import TIME_LIKE, RawColumn, RawTable
 
 _SPELLINGS = {
     "filter": ("band", "filt", "passband", "bandpass"),
@@ -34,6 +34,7 @@ _SPELLINGS = {
     "mag_limit": ("limit", "limmag", "limitingmag", "upperlimit", "ul", "islimit"),
     "time": ("t", "dt", "tt0", "tmid", "midtime", "timesincetrigger", "timesinceburst"),
     "mjd": ("mjdobs",),
+    "detected": ("detection", "isdetection", "isdetected", "det"),
     "system": ("magsys", "magsystem", "zpsys"),
     "ebv": (),
 }
@@ -51,8 +52,11 @@ _ANGSTROM_IN = {
     "micron": 1e4,
 }
 _UNITS = {"time": _SECONDS_IN, "wavelength": _ANGSTROM_IN, "width": _ANGSTROM_IN}
-_IS_LIMIT = {"1": True, "true": True, "yes": True, "y": True, ">": True}
-_IS_LIMIT |= dict.fromkeys(("0", "false", "no", "n", "", "="), False)
+_YES_OR_NO = {"1": True, "true": True, "yes": True, "y": True, ">": True}
+_YES_OR_NO |= dict.fromkeys(("0", "false", "no", "n", "", "="), False)
+_SAYS_LIMIT = re.compile(r"(?i)u\.?l\.?|(?:upper[ _-]?)?lim(?:it)?|upper|non[ _-]?det\w*|[<>]")
+_UNITS_AS_NAMES = ("days", "hours", "minutes", "seconds")
+_MJDS = (50_000, 70_000)
 _NOT_MEASURED = 99.0
 _TYPED = re.compile(
     r"(?P<filter>[^=>]+?) ?(?:=|(?=>))(?P<mag>.+?)(?:[ ,:]*\(?(?P<system>AB|Vega)\)?)?"
@@ -75,6 +79,8 @@ class Points(NamedTuple):
 def _meaning(column: RawColumn) -> Meaning:
     """The column in photometry's own terms, in which `l_mag` is a kind of `mag_limit`."""
     meaning = describe(column, next(iter(column.chosen), ""), _COLUMN_OF)
+    if not meaning.field and column.header.lower() in _UNITS_AS_NAMES:
+        meaning.field, meaning.units = "time", [column.header]
     if meaning.role == "marks":
         meaning.field += "_limit"
     if meaning.field not in _SPELLINGS:
@@ -88,7 +94,7 @@ FIELDS = frozenset(_SPELLINGS)
 
 def knows(header: str) -> bool:
     """Whether a table of photometry may have this column."""
-    return parse_header(header).stem in _COLUMN_OF
+    return parse_header(header).stem in _COLUMN_OF or header.lower() in _UNITS_AS_NAMES
 
 
 def is_photometry(table: RawTable) -> bool:
@@ -152,6 +158,8 @@ class _Columns:
         self._mark = find_decimal_mark(
             [c for n, c in self.found.items() if n not in ("filter", "system")]
         )
+        read = set(map(id, self.found.values()))
+        self.others = [c for c in table.columns if id(c) not in read and not c.chosen]
 
     def texts(self, name: str) -> list[str]:
         return self.found[name].texts() if name in self.found else [""] * self.rows
@@ -177,6 +185,38 @@ class _Columns:
         ) if errors is None else errors
 
 
+def _marked_as_limits(columns: _Columns) -> Mask:
+    """By `detected` = no, or by a word such as `UL` in any other column."""
+    marks = [text.lower() for text in columns.texts("detected")]
+    if unknown := set(marks) - _YES_OR_NO.keys():
+        raise InputError(f"detected must be yes or no, or 1 or 0, not {min(unknown)[:40]!r}")
+    is_limit = np.array([bool(mark) and not _YES_OR_NO[mark] for mark in marks], bool)
+    for texts in filter(None, (column.texts() for column in columns.others)):
+        is_limit |= np.isin(texts, list(filter(_SAYS_LIMIT.fullmatch, set(texts))))
+    return is_limit
+
+
+def _refuse_unread_times(columns: _Columns, time: Floats, used: Sequence[RawColumn]) -> None:
+    """Without its times, an afterglow's fading would pass for its colour."""
+    if columns.found.keys().isdisjoint(("time", "mjd")):
+        for column in (c for c in columns.others if not any(c is each for each in used)):
+            header = column.header
+            if TIME_LIKE.search(header) and len(set(column.texts())) > 1:
+                raise InputError(
+                    f"column {header!r} may hold the points' times. If they are since the trigger, "
+                    f"give the unit, as in --column 'time={header} (d)'; for MJDs, add --column "
+                    f"'mjd={header}'; or else --column 'ignore={header}'"
+                )
+    elif "time" in columns.found and not columns.meanings["time"].units:
+        known, meaning = time[given(time)], columns.meanings["time"]
+        is_in_range = len(known) and _MJDS[0] < known.min() and known.max() < _MJDS[1]
+        if is_in_range and 0 < np.ptp(known) < 30 and (known % 1).any():
+            raise InputError(
+                f"column {meaning.column.header!r} seems to hold MJDs: add "
+                f"{meaning.option(field='mjd')}, or for seconds {meaning.option('s')}"
+            )
+
+
 def _magnitudes(columns: _Columns) -> tuple[Floats, Floats, Mask]:
     """Each row's magnitude, error, and whether it is a limit. A detection outranks its depth."""
     texts = [plain(text) for text in columns.texts("mag")]
@@ -184,12 +224,13 @@ def _magnitudes(columns: _Columns) -> tuple[Floats, Floats, Mask]:
     mag, inline = columns.numbers("mag", [text.lstrip(">≥= ") for text in texts])
     mag[mag == _NOT_MEASURED] = nan
     marks = [text.lower() for text in columns.texts("mag_limit")]
-    if _IS_LIMIT.keys() >= set(marks):
-        is_limit |= np.array([_IS_LIMIT[mark] for mark in marks], bool)
+    if _YES_OR_NO.keys() >= set(marks):
+        is_limit |= np.array([_YES_OR_NO[mark] for mark in marks], bool)
     else:
         limit = columns.numbers("mag_limit", [mark.lstrip(">≥= ") for mark in marks])[0]
         is_limit |= np.isnan(mag)
         mag = or_else(mag, limit)
+    is_limit |= _marked_as_limits(columns)
     error = np.where(is_limit | np.isnan(mag), nan, or_else(columns.numbers("mag_err")[0], inline))
     if (error == 0).any() and (error > 0).any():
         raise InputError(
@@ -241,6 +282,7 @@ def read_points(table: RawTable) -> Points:
     wavelength, width, time, mjd, ebv = (
         columns.numbers(name)[0][rows] for name in ("wavelength", "width", "time", "mjd", "ebv")
     )
+    _refuse_unread_times(columns, time, list(others.values()))
     filters, vega = _filters(columns, columns.numbers("wavelength")[0], rows)
     is_own = np.equal(filters, "")
     photometry = Photometry.of(

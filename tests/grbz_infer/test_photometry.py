@@ -236,3 +236,8 @@ def test_a_time_that_may_be_thousands_is_refused_among_mixed_decimal_marks(estim
     (path := tmp_path / "a.csv").write_text("filter;mag;mag_err;time\nr;20.15;0,1;3.600\n")
     with pytest.raises(grbz.InputError, match="number of thousands"):
         estimator.predict_table(path)
+
+
+def test_a_lone_infrared_detection_gets_about_the_prior(estimator):
+    one = estimator.predict(photometry=["J=19+-0.1 AB"])
+    assert one.z_est == pytest.approx(grbz.Estimator("swift").prior.median(), rel=0.1)

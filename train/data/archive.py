@@ -23,6 +23,11 @@ class Circular(NamedTuple):
     body: str
 
 
+def grb_names(subject: str) -> set[str]:
+    """The bare GCN names in a subject, as they are written: with or without a letter."""
+    return {name.upper() for name in _GRB.findall(subject)}
+
+
 def read_circulars(path: Path) -> list[Circular]:
     """Every circular in the archive, in either form."""
     records = read_archive(path)
@@ -39,7 +44,7 @@ class Archive:
         self.by_name: dict[str, list[Circular]] = defaultdict(list)
         self._aliases: dict[str, set[str]] = defaultdict(set)
         for circular in circulars:
-            keys = {gcn_key(name.upper()) for name in _GRB.findall(circular.subject)}
+            keys = set(map(gcn_key, grb_names(circular.subject)))
             transients = {f"EP{name.lower()}" for name in _EINSTEIN_PROBE.findall(circular.subject)}
             for name in keys | transients:
                 self.by_name[name].append(circular)

@@ -29,12 +29,20 @@ class Extrapolation:
     def __call__(self, beyond: Any) -> tuple[Any, Any, Any]:
         """The location's shift, the scale's growth, and the total distance beyond the range."""
         is_brightness = np.isin(self.names, BRIGHTNESS)
+        # A steep beta is ordinary, however steep.
+        counts = np.array([not name.endswith("beta") for name in self.names])
+
+        def total(distances: Any, weights: Any) -> Any:
+            return tf.matmul(np.array([counts * weights], np.float32), distances)
+
         slopes = np.where(is_brightness, np.minimum(self.slopes, -_LEAST_DIMMING), self.slopes)
-        straight = tf.reshape(tf.matmul(beyond, slopes.astype(np.float32)[:, None]), [-1])
-        shift = straight / (1 + tf.maximum(straight / _MOST_OUTWARD, straight / -_MOST_INWARD))
-        counted = np.column_stack([np.ones(len(slopes)), _WIDENING_BY_OTHERS * ~is_brightness])
-        excess, doubt = tf.unstack(
-            tf.transpose(tf.matmul(tf.abs(beyond), counted.astype(np.float32)))
-        )
-        widening = tf.maximum(shift * _WIDENING_OUTWARD, shift * -_WIDENING_INWARD)
-        return shift, widening + doubt / (1 + doubt / _MOST_WIDENING), excess
+        straight, distances = total(beyond, slopes), tf.abs(beyond)
+        shift = straight / (1 + _size(straight, 1 / _MOST_OUTWARD, 1 / _MOST_INWARD))
+        doubt = total(distances, _WIDENING_BY_OTHERS * ~is_brightness)
+        widening = _size(shift, _WIDENING_OUTWARD, _WIDENING_INWARD)
+        return shift, widening + doubt / (1 + doubt / _MOST_WIDENING), total(distances, 1)
+
+
+def _size(shift: Any, if_outward: float, if_inward: float) -> Any:
+    """The absolute value, weighted by its direction."""
+    return tf.nn.leaky_relu(shift * if_outward, -if_inward / if_outward)

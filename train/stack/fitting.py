@@ -16,7 +16,7 @@ from sklearn.linear_model import Ridge
 from grbz_infer.bursts.fields import BRIGHTNESS
 from grbz_infer.inference.closed_form import MAX_LOG_ODDS, Base, ClosedForm
 from grbz_infer.inference.distribution import Distribution
-from grbz_infer.inference.model import QUANTILES, THRESHOLDS
+from grbz_infer.inference.model import PARAMETERS, QUANTILES, THRESHOLDS
 from grbz_infer.physics.elementwise import Floats, Indices, Mask
 from train.stack.base_distribution import KNOTS, fit_base
 from train.stack.dataset import Dataset
@@ -34,7 +34,7 @@ from train.stack.transforms import Scaling, Singles, in_double
 
 MEAN_MISS_OF_LOGISTIC = 2 * np.log(2)
 """E|x| of the standard logistic distribution."""
-CONTEXT_ROWS = 3
+CONTEXT = ("trend", "widening", "excess")
 _AMPLE_BURSTS = 350  # with fewer, more of what a forest finds is noise, and shows as steps in p(z)
 
 
@@ -51,28 +51,36 @@ class Stack:
     forests: list[RandomForestRegressor]
     base: Base
 
-    def front(self, inputs: Any) -> tuple[Any, Any]:
-        """The forests' features, and the context that `head` needs, with a column a burst."""
+    def front(self, inputs: Any) -> tuple[Any, ...]:
+        """The forests' features, and then the `CONTEXT` that `head` needs, each as one row.
+
+        For one burst, onnxruntime's time goes by the number of operations, so they are kept few.
+        """
         features, number_given, beyond = self.scaling(inputs)
         outputs = side_by_side(self.layers, features)
         members, (slope, intercept) = len(self.layers[0]), self.trend
         shares = np.full((members, 1), slope / members, np.float32)
-        trend = tf.reshape(tf.matmul(outputs, shares), [-1]) + intercept
-        trend = tf.minimum(tf.maximum(trend, self.trend_range[0]), self.trend_range[1])
+        trend = tf.reshape(tf.matmul(outputs, shares), [1, -1]) + intercept
         shift, widening, excess = self.extrapolation(beyond)
-        return tf.concat([outputs, number_given], 1), tf.stack([trend + shift, widening, excess])
+        trend = tf.clip_by_value(trend, *self.trend_range) + shift
+        return tf.concat([outputs, number_given], 1), trend, widening, excess
 
-    def head(self, correction: Any, mean_miss: Any, context: Any) -> tuple[Any, Any]:
+    def head(
+        self, correction: Any, mean_miss: Any, trend: Any, widening: Any, excess: Any
+    ) -> tuple[Any, Any]:
         """The graph's `estimates` and `parameters`, from the two forests' answers."""
-        trend, widening, excess = tf.unstack(context, CONTEXT_ROWS)
-        correction, mean_miss = tf.reshape(correction, [-1]), tf.reshape(mean_miss, [-1])
+        correction, mean_miss = tf.reshape(correction, [1, -1]), tf.reshape(mean_miss, [1, -1])
         location = trend + correction
         scale = mean_miss * np.float32(1 / MEAN_MISS_OF_LOGISTIC) + widening
+        base = excess - excess  # the format allows several
+        parameters = tf.concat([location, scale, base, excess], 0)
 
-        levels = np.array(list(QUANTILES.values()))[:, None]
-        log_odds = location + scale * np.log(levels / (1 - levels)).astype(np.float32)
-        position = (log_odds + MAX_LOG_ODDS) * ((KNOTS - 1) / (2 * MAX_LOG_ODDS))
-        position = tf.minimum(tf.maximum(position, 0.0), KNOTS - 1.001)
+        # Each quantile's place among the knots is linear in the location and the scale.
+        levels, per_knot = np.array(list(QUANTILES.values())), 2 * MAX_LOG_ODDS / (KNOTS - 1)
+        mixing = np.zeros((len(levels), len(PARAMETERS)), np.float32)
+        mixing[:, 0], mixing[:, 1] = 1 / per_knot, np.log(levels / (1 - levels)) / per_knot
+        position = tf.matmul(mixing, parameters) + KNOTS // 2
+        position = tf.clip_by_value(position, 0.0, KNOTS - 1.001)
         knot = tf.floor(position)
         index = tf.cast(knot, tf.int32)
         table = self.base.table.astype(np.float32)
@@ -80,16 +88,14 @@ class Stack:
         log_z = tf.gather(table, index) + (position - knot) * tf.gather(steps, index)
 
         cuts = self.base.log_odds(list(THRESHOLDS.values())).astype(np.float32)[:, None]
-        above = 1 / (1 + in_double(tf.exp, (cuts - location) / scale))
+        above = in_double(tf.sigmoid, (location - cuts) / scale)
         estimates = tf.concat([in_double(tf.exp, log_z), above], 0)
-        base = excess - excess  # the format allows several
-        return tf.transpose(estimates), tf.transpose(tf.stack([location, scale, base, excess]))
+        return tf.transpose(estimates), tf.transpose(parameters)
 
     def run(self, inputs: Singles) -> tuple[Singles, Singles]:
         """The whole stack, in TensorFlow and scikit-learn."""
-        features, context = self.front(tf.constant(inputs))
-        correction, mean_miss = run_forests(self.forests, features.numpy())
-        estimates, parameters = self.head(correction, mean_miss, context)
+        features, *context = self.front(tf.constant(inputs))
+        estimates, parameters = self.head(*run_forests(self.forests, features.numpy()), *context)
         return estimates.numpy(), parameters.numpy()
 
     def predict(self, inputs: Singles) -> Distribution:

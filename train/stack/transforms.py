@@ -38,7 +38,7 @@ def _encode(names: Sequence[str], inputs: Any) -> Any:
 
 
 class Scaled(NamedTuple):
-    """Tensors with a row for each burst."""
+    """Tensors with a row for each burst, but for `beyond`, which has a column."""
 
     features: Any
     """For the networks: standardised values (0 if missing), then 1 for each one given."""
@@ -84,10 +84,7 @@ class Scaling:
         encoded = _encode(self.names, columns)
         standard = (encoded - mean) * inverse_spread * is_given
         inside = tf.minimum(tf.maximum(standard, low), high)
-        # A steep beta is ordinary, however steep.
-        counted = np.array([[not name.endswith("beta")] for name in self.names], np.float32)
         features = tf.transpose(tf.concat([inside, is_given], axis=0))
         # A count is exact. Equal shares could differ by rounding, and a tree would split on that.
         number_given = tf.transpose(tf.reduce_sum(is_given, axis=0, keepdims=True))
-        beyond = tf.transpose((standard - inside) * counted)
-        return Scaled(features, number_given, beyond)
+        return Scaled(features, number_given, standard - inside)

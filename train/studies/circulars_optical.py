@@ -201,17 +201,12 @@ def _share(checks: Sequence[Check]) -> str:
     return f"{agreeing / len(checks):.1%} ({agreeing:,} of {len(checks):,})"
 
 
-def _table(rows: Mapping[str, tuple[list[Check], str]]) -> str:
+def _table(rows: Mapping[str, list[Check]]) -> str:
     return markdown_table(
-        [
-            "Odd circulars, no longer blind",
-            "All",
-            "Where the circular prints the table's value",
-            "Target",
-        ],
+        ["Odd circulars", "All", "Where the circular prints the table's value"],
         (
-            [label, _share(checks), _share(printed) if printed != checks else "", target]
-            for label, (checks, target) in rows.items()
+            [label, _share(checks), _share(printed) if printed != checks else ""]
+            for label, checks in rows.items()
             for printed in [[check for check in checks if check.is_printed]]
         ),
     )
@@ -225,18 +220,18 @@ def tables(data: Path, parity: int = ODD) -> dict[str, str]:
     uvot, ground = uvot_checks(files, archive, parity), ground_checks(files, circulars, parity)
     redshifts = redshift_checks(files, archive, parity)
     photometry_rows = {
-        "UVOT: right": (uvot["right"], "99.5%"),
-        "UVOT: found": (uvot["found"], "97%"),
-        "Ground: right": (ground["right"], "98%"),
-        "Ground: found": (ground["found"], "65%"),
-        "Ground: time right": (ground["time"], ""),
+        "UVOT: right": uvot["right"],
+        "UVOT: found": uvot["found"],
+        "Ground: right": ground["right"],
+        "Ground: found": ground["found"],
+        "Ground: time right": ground["time"],
     }
     redshift_rows = {
-        "Redshifts: right": (redshifts["right"], "99%"),
-        "Redshifts: found": (redshifts["found"], "90%"),
-        "Found, where the subject voices no doubt": (redshifts["firm"], ""),
-        "Limits that hold": (redshifts["limit"], ""),
-        "First mentions known as reports": (redshifts["report"], ""),
+        "Redshifts: right": redshifts["right"],
+        "Redshifts: found": redshifts["found"],
+        "Found, where the subject voices no doubt": redshifts["firm"],
+        "Limits that hold": redshifts["limit"],
+        "First mentions known as reports": redshifts["report"],
     }
     return {
         "photometry accuracy": _table(photometry_rows),

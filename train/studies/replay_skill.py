@@ -32,14 +32,6 @@ _DISCOVERERS = {
     SVOM: re.compile(r"SVOM.{0,10} (?:detection|trigger)|SVOM[ /-](?:GRM|ECLAIRs)", re.IGNORECASE),
     EINSTEIN_PROBE: re.compile(r"\bEP ?\d{6}|EP-WXT"),
 }
-_TARGETS = (
-    (FIRST_ALERT, "answered", "answered", 0.97),
-    (BEFORE_REPORT, "r", "r", 0.50),
-    (BEFORE_REPORT, "high_z_in_top_fifth", "z > 4 in the top 20%", 0.75),
-    ("48 hours", "r", "r", 0.62),
-    ("48 hours", "crps_skill", "CRPS skill", 0.30),
-)
-_COVERAGE = (0.86, 0.94)
 
 
 class Answers(NamedTuple):
@@ -117,19 +109,6 @@ def replay_tables(figures: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> dic
     counts = swift[FIRST_ALERT]
     title = f"Swift: {counts['n']} bursts, {counts['n_high_z']} at z > 4"
     skill = [[moment, *(_cell(f, name) for name in columns)] for moment, f in swift.items()]
-    targets = [
-        [
-            f"{moment}: {words}",
-            f"{goal:.2f}" if name in ("r", "crps_skill") else f"{goal:.0%}",
-            _verdict(swift[moment][name] >= goal),
-        ]
-        for moment, name, words, goal in _TARGETS
-    ]
-    low, high = _COVERAGE
-    is_calibrated = all(low <= swift[moment]["coverage90"] <= high for moment in _MOMENTS)
-    targets.append(
-        ["90% holds, at each time", f"{100 * low:.0f}-{high:.0%}", _verdict(is_calibrated)]
-    )
     others = [
         [
             f"{mission}: {moment[0].lower()}{moment[1:]}",
@@ -143,15 +122,10 @@ def replay_tables(figures: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> dic
     headers = ["Answered", "r", "CRPS skill", "z > 4 in the top 20%", "90% holds"]
     return {
         "replay": markdown_table([title, *headers], skill),
-        "replay targets": markdown_table(["Swift's bursts", "Target", "Result"], targets),
         "replay missions": markdown_table(
             ["", "Bursts", "Answered", "CRPS skill", "90% holds"], others
         ),
     }
-
-
-def _verdict(is_met: bool) -> str:
-    return "met" if is_met else "**missed**"
 
 
 def write_replay(data: Path, docs: Path, seed: int = 0) -> None:

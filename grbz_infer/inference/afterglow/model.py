@@ -23,7 +23,7 @@ from grbz_infer.inference.gridded import CENTRES
 from grbz_infer.manifests import SHIPPED
 from grbz_infer.physics.elementwise import Floats
 
-_NOTICEABLE = 0.01  # the probability that must move for photometry to count as evidence
+_NOTICEABLE = 0.01  # the probability that must move for limits alone to count as evidence
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Weighed:
     conflict: str
     """What disagrees, in words; empty if nothing does."""
     has_weight: bool
-    """Whether the photometry moved p(z) noticeably."""
+    """Whether it has a detection, or limits that moved p(z) noticeably."""
     kind: str
     """Its entry under `kinds` in the manifest's `validation`; empty if none is used."""
     explain: Callable[[], Explanation] = field(repr=False)
@@ -80,6 +80,7 @@ class AfterglowModel:
             )
             kind = kind_of(epoch)
         how = partial(explain, self.likelihood, photometry, reddening, epoch, before, after)
-        return Weighed(
-            after, conflict, bool(abs(after - before).sum() / 2 > _NOTICEABLE), kind, how
-        )
+        has_weight = (epoch and epoch.bands.detections) or abs(
+            after - before
+        ).sum() / 2 > _NOTICEABLE
+        return Weighed(after, conflict, bool(has_weight), kind, how)

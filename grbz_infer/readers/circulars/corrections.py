@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
+from grbz_infer.bursts.fields import PEAK_SPECTRUM, SPECTRUM
 from grbz_infer.bursts.names import named_day
+from grbz_infer.readers.circulars.afterglow.withdrawals import STILL_RIGHT
 from grbz_infer.readers.circulars.names import GRB_NAME, NAME, spell
 
 _CORRECTS = re.compile(r"correction|corrected|errat|retract")
@@ -21,7 +23,13 @@ _RIGHT_NAME = re.compile(
     rf"(?:[a-z/-]{{1,12}} ){{0,3}}?{GRB_NAME}"
 )
 _WRONG_NAME = re.compile(rf"(?:\bnot|instead of) {GRB_NAME}")
-_GAMMA_RAY_VALUES = re.compile(r"flux|fluence|t_?90|duration|e_?peak|index|trigger time")
+_GAMMA_RAY_VALUES = {
+    re.compile(r"t_?90|duration"): ("t90",),
+    re.compile(r"fluence"): ("fluence",),
+    re.compile(r"flux"): ("peak_flux", "peak_photon_flux"),
+    re.compile(r"e_?peak|\bep\b|index|alpha|beta|spectr"): (*SPECTRUM, *PEAK_SPECTRUM),
+    re.compile(r"trigger time"): ("trigger_time",),
+}
 _OTHER_VALUES = re.compile(r"\bmag|limit|photometr|filter|redshift|\btimes?\b|after the")
 _MOST_LATER = 300  # circulars; a wrong name is put right within days, so an older number is a typo
 
@@ -33,6 +41,7 @@ class Correction(NamedTuple):
     withdraws: tuple[float, ...] = ()
     wrong_name: str = ""
     misnamed: tuple[float, ...] = ()
+    wrong_fields: tuple[str, ...] = ()
 
 
 def find_correction(
@@ -58,8 +67,11 @@ def find_correction(
         cited = cited or _cited(faults, number)
         recent = tuple(each for each in cited if number is None or number - each < _MOST_LATER)
         return Correction(name, (), "".join(others), recent)
-    values = _GAMMA_RAY_VALUES if is_gamma_ray_team else _OTHER_VALUES
-    return Correction(name, cited if values.search(text) else ())
+    if is_gamma_ray_team:
+        named = (fields for words, fields in _GAMMA_RAY_VALUES.items() if words.search(text))
+        wrong_fields = tuple(field for fields in named for field in fields)
+        return Correction(name, cited if wrong_fields else (), wrong_fields=wrong_fields)
+    return Correction(name, cited if _OTHER_VALUES.search(STILL_RIGHT.sub("", text)) else ())
 
 
 def _cited(text: str, before: float | None) -> tuple[float, ...]:

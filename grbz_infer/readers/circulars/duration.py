@@ -48,6 +48,7 @@ _OF_THE_TRIGGER = re.compile(r"(?:trigger|image)s?['’]? (?:\(|of |(?:with|had|
 _IN_A_PAIR = re.compile(r"t_?50\)?(?:,| and|/) ?\(?$")
 _NEW_CLAUSE = re.compile(r"; |, (?:and|while|but) (?=the )")
 _LIGHT_CURVE = re.compile(r".{0,40}?(?:light ?curve|(?:burst|grb|event) (?:consists|shows))")
+_IS_FOLLOWED = re.compile(r"(?:this|the) (?:[a-z-]{1,12} ){0,3}pulse (?:is|was) followed by")
 _NEARBY = 200
 
 
@@ -115,5 +116,6 @@ def _is_of_a_part(sentence: Sentence, match: re.Match[str], is_t90: bool, is_tot
         is_formula = is_of_light_curve and "followed" not in after
         return bool(owner) and not (is_formula and owner and "cursor" not in owner["part"])
     if is_total:
-        return (bool(owner) and "followed" not in before) or "followed" in after
+        goes_on = "followed" in after or _IS_FOLLOWED.match(sentence.following)
+        return bool(goes_on or (owner and "followed" not in before))
     return bool(_SEVERAL_PARTS.search(f"{before} {after}")) or "followed" in sentence.following

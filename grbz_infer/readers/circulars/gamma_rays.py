@@ -3,7 +3,7 @@
 import re
 from math import inf
 
-from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, SPECTRUM
+from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, SHORT_T90, SPECTRUM
 from grbz_infer.readers.circulars.brightness import find_brightness
 from grbz_infer.readers.circulars.duration import find_duration
 from grbz_infer.readers.circulars.quantities import NUMBER, Quantity
@@ -31,7 +31,8 @@ def read_gamma_rays(sentences: list[Sentence], body: str, team: Team) -> dict[st
             # The factor's scatter exceeds any quoted error, which is therefore left out.
             found["t90"] = Quantity(duration.quantity.value * team.plain_duration.factor, None)
             marks["converted"] = 1.0
-            if team.plain_duration.is_rough:
+            # Nor may it overrule a measured T90 on long against short.
+            if team.plain_duration.is_rough or 1 < found["t90"].value <= SHORT_T90:
                 marks["t90_rough"] = 1.0
     found |= find_spectra(sentences, team)
     if (

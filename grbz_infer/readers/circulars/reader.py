@@ -3,6 +3,7 @@
 from math import nan
 
 from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, LIMITS
+from grbz_infer.bursts.known import lettered_name
 from grbz_infer.bursts.measurements import Fault
 from grbz_infer.readers.alert import Alert, skipped
 from grbz_infer.readers.circulars import names, places
@@ -41,7 +42,7 @@ def read_circular(
         return skipped(reason, name)
 
     team, authors = find_team(heading, text)
-    name, withdraws, wrong_name, misnamed = find_correction(
+    name, withdraws, wrong_name, misnamed, wrong_fields = find_correction(
         name, heading, sentences, number, team is not None
     )
     if team and (reason := names.why_not_a_detection(name, heading, text)):
@@ -60,10 +61,11 @@ def read_circular(
         name,
         values,
         instrument=team.instrument if team else "",
-        aliases=tuple(dict.fromkeys([*aliases, *triggers])),
+        aliases=tuple(dict.fromkeys([*aliases, *lettered_name(name), *triggers])),
         withdraws=withdraws,
         wrong_name=wrong_name,
         misnamed=misnamed,
+        wrong_fields=wrong_fields,
     )
     alert = _with_redshift(_with_afterglow(alert, subject, body), subject, body)
     return alert._replace(fault=_lack(alert, reason))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grbz_infer.bursts.fields import SAME_REDSHIFT
+from grbz_infer.readers.circulars.afterglow.remarks import rejects_its_source
 from grbz_infer.readers.circulars.afterglow.withdrawals import CORRECTION
 from grbz_infer.readers.circulars.text import split_sentences, tidy
 
@@ -102,7 +103,7 @@ _HEDGED_SUBJECT = re.compile(
     r"tentativ|possib|probable|putative|potential|nearby|close-?by|quasar|galaxies"
     r"|(?<!host )galaxy(?! redshift)"
     r"|\?|candidate (?:host|gal|red)"
-    r"|(?:host|galaxy) candidate"
+    r"|(?:host|galaxy) candidate|\b(?:wisea?|sdss|2masx) ?j\d"
 )
 _TENTATIVE = re.compile(r"(?:tentative(?:ly)? (?:\S{1,12} ){0,3}|provisional )redshift")
 _DOUBTFUL_SYSTEM = re.compile(r"(?:tentativ|possibl|marginal).{0,60}(?:system|absor)")
@@ -267,6 +268,8 @@ def _values(subject: str, text: str, mentions: list[_Mention]) -> dict[str, floa
     has_spectrum = _SPECTRUM.search(f"{subject} {text}")
     has_lines = (has_spectrum or "redshift" in subject) and _LINES.search(text)
     if _GIVES_NO_VALUE.search(subject) or not (has_spectrum or has_lines):
+        return {}
+    if rejects_its_source(text):
         return {}
     if _X_RAY_FIT.search(text) and not _OPTICAL_SPECTRUM.search(f"{subject} {text}"):
         return {}

@@ -152,6 +152,8 @@ def find_team(subject: str, body: str) -> tuple[Team | None, set[str]]:
         in_subject = {"eclairs", "grm"} if "eclairs" in body else {"grm"}
     # "Swift-XRT observations of the GBM burst" names both, and only the byline tells whose it is.
     authors = (in_subject & in_byline) or in_byline or in_subject
+    if "bat" in authors and authors <= _SWIFTS and "mask-weighted" in body:
+        authors = {"bat"}  # a joint analysis, whose other parts are scoped out
     if not in_byline and len(authors) > 1 and authors not in _JOINT:
         return None, set()
     if not authors and (voice := _OWN_VOICE.search(body)):

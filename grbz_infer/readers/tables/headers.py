@@ -17,6 +17,8 @@ FALLBACK_NAME_KEYS = ("triggername", "grbid", "id", "source", "object", "event")
 """Columns that name the burst when none is called so. In both, the likeliest comes first."""
 BAND_KEYS = ("band", "energyband", "eband", "energyrange", "erange", "range")
 """Columns that may give each row's band, as `15-150`."""
+INSTRUMENT_KEYS = ("instrument", "instr", "mission", "satellite", "detector")
+"""Failing those, columns that may name each row's instrument, and so its usual band."""
 INDIRECT = {"photon_index": "alpha", "e_folding": "epeak"}
 """Quantities from which a field follows."""
 FIELD_OF_KEY = {
@@ -70,6 +72,8 @@ _ERROR = re.compile(
     rf"(?:err|error|sigma)(.+?){_SIDE}?|(.+?){_SIDE}?(?:err|errors?|unc)(?:{_SIDE}|min|max|[lmpu12])?"
 )
 _REST_FRAME_NAME = re.compile(r"(ep|epk|epeak|t90)(?:i|z|rest|rf|int)")
+_REDSHIFTS_KIND = re.compile(r"(z|redshift)(?:type|kind|limit)")
+_AS_DIFFERENTIAL = re.compile(r"d(t90|alpha|beta|fluence|ep(?:k|eak)?[iz]?|[el]iso(?:49|5\d)?)")
 _GREEK = str.maketrans({"α": "alpha", "β": "beta"})
 
 
@@ -81,7 +85,7 @@ class Header(NamedTuple):
     stem: str
     """The key without the words that qualify it, or that say that it is an error."""
     role: str
-    """`value`, `error`, or `marks` for CDS's column of < and >."""
+    """`value`, `error`, or `marks` for a column of < and >, or of words for them."""
     facts: Facts
 
 
@@ -135,6 +139,10 @@ def parse_header(header: str, is_timed: bool = True) -> Header:
         and not _REST_FRAME_NAME.fullmatch(stem)
     ):
         stem, role = stem[1:], "marks" if header[0] == "l" else "error"
+    elif match := _REDSHIFTS_KIND.fullmatch(stem):
+        stem, role = match[1], "marks"
+    elif match := _AS_DIFFERENTIAL.fullmatch(stem):
+        stem, role = match[1], "error"
     if match := _REST_FRAME_NAME.fullmatch(stem):
         stem, facts = match[1], (*facts, ("frame", "rest"))
     if match := re.fullmatch(r"([el]p?iso)(49|5\d)", stem):

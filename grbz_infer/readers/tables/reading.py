@@ -26,7 +26,13 @@ from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import Each, Floats, given, or_else
 from grbz_infer.readers.limits import MAX_NAME_LENGTH
 from grbz_infer.readers.tables.cells import find_decimal_mark, limit_in, means_unknown, to_numbers
-from grbz_infer.readers.tables.headers import BAND_KEYS, INDIRECT, parse_header
+from grbz_infer.readers.tables.headers import (
+    BAND_KEYS,
+    INDIRECT,
+    INSTRUMENT_KEYS,
+    parse_header,
+    squeeze,
+)
 from grbz_infer.readers.tables.meaning import Meaning, match_fields
 from grbz_infer.readers.tables.places import read_places
 from grbz_infer.readers.tables.plausibility import check_plausible
@@ -37,17 +43,20 @@ FIT = "fit"
 """What a publisher says of a column of numbers that it reads itself."""
 
 _USUAL_BANDS = {"bat": BAT_BAND, "gbm": DEFAULT_BAND, "batse": (50.0, 300.0)}
+_CRAFTS = {"swift": "bat", "fermi": "gbm", "cgro": "batse"}
 # AB minus Vega, from Breeveld et al. 2011.
 _UVOT_AB = dict(zip(UVOT_FILTERS, (0.8, -0.01, -0.13, 1.02, 1.51, 1.69, 1.73), strict=True))
 _POWER_OF_1_PLUS_Z = {"t90": 1, "epeak": -1, "peak_epeak": -1, "e_iso": 0, "l_iso": 0}
 _HINTS = {
-    "t90": r"t.?90|duration",
+    "t90": r"t.?90|duration|^(?:grb.?)?(?:type|class)$",
     "fluence": r"fluence|^s$",
     "peak_photon_flux": r"flux",
     "alpha": r"alpha|index",
     "beta": r"beta",
     "epeak": r"^e.?p|peak.?e",
     "redshift": r"redshift|^z|z$",
+    "z_max": r"^(?:z|redshift).?(?:flag|qual)",
+    "l_iso": r"^l(?:um\w*)?\b.*erg",
     "emin": r"^e.?(?:min|1|lo)|range|^band$",
     "uvot_detected": r"uvot.*mag",
 }
@@ -88,6 +97,10 @@ class Reading:
         for each in [each for each in self._left if not each.field and "emin" not in self.values]:
             if parse_header(each.column.header).key in BAND_KEYS:
                 self._read_bands(each)
+        if not any(meaning.band or meaning.instrument for meaning in self.meanings.values()):
+            for each in self._left:
+                if "emin" not in self.values and squeeze(each.column.header) in INSTRUMENT_KEYS:
+                    self._read_instruments(each)
         for field, implied in self._implied.items():
             self.values[field] = (
                 or_else(self.values[field], implied) if field in self.values else implied
@@ -104,6 +117,22 @@ class Reading:
             is_odd = np.isnan(bands[:, 0]) & [any(map(str.isdigit, text)) for text in texts]
             self.bursts.faults.append((is_odd, unreadable("emin")))
             self._left = [each for each in self._left if each is not meaning]
+
+    def _read_instruments(self, meaning: Meaning) -> None:
+        """A column of instruments, for those whose usual band is known."""
+        texts, header = meaning.column.texts(), meaning.column.header
+        named = {t: dict(parse_header(_CRAFTS.get(t.lower(), t)).facts) for t in set(texts)}
+        usual = {t: _USUAL_BANDS.get(facts.get("instrument", "")) for t, facts in named.items()}
+        if any(usual.values()):
+            self.values["emin"], self.values["emax"] = np.array(
+                [usual[text] or (nan, nan) for text in texts]
+            ).T
+            self.used["emin"] = self.used["emax"] = [header]
+        if unknown := sorted(text for text in usual if text and not usual[text]):
+            self.notes.append(
+                f"{header!r} has {unknown[0][:40]!r}, whose band is not known and was taken as "
+                "10-1000 keV; add the columns emin and emax"
+            )
 
     @contextmanager
     def _collecting(self, field: str) -> Iterator[None]:
@@ -181,9 +210,8 @@ class Reading:
         texts = [] if bad is None else meaning.column.texts()
         odd = {} if bad is None else {row: texts[row] for row in np.flatnonzero(bad).tolist()}
         for marks in (each.column.texts() for each in meaning.companions if each.role == "marks"):
-            odd |= {
-                row: f"{mark}{values[row]:f}" for row, mark in enumerate(marks) if mark.strip("=~0")
-            }
+            signs = {mark: _sign(mark) for mark in set(marks)}
+            odd |= {row: f"{signs[m]}{values[row]:f}" for row, m in enumerate(marks) if signs[m]}
         limits: dict[str, Floats] = {}
         faulty = []
         for row, text in odd.items():
@@ -208,16 +236,8 @@ class Reading:
                 if meaning.frame == "rest" and _POWER_OF_1_PLUS_Z.get(field):
                     z = self._needed("redshift", field)
                     self._scale(field, (1 + z) ** _POWER_OF_1_PLUS_Z[field], "redshift")
-                elif (
-                    field == "epeak"
-                    and not meaning.frame
-                    and self.meanings.keys() & ISOTROPIC.keys()
-                    and self.values.keys().isdisjoint(BRIGHTNESS)
-                ):
-                    raise InputError(
-                        "stands beside Eiso or Liso, so give its frame: "
-                        f"{meaning.option('rest frame')}, or (observer frame)"
-                    )
+                elif field == "epeak" and not meaning.frame:
+                    self._question_frame(meaning)
         stated = {field: self.meanings[field] for field in BRIGHTNESS if field in self.meanings}
         usual = {
             f: _USUAL_BANDS[m.instrument]
@@ -246,6 +266,15 @@ class Reading:
             self.notes.append(
                 f"not used: {', '.join(map(repr, unused))}. --column FIELD=COLUMN reads a column"
             )
+
+    def _question_frame(self, epeak: Meaning) -> None:
+        """Beside Eiso or Liso, a published Epeak is as often in the rest frame as not."""
+        if not (energies := [self.meanings[f] for f in ISOTROPIC if f in self.meanings]):
+            return
+        remedy = f"give its frame: {epeak.option('rest frame')}, or (observer frame)"
+        if self.values.keys().isdisjoint(BRIGHTNESS) or any(m.column.chosen for m in energies):
+            raise InputError(f"stands beside Eiso or Liso, so {remedy}")
+        self.notes.append(f"{epeak.column.header!r} was taken as observed. To be sure, {remedy}")
 
     def _needed(self, other: str, field: str) -> Floats:
         if other not in self.values:
@@ -292,6 +321,15 @@ class Reading:
                     self.values[f"{field}_{name.removeprefix('peak_')}"] = np.full(
                         self.table.rows, own[index]
                     )
+
+
+def _sign(mark: str) -> str:
+    """`<` or `>` for a limit, nothing for a firm value, and else the mark, which casts doubt."""
+    if re.fullmatch(
+        r"(?i)[=~0]*|s|spec\w*|abs\w*|em\w*|host\w*|afterglow|firm|secure|measured", mark
+    ):
+        return ""
+    return re.sub(r"(?i)^(?:lower.*|ll)$", ">", re.sub(r"(?i)^(?:upper.*|ul)$", "<", mark))
 
 
 def _factor(meaning: Meaning, field: str) -> float:

@@ -16,6 +16,10 @@ from grbz_infer.readers.limits import check_shape
 
 NAME_LIKE = re.compile(r"name|grb|burst|source|object|event|id\b|^$", re.IGNORECASE)
 """A header over what may be bursts' names, which must stay text."""
+TIME_LIKE = re.compile(
+    r"(?i)(?<![a-z])(?:time|epoch|date|utc?|[hbm]?jd|phase|delay|delta_?t|t_?(?:obs|start)?)(?![a-z\d])"
+)
+_QUALIFIES_OTHERS = re.compile(r"(?i)flag|type|kind|class|note|remark|instr|mission|satel|detector")
 _MASK = ".mask"
 
 Cells: TypeAlias = NDArray[Any] | Sequence[Any]
@@ -96,7 +100,8 @@ class Interest:
     def wants(self, header: str) -> bool:
         """Whether the column's cells will be asked for."""
         name = header.removesuffix(_MASK)
-        return self.keep_all or self.knows(name) or bool(NAME_LIKE.search(name))
+        patterns = (NAME_LIKE, TIME_LIKE, _QUALIFIES_OTHERS)
+        return self.keep_all or self.knows(name) or any(p.search(name) for p in patterns)
 
 
 def cell_list(cells: Cells) -> Sequence[Any]:

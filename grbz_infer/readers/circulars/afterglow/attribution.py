@@ -87,6 +87,21 @@ _TABLE_OF_OTHERS = re.compile(
 """`the magnitudes of the host are:`, but not `the host may contribute:`."""
 
 
+_ARCHIVE = rf"(?:{_CATALOGUE}|archiv(?:al|e)|sloan digital|digiti[sz]ed sky)"
+_IN_AN_ARCHIVE = re.compile(rf"\b(?:in|on) (?:the |any )?(?:(?:deep|shallow)\w{{0,2}} )?{_ARCHIVE}")
+_OF_A_SEARCH = re.compile(
+    r"\bnew\b|uncatalog|other than|except|apart|besides|additional|\bour\b|\bwe\b|already"
+    r"|(?:source|object|star|candidate|transient|counterpart)s?,? (?:that |which |and )"
+    r"|(?:source|object)s?,? (?:not|absent)|brighter|compar|calibrat|based|relative|beyond"
+)
+
+
+def is_a_surveys_depth(before: str) -> bool:
+    """`it is not in Pan-STARRS, down to`, but not `we see nothing that is not in the DSS, to`."""
+    before = before[-_REACH:].lower()
+    return bool(_IN_AN_ARCHIVE.search(before)) and not _OF_A_SEARCH.search(before)
+
+
 def is_disowned(before: str, after: str = "") -> bool:
     """Whether the words around a magnitude give it to another object, a catalogue or other authors.
 

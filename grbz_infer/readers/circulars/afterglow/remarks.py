@@ -51,10 +51,12 @@ _SEVERAL = re.compile(
     r"candidates|(?:two|three|four|several) (?:\w{1,12} ){0,2}(?:sources|objects|transients)"
 )
 _REJECTION = re.compile(
-    r"conclude that (?:it|this|the)(?: \w{1,12}){0,2} is (?:\w{1,9} )?"
+    r"conclude that (?:(?:it|this|the)(?: \w{1,12}){0,2}|[a-z]{2,6} ?\d\w{3,9}) is (?:\w{1,9} )?"
     r"(?:unrelated|not (?:related|associated|the (?:\w{1,9} )?(?:afterglow|counterpart)))"
     r"|(?:thus|therefore|hence),? (?:it|this)(?: \w{1,12})? is not (?:an?|the) (?:\w{1,9} )?"
     r"(?:afterglow|counterpart|candidate)"
+    r"|(?:source|transient|candidate|object) is (?:\w{1,9} )?an? (?:\w{1,9} )?"
+    r"(?:(?:type|sn) ia\b|(?:agn|quasar),? (?:and is |and )?unrelated)"
 )
 """`we conclude that it is unrelated`, but not `we conclude that it is the afterglow`."""
 _POSITION = re.compile(r"r(?<!\wr)\.?a\.? ?(?:\(j?2000(?:\.0)?\))? ?[=:]")
@@ -133,7 +135,8 @@ def only_filter(text: str) -> str:
 
 def rejects_its_source(lower: str) -> bool:
     """Whether the authors conclude that what they measured is not the afterglow."""
-    return (" is not " in lower or "conclude" in lower) and bool(_REJECTION.search(lower))
+    clues = (" is not ", "conclude", " ia", "unrelated")
+    return any(clue in lower for clue in clues) and bool(_REJECTION.search(lower))
 
 
 def has_several_candidates(lower: str) -> bool:

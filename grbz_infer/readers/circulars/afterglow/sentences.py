@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import isnan, nan
 from typing import NamedTuple
 
-from grbz_infer.readers.circulars.afterglow.attribution import is_disowned
+from grbz_infer.readers.circulars.afterglow.attribution import is_a_surveys_depth, is_disowned
 from grbz_infer.readers.circulars.afterglow.notation import (
     BOTH_KINDS,
     COULD_HOLD_MAGNITUDE,
@@ -179,7 +179,8 @@ def _values(sentence: str, team: Team) -> list[_Value]:
             "~" in match[0] and _AFTER_A_FILTER.search(before[-9:])
         ):
             continue
-        if (is_limit := _is_limit(match, before, after, follows_limit)) is not None:
+        is_limit = _is_limit(match, before, after, follows_limit)
+        if is_limit is not None and not (is_limit and is_a_surveys_depth(before)):
             follows_limit = is_limit and not match["lim"] and ">" not in match[0]
             beside = match[0] + after[:25].partition(",")[0]
             sigma = stated_sigma(beside)

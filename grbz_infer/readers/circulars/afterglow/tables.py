@@ -185,6 +185,8 @@ def read_rows(
     has_levels = not any(map(SIGNIFICANCE.search, table.rows))
     headed = {team.filter_name(column.filter) for column in header.columns if column.filter}
     for row in table.rows:
+        if "saturat" in row.lower():  # its `<11.5` is no limit of the usual kind
+            continue
         if _OTHER_OBJECT.search(row):
             if _HEADS_OTHER_OBJECT.match(row):
                 return

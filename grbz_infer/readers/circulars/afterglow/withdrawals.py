@@ -13,6 +13,11 @@ class Withdrawal(NamedTuple):
 
 
 CORRECTION = re.compile(r"(?i)correct(?:ion|ed)|errat(?:um|a)|corrigendum|\btypo")
+STILL_RIGHT = re.compile(
+    r"(?:magnitudes?|photometry|limits?)(?: (?!not\b)[a-z\d#.]{1,9}){0,5}? "
+    r"(?:are|is|were|remains?) (?:correct|unchanged|unaffected|valid)\b"
+)
+"""`the magnitudes in GCN 101 are correct`, but not `the magnitudes are incorrect`."""
 _CANDIDATE = r"(?:candidate|afterglow|counterpart|transient|\bo[at]\b|source|object)"
 _RETRACTING_SUBJECT = re.compile(
     r"retract|withdraw|not (?:the|an?) (?:\w{1,9} )?(?:afterglow|counterpart|ot\b)"
@@ -56,7 +61,7 @@ def find_withdrawal(subject: str, lower: str, has_points: bool) -> Withdrawal:
     if is_retraction:
         numbers = numbers or _CITED_CANDIDATE.findall(lower)[:1]
     elif CORRECTION.search(subject) and (
-        has_points or (is_optical and _WRONG_MAGNITUDES.search(lower))
+        has_points or (is_optical and _WRONG_MAGNITUDES.search(STILL_RIGHT.sub("", lower)))
     ):
         numbers = numbers or ["".join(each) for each in _CITED_MISTAKE.findall(lower)[:1]]
     elif not _RETRACTING_SUBJECT.search(subject) or not is_optical:
