@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from export.folder import _sha256, _to_json
-from grbz_infer.errors import OutputError
+from export.folder import sha256, write_folder
 from grbz_infer.inference.afterglow.folder import FORMAT_VERSION, fitted_sha256
 from grbz_infer.inference.afterglow.trust import QUALITIES
 from grbz_infer.manifests import Manifest
-from grbz_infer.outputs.atomic import atomic_write
 from train.afterglow.build import Trained
 
 _LIBRARIES = ("numpy", "scipy", "astro-sedpy", "dust-extinction", "eazy", "gdpyc")
@@ -41,21 +39,12 @@ def export_afterglow(folder: Path, trained: Trained) -> Manifest:
         "filters": trained.tables.filters.tolist(),
         **fitted,
         "fitted_sha256": fitted_sha256(fitted),
-        "tables_sha256": _sha256(tables),
-        "source_sha256": {path.name: _sha256(path.read_bytes()) for path in trained.sources},
+        "tables_sha256": sha256(tables),
+        "source_sha256": {path.name: sha256(path.read_bytes()) for path in trained.sources},
         "libraries": {name: version(name) for name in _LIBRARIES},
         "seed": trained.seed,
         "validation": trained.validation,
         "training_bursts": trained.training_bursts,
     }
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot create {folder}: {error.strerror}") from error
-    with (
-        atomic_write(folder / "manifest.json", overwrite=True) as manifest_file,
-        atomic_write(folder / "tables.npz", overwrite=True) as tables_file,
-    ):
-        tables_file.write(tables)
-        manifest_file.write((_to_json(manifest) + "\n").encode())
+    write_folder(folder, manifest, "tables.npz", tables)
     return manifest

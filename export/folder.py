@@ -30,7 +30,7 @@ _INNERMOST = re.compile(
 )
 
 
-def _sha256(content: bytes) -> str:
+def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
@@ -62,6 +62,20 @@ def _to_json(manifest: Manifest) -> str:
     return _INNERMOST.sub(lambda m: m[1] + m[2] + re.sub(r"\n *", " ", m[3]).strip() + m[4], text)
 
 
+def write_folder(folder: Path, manifest: Manifest, name: str, content: bytes) -> None:
+    """Write a manifest, and the one file that it describes."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"cannot create {folder}: {error.strerror}") from error
+    with (
+        atomic_write(folder / "manifest.json", overwrite=True) as manifest_file,
+        atomic_write(folder / name, overwrite=True) as file,
+    ):
+        file.write(content)
+        manifest_file.write((_to_json(manifest) + "\n").encode())
+
+
 def export_model(
     folder: Path,
     stack: Stack,
@@ -82,9 +96,9 @@ def export_model(
         "requires": declaration.intake.requires,
         "band_kev": declaration.intake.band,
         "fit": declaration.intake.fit,
-        "graph_sha256": _sha256(graph),
+        "graph_sha256": sha256(graph),
         "parity": check_parity(graph, stack, checked_inputs),
-        "source_sha256": {path.name: _sha256(path.read_bytes()) for path in dataset.sample.sources},
+        "source_sha256": {path.name: sha256(path.read_bytes()) for path in dataset.sample.sources},
         "libraries": {name: import_module(name).__version__ for name in _LIBRARIES},
         "seed": seed,
         "recipe": asdict(recipe),
@@ -92,14 +106,5 @@ def export_model(
         "uncertainty": fit_uncertainty(stack, dataset).to_dict(),
         "training_bursts": _training_bursts(dataset),
     }
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot create {folder}: {error.strerror}") from error
-    with (
-        atomic_write(folder / "manifest.json", overwrite=True) as manifest_file,
-        atomic_write(folder / "model.onnx", overwrite=True) as graph_file,
-    ):
-        graph_file.write(graph)
-        manifest_file.write((_to_json(manifest) + "\n").encode())
+    write_folder(folder, manifest, "model.onnx", graph)
     return manifest

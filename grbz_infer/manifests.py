@@ -43,15 +43,21 @@ def damaged(folder: Path, cause: object) -> ModelError:
     return ModelError(f"the model in {folder} is damaged: {cause}. Reinstall or export it again")
 
 
+def load_manifest(folder: Path, version: int) -> Manifest:
+    """A folder's manifest, which must be of the given format version."""
+    manifest: Manifest = json.loads((folder / "manifest.json").read_bytes())
+    if manifest["format_version"] != version:
+        raise ModelError(
+            f"the model in {folder} has format version {manifest['format_version']}, and this "
+            f"grbz-infer reads version {version}: upgrade grbz-infer"
+        )
+    return manifest
+
+
 def read_manifest(folder: Path) -> Manifest:
     """A model's manifest, checked for what every reader of it relies on."""
     try:
-        manifest: Manifest = json.loads((folder / "manifest.json").read_bytes())
-        if manifest["format_version"] != FORMAT_VERSION:
-            raise ModelError(
-                f"the model in {folder} has format version {manifest['format_version']}, and this "
-                f"grbz-infer reads version {FORMAT_VERSION}: upgrade grbz-infer"
-            )
+        manifest = load_manifest(folder, FORMAT_VERSION)
         if lacking := _KEYS - manifest.keys():
             raise KeyError(min(lacking))
         for figure in _HEADLINE:

@@ -50,6 +50,13 @@ def crps(quantiles: Floats, z: Floats) -> Floats:
 
 def judge(predicted: Distribution, z: Floats, prior: Distribution, prior_z: Floats) -> Outcomes:
     """Score predictions beside their prior: `prior_z` are the redshifts that it was fitted to."""
+    return judge_beside(predicted, z, np.quantile(prior_z, LEVELS), prior.pdf(z))
+
+
+def judge_beside(
+    predicted: Distribution, z: Floats, prior_quantiles: Floats, prior_density: Floats
+) -> Outcomes:
+    """The same, given the prior's quantiles at `LEVELS` and its density at each z."""
     at_truth = z[:, None]
     return Outcomes(
         z=z,
@@ -57,9 +64,9 @@ def judge(predicted: Distribution, z: Floats, prior: Distribution, prior_z: Floa
         p_z_gt_4=predicted.sf(HIGH_Z),
         pit=predicted.cdf(at_truth)[:, 0],
         crps=crps(predicted.ppf(LEVELS), z),
-        prior_crps=crps(np.quantile(prior_z, LEVELS), z),
+        prior_crps=crps(prior_quantiles, z),
         log_score=np.log(np.maximum(predicted.pdf(at_truth)[:, 0], _LEAST_DENSITY)),
-        prior_log_score=np.log(prior.pdf(z)),
+        prior_log_score=np.log(prior_density),
     )
 
 

@@ -26,6 +26,7 @@ Values: TypeAlias = Mapping[str, Each]
 - `converted`: 1 where a value came from another convention.
 - `t90_rough` and `<brightness>_rough`: 1 where that value is a poor one, such as a guess by eye.
 - `announced`: 1 for a first alert, which gets the prior if it has too little for the stack.
+- `called_short`: 1 where a gamma-ray team's subject says that the burst is or may be short.
 - `quoted_redshift`: 1 where the redshift is a first report, which may have been superseded.
 - `conflict`: 1 where the measurements that were merged disagree.
 - `points`: the number of the row's photometric points.

@@ -180,7 +180,7 @@ def merge(rows: Measurements, burst: Indices) -> Measurements:
         merger = _Merger(rows, burst)
         conflict = _fill_gamma_rays(merger) | _fill_redshifts(merger)
     merger.merged.values["conflict"] = conflict.astype(np.float32)
-    for name in ("trigger_time", "ebv", "announced"):
+    for name in ("trigger_time", "ebv", "announced", "called_short"):
         merger.copy([name], merger.first_with(given(rows.column(name)) & merger.is_sound))
     merger.copy(
         ["nh_excess"], merger.latest_with(given(rows.column("nh_excess")) & merger.is_sound)

@@ -18,6 +18,7 @@ from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.results import json_number
 
 _MJD_ZERO = datetime(1858, 11, 17)
+_WARNINGS = ("ambiguous_class", "dark", "conflict", "two_peaks")
 _HEADER = f"{'Circular':>8} {'After':>8} {'z':>5} {'90%':^11} {'P(z>4)':>6}  What it gave"
 
 
@@ -71,7 +72,7 @@ def _line(step: Step) -> str:
     if result.status == "ok":
         interval = f"{result.z_lo90:5.2f}-{result.z_hi90:<5.2f}"
         estimate = f"{result.z_est:5.2f} {interval} {result.p_z_gt_4:6.0%}"
-    flags = [flag for flag in result.flags if flag in ("dark", "conflict", "two_peaks")]
+    flags = [flag for flag in result.flags if flag in _WARNINGS]
     gave = "; ".join(_gifts(step)) + f" [{', '.join(flags)}]" * bool(flags)
     return f"{'' if number is None else number:>8} {_delay(step.hours):>8} {estimate}  {gave}"
 

@@ -101,7 +101,8 @@ def score(
     z_draw, p_z_gt_6 = model.draw_and_tail(location, scale, base_index, quantile)
     z_measured = _measured(values, known.redshift)
     flags = by_stack * (flags + EXTRAPOLATED * (excess > 0))
-    flags |= ok * (IN_TRAINING * known.in_training + AMBIGUOUS_CLASS * known.is_classed_short)
+    may_be_short = known.is_classed_short | (values.get("called_short", nan) > 0)
+    flags |= ok * (IN_TRAINING * known.in_training + AMBIGUOUS_CLASS * may_be_short)
     flags |= CONFLICT * _conflicts(values, z_measured)
     numbers = [*estimates, z_draw, z_measured, p_z_gt_6]
     evidence = by_stack * gamma_ray_evidence(values) + PRIOR * (ok & _is_bare_alert(values))

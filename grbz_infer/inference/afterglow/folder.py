@@ -10,13 +10,12 @@ from zipfile import BadZipFile
 import numpy as np
 
 from grbz_infer.bursts.filters import FILTERS
-from grbz_infer.errors import ModelError
 from grbz_infer.inference.afterglow.absorption import Absorption
 from grbz_infer.inference.afterglow.parameters import Parameters
 from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.inference.afterglow.trust import QUALITIES, Trust
 from grbz_infer.inference.gridded import CENTRES
-from grbz_infer.manifests import Manifest, damaged
+from grbz_infer.manifests import Manifest, damaged, load_manifest
 from grbz_infer.physics.elementwise import Floats
 
 FORMAT_VERSION = 1
@@ -41,12 +40,7 @@ def fitted_sha256(manifest: Manifest) -> str:
 def read_folder(folder: Path) -> tuple[Manifest, Tables, Fitted]:
     """The folder's contents, checked against its hashes."""
     try:
-        manifest: Manifest = json.loads((folder / "manifest.json").read_bytes())
-        if manifest["format_version"] != FORMAT_VERSION:
-            raise ModelError(
-                f"the model in {folder} has format version {manifest['format_version']}, and this "
-                f"grbz-infer reads version {FORMAT_VERSION}: upgrade grbz-infer"
-            )
+        manifest = load_manifest(folder, FORMAT_VERSION)
         content = (folder / "tables.npz").read_bytes()
         if hashlib.sha256(content).hexdigest() != manifest["tables_sha256"]:
             raise ValueError("tables.npz does not match the hash in its manifest")

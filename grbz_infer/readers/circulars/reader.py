@@ -55,6 +55,8 @@ def read_circular(
         triggers += [trigger for trigger, fits in own.items() if fits]
         if len(own) > 1 and not any(own.values()):  # two numbers outvote a mistyped time
             values.pop("trigger_time", None)
+    if values and "short" in heading.replace("-", " ").split():
+        values["called_short"] = 1.0
     if name or team:  # XRT's team also reports on sources that are no bursts
         values |= find_excess_column(text)
     alert = Alert(

@@ -66,3 +66,11 @@ def test_a_converted_duration_near_two_seconds_gives_way_to_a_measured_t90(estim
     circulars = [("Konus-Wind detection", konus), ("Fermi GBM observation", GBM.format(6))]
     assert after(estimator, circulars[0]).status == "short"
     assert after(estimator, *circulars).status == "ok"
+
+
+@pytest.mark.parametrize(("kind", "is_flagged"), [("a", False), ("a possibly short", True)])
+def test_a_burst_that_its_first_alert_calls_short_stays_flagged(estimator, kind, is_flagged):
+    alert = "At 03:00:01 UT, the Swift Burst Alert Telescope (BAT) triggered and located it."
+    seen = ("optical afterglow", SEEN.format(22))
+    result = after(estimator, (f"Swift detection of {kind} burst", alert), seen)
+    assert (result.status, "ambiguous_class" in result.flags) == ("ok", is_flagged)
