@@ -31,6 +31,7 @@ _READERS = (
     "swiftgrb",
     "grbweb",
 )
+_PUBLISHERS = {"batse": "BATSE's catalogue", "swiftgrb": "`swiftgrb`", "grbweb": "GRBweb's table"}
 _WRITERS = ("csv", "ecsv", "jsonl", "parquet", "vot")
 _SIZES = (4000, 400_000)
 _IN_MEMORY = """
@@ -124,7 +125,9 @@ def _commands(folder: Path, rows: int) -> dict[str, Command]:
     bat = [folder / f"{rows}.{suffix}" for suffix in ("bat", "batfluence")]
     _simulate(rows, *inputs.values(), *bat)
     fits, to_fits = inputs["fits"], ["-o", str(folder / "z.fits"), "--overwrite"]
-    commands: dict[str, Command] = {f"Read .{s}": [path, *to_fits] for s, path in inputs.items()}
+    commands: dict[str, Command] = {
+        f"Read {_PUBLISHERS.get(s, f'.{s}')}": [path, *to_fits] for s, path in inputs.items()
+    }
     commands["Read two of BAT's tables"] = [*bat, *to_fits]
     commands |= {f"Write .{s}": [fits, "-o", folder / f"z.{s}", "--overwrite"] for s in _WRITERS}
     return commands | {
