@@ -25,7 +25,7 @@ from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import Intake, prepare
 from grbz_infer.inference.gridded import tabulate
 from grbz_infer.inference.product import weigh_photometry
-from grbz_infer.inference.scoring import has_photometry
+from grbz_infer.inference.scoring import COLUMN_AND_LIMITS, has_photometry
 from grbz_infer.physics.elementwise import any_of, given
 from grbz_infer.results import Result, Results
 
@@ -97,7 +97,7 @@ def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iter
         line = f"  {field} = {_amount(field, values[field])}"
         if field in AFTERGLOW and not intake.takes_uvot:
             continue
-        if field in ("nh_excess", *LIMITS):
+        if field in COLUMN_AND_LIMITS:
             used.append(line)
         elif prepared.lacking and field != "redshift":
             unused.append(f"{line}: the model cannot run without the rest")
@@ -111,6 +111,14 @@ def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iter
         yield from [heading, *lines] if lines else []
 
 
+def _author(values: Mapping[str, float]) -> str:
+    """A measurement's instrument, its circular, or both."""
+    code = int(instrument_code(values))
+    if not (number := values.get("circular")):
+        return INSTRUMENTS[code].title
+    return f"{INSTRUMENTS[code].title}, GCN {number:g}" if code else f"GCN {number:g}"
+
+
 def _merged(results: Results, row: int) -> Iterator[str]:
     """The gamma-ray measurements and redshifts that a merged burst had to choose from."""
     rows, burst_of, _ = results.origin
@@ -120,10 +128,9 @@ def _merged(results: Results, row: int) -> Iterator[str]:
     for index, is_sound in enumerate(sound_rows(own)):
         values = {name: float(v[index]) for name, v in own.values.items() if given(v[index])}
         if stated := [f"{name} = {_amount(name, values[name])}" for name in _KEY if name in values]:
-            code, number = int(instrument_code(values)), values.get("circular")
-            sources = [INSTRUMENTS[code].title] * bool(code or not number)
-            title = ", ".join(sources + [f"GCN {number or 0:g}"] * bool(number))
-            lines.append(f"  {title}: {', '.join(stated)}" + " (invalid)" * (not is_sound))
+            lines.append(
+                f"  {_author(values)}: {', '.join(stated)}" + " (invalid)" * (not is_sound)
+            )
     if len(lines) > 1:
         yield "Merged, by taking the best-informed measurement and filling its gaps:"
         yield from lines

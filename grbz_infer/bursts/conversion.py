@@ -37,6 +37,9 @@ T90_OVER_DURATION_BY_EYE = 0.99
 BAT_FLUX_PER_COUNT_RATE = 8.0e-4
 GBM_OVER_GLOWBUG_FLUENCE = 2.2
 
+NINETY_PERCENT = 1.645
+"""The sigmas in an error at 90%, which is how Swift's teams give theirs."""
+
 _WINDOW_EXPONENT = log(PEAK_64MS_OVER_1024MS) / log(1.024 / 0.064)
 _SAME_WINDOW = 0.03  # teams write "1 s" for 1.024 s
 _SAME_EDGE = 1e-6

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.inference.distribution import Distribution, Method
-from grbz_infer.physics.elementwise import Each, Floats, or_else
+from grbz_infer.physics.elementwise import Each, Floats, Indices, or_else
 
 CELLS = 600
 EDGES = np.linspace(0, np.log(31), CELLS + 1)
@@ -94,6 +94,11 @@ def _quantile_positions(masses: Floats, probability: Floats) -> Floats:
     left, right = (np.take_along_axis(below, cell + step, axis=1) for step in (0, 1))
     within = (probability - left) / np.maximum(right - left, 1e-300)
     return np.where((probability >= 0) & (probability <= 1), cell + within, np.nan)
+
+
+def cell_of(z: Floats) -> Indices:
+    """The cell that holds each redshift, on the grid without limits."""
+    return np.searchsorted(EDGES, np.log1p(z)) - 1
 
 
 def tabulate(distribution: Distribution, z_min: Each, z_max: Each) -> tuple[Gridded, Floats]:

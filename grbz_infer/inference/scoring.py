@@ -17,8 +17,8 @@ from grbz_infer.physics.elementwise import Each, any_of, where
 MERGER = Fault("merger", "it is a known merger, and the models know only collapsars")
 NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6")
 _PHOTOMETRY = ("points", *AFTERGLOW)
-_COLUMN_AND_LIMITS = ("nh_excess", *LIMITS)
-_ALL_OTHERS = frozenset((*_PHOTOMETRY, *_COLUMN_AND_LIMITS, "announced"))
+COLUMN_AND_LIMITS = ("nh_excess", *LIMITS)
+_ALL_OTHERS = frozenset((*_PHOTOMETRY, *COLUMN_AND_LIMITS, "announced"))
 
 
 class Scored(NamedTuple):
@@ -47,9 +47,7 @@ def has_other_evidence(values: Values, intake: Intake) -> Each:
     if _ALL_OTHERS.isdisjoint(values):
         return False
     return (
-        has_any(values, _COLUMN_AND_LIMITS)
-        | has_photometry(values, intake)
-        | _is_bare_alert(values)
+        has_any(values, COLUMN_AND_LIMITS) | has_photometry(values, intake) | _is_bare_alert(values)
     )
 
 

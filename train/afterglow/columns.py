@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from grbz_infer.inference.afterglow.absorption import Absorption, weigh_columns
-from grbz_infer.inference.gridded import EDGES
+from grbz_infer.inference.gridded import cell_of
 from grbz_infer.physics.elementwise import Floats, Indices, Mask
 from grbz_infer.readers.circulars.absorption import find_excess_column
 from grbz_infer.readers.circulars.text import tidy
@@ -52,7 +52,7 @@ def read_columns(labels: list[Label]) -> Columns:
 def fit_absorption(columns: Columns, z: Floats, masses: Floats) -> Absorption:
     """Make the redshifts most probable. `z` and `masses` are every burst's; each counts once."""
     burst, start = columns.burst, np.array(Absorption())
-    cells = np.searchsorted(EDGES, np.log1p(z[burst])) - 1
+    cells = cell_of(z[burst])
     weights = 1 / np.bincount(burst)[burst]
 
     def cost(numbers: Floats) -> float:

@@ -21,7 +21,7 @@ from grbz_infer.inference.afterglow.trust import (
     combine,
     power_and_doubt,
 )
-from grbz_infer.inference.gridded import CENTRES, EDGES
+from grbz_infer.inference.gridded import CENTRES, cell_of
 from grbz_infer.physics.elementwise import Floats, Indices
 from train.afterglow.batches import Batches
 
@@ -47,7 +47,7 @@ class Training(NamedTuple):
     @property
     def cell(self) -> Indices:
         """The cell of the grid that holds each redshift."""
-        return np.searchsorted(EDGES, np.log1p(self.z)) - 1
+        return cell_of(self.z)
 
 
 def _maximise(

@@ -80,7 +80,6 @@ class AfterglowModel:
             )
             kind = kind_of(epoch)
         how = partial(explain, self.likelihood, photometry, reddening, epoch, before, after)
-        has_weight = (epoch and epoch.bands.detections) or abs(
-            after - before
-        ).sum() / 2 > _NOTICEABLE
+        has_detection = epoch is not None and epoch.bands.detections > 0
+        has_weight = has_detection or abs(after - before).sum() / 2 > _NOTICEABLE
         return Weighed(after, conflict, bool(has_weight), kind, how)

@@ -2,10 +2,10 @@
 
 import re
 
+from grbz_infer.bursts.conversion import NINETY_PERCENT
 from grbz_infer.bursts.fields import FIELDS, LEAST_COLUMN
 from grbz_infer.readers.circulars.quantities import QUANTITY, Quantity, read_quantity
 
-_SIGMAS = 1.645  # the team's errors are at 90%
 # "... in excess of the Galactic value (9e20 cm^-2), with an excess column of 5.7 x 10^21 cm^-2"
 _EXCESS = re.compile(rf"with an excess column of {QUANTITY} cm")
 # The summary of the photon-counting spectrum is the last word, so it comes first.
@@ -31,7 +31,7 @@ def find_excess_column(text: str) -> dict[str, float]:
     if found.value >= FIELDS["nh_excess"].valid[1]:
         return {}
     values = {"nh_excess": found.value * (found.value >= LEAST_COLUMN)}
-    return values | ({"nh_excess_err": found.error / _SIGMAS} if found.error else {})
+    return values | ({"nh_excess_err": found.error / NINETY_PERCENT} if found.error else {})
 
 
 def _excess(text: str) -> Quantity | None:

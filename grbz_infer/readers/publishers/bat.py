@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from grbz_infer.bursts.conversion import NINETY_PERCENT
 from grbz_infer.errors import InputError
 from grbz_infer.readers.publishers.publisher import (
     OWN,
@@ -21,7 +22,7 @@ from grbz_infer.readers.publishers.publisher import (
     rows_of,
     say,
 )
-from grbz_infer.readers.publishers.swift import NINETY_PERCENT, credit_bat
+from grbz_infer.readers.publishers.swift import credit_bat
 from grbz_infer.readers.tables.cells import to_numbers
 from grbz_infer.readers.tables.headers import squeeze
 from grbz_infer.readers.tables.reading import Reading

@@ -30,7 +30,6 @@ from grbz_infer.readers.tables.places import read_places
 from grbz_infer.readers.tables.reading import Reading
 from grbz_infer.readers.tables.table import RawColumn, RawTable
 
-NINETY_PERCENT = 1.645  # sigma
 _TYPICAL_CUTOFF_EPEAK = 80.0  # keV; the table gives a cutoff power law's index, but not its Epeak
 _LEAST_SIGNIFICANCE = 3.0
 

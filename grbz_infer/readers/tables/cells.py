@@ -116,7 +116,9 @@ def find_decimal_mark(columns: Sequence[RawColumn]) -> str:
     certain = certain - {".e"} or {"." for _ in certain}
     if certain == {"."} or not ("," in certain or "," in doubtful):
         return "."
-    rivals = {1: ".", 2: ",."}.get(len(certain), ",")
+    # A mark is in doubt unless it is the only decimal mark. With no evidence, a point is that.
+    decimal = certain or {"."}
+    rivals = (mark for mark in ",." if decimal != {mark})
     if unsettled := next((doubtful[mark] for mark in rivals if mark in doubtful), None):
         raise InputError(
             f"{unsettled[1]!r} in column {unsettled[0]!r} may be a decimal or a number of "
