@@ -40,7 +40,8 @@ def atomic_write(path: Path, overwrite: bool = False) -> Iterator[IO[bytes]]:
     partial = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     try:
         _unfinished[partial] = lambda: None  # a signal may come as soon as the file exists
-        with partial.open("xb") as file:
+        partial.touch(exist_ok=False)  # astropy refuses a file that was opened with mode x
+        with partial.open("wb") as file:
             _unfinished[partial] = file.raw.close
             if target.exists():
                 partial.chmod(target.stat().st_mode)

@@ -1,9 +1,15 @@
-"""Spelling text, names and units within what FITS and VOTable allow."""
+"""Spelling text, names, units and integers within what FITS and VOTable allow."""
 
 import warnings
 from contextlib import suppress
+from typing import Any
 
+import numpy as np
 from astropy.units import Unit
+from numpy.typing import NDArray
+
+from grbz_infer.bursts.columns import Column
+from grbz_infer.outputs.text import format_cells
 
 
 def escaped(text: str) -> str:
@@ -29,3 +35,13 @@ def unit_in(standard: str, unit: str) -> str:
         warnings.simplefilter("ignore")  # VOUnit deprecates the erg
         return str(Unit(unit).to_string(standard)) or unit
     return unit
+
+
+def exceeds_int64(data: NDArray[Any]) -> bool:
+    """Whether a column has integers that the widest kind, of 64 bits with a sign, cannot hold."""
+    return data.dtype.kind == "u" and int(np.ma.filled(data, 0).max(initial=0)) >= 1 << 63
+
+
+def as_digits(column: Column) -> Column:
+    """The column as text, which holds an integer of any size."""
+    return column._replace(data=np.array(format_cells(column, slice(None), str, ""), dtype=object))

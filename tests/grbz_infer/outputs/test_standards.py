@@ -159,6 +159,13 @@ def test_no_integer_changes(tmp_path, suffix):
         assert cells == column.data.tolist(), column.name
 
 
+@pytest.mark.parametrize("suffix", [".fits", ".vot"])
+def test_a_missing_truth_value_stays_missing(tmp_path, suffix):
+    seen = np.ma.array([True, False, True], mask=[0, 0, 1])
+    table = read(write(tmp_path / f"z{suffix}", [Column("seen", seen)]))
+    assert table["seen"].tolist() == [True, False, None]
+
+
 def test_infinities_are_spelt_as_votable_says(tmp_path):
     rows = ElementTree.parse(write(tmp_path / "z.vot", float_columns())).findall(".//{*}TR")
     assert [{cell.text for cell in row} for row in rows[:3]] == [{"+Inf"}, {"-Inf"}, {None}]

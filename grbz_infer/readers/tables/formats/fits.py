@@ -10,8 +10,6 @@ from grbz_infer.errors import InputError
 from grbz_infer.readers.limits import check_shape
 from grbz_infer.readers.tables.table import Cells, Interest, RawColumn, RawTable, cell_text
 
-_BLOCK_BYTES = 1 << 22
-
 
 def read_fits(file: IO[bytes], size: int, interest: Interest) -> list[RawTable]:
     """Every table, with the cells of the columns that are of interest."""
@@ -27,10 +25,10 @@ def read_fits(file: IO[bytes], size: int, interest: Interest) -> list[RawTable]:
             if not tables:
                 raise InputError("it is a FITS file with no table, or is truncated before it")
             ours = ["grbz-infer" in str(hdu.header.get("CREATOR")) for hdu in tables]
-            return [_read_table(h, file, interest, o) for h, o in zip(tables, ours, strict=True)]
+            return [_read_table(h, interest, o) for h, o in zip(tables, ours, strict=True)]
 
 
-def _read_table(hdu: Any, file: IO[bytes], interest: Interest, is_ours: bool) -> RawTable:
+def _read_table(hdu: Any, interest: Interest, is_ours: bool) -> RawTable:
     header = hdu.header
     check_shape(header["NAXIS2"], header["TFIELDS"])
 
@@ -43,10 +41,9 @@ def _read_table(hdu: Any, file: IO[bytes], interest: Interest, is_ours: bool) ->
     for n in numbers:  # astropy needs every column to have a name of its own
         if not names[n - 1] or names[n - 1] in names[: n - 1]:
             header[f"TTYPE{n}"] = f"unnamed {n}"
-    wanted = [c for c, name in zip(hdu.columns, names, strict=True) if interest.wants(name)]
-    found, columns = _read_columns(hdu, wanted, file), []
+    columns = []
     for n, column, name in zip(numbers, hdu.columns, names, strict=True):
-        cells = found.get(column.name, ())
+        cells = _cells(hdu, column) if interest.wants(name) else ()
         if f"TESC{n}" in header:
             cells = np.array([_unescaped(cell.rstrip()) for cell in cells], dtype=object)
         columns.append(RawColumn.of(name, cells, card(n, "TLUNI", "TUNIT"), card(n, "TCOMM")))
@@ -58,45 +55,22 @@ def _unescaped(text: bytes) -> str:
     return text.decode("unicode_escape")
 
 
-def _is_stored_plainly(column: Any) -> bool:
-    is_scaled = column.bscale not in (None, "", 1) or column.bzero not in (None, "", 0)
-    return column.format.format in "AEDBIJK" and not is_scaled
+def _cells(hdu: Any, column: Any) -> Cells:
+    """A copy of one column, which outlives the mapped file."""
+    array = np.array(hdu.data[column.name])
+    if array.dtype == object:  # of variable length
+        if "A" in column.format:
+            return [cell_text(row.astype("S1").tobytes()) for row in array]
+        is_scalar = all(len(row) == 1 for row in array)
+        return [row[0].item() if is_scalar else row.tolist() for row in array]
+    if isinstance(hdu, fits.TableHDU) and array.dtype.kind in "fi":
+        return _as_fortran_reads(hdu, column, array)
+    if column.null not in (None, "") and array.dtype.kind in "fiu":
+        return np.ma.masked_equal(array, column.null * (column.bscale or 1) + (column.bzero or 0))
+    return _up_to_nul(array) if array.dtype.kind == "S" else array
 
 
-def _read_columns(hdu: Any, wanted: list[Any], file: IO[bytes]) -> dict[str, Cells]:
-    """Copy the wanted columns out, so that memory does not grow with the ones not wanted."""
-    rows, layout = hdu.header["NAXIS2"], hdu.columns.dtype.newbyteorder(">")
-    is_binary = isinstance(hdu, fits.BinTableHDU) and layout.itemsize == hdu.header["NAXIS1"]
-    plain = [column.name for column in wanted if is_binary and _is_stored_plainly(column)]
-    arrays = {name: np.empty(rows, layout[name].newbyteorder("=")) for name in plain}
-    if plain:
-        file.seek(hdu.fileinfo()["datLoc"])
-        step = _BLOCK_BYTES // layout.itemsize + 1
-        for start in range(0, rows, step):
-            block = np.frombuffer(file.read(min(step, rows - start) * layout.itemsize), layout)
-            for name, array in arrays.items():
-                array[start : start + step] = block[name]
-    cells: dict[str, Cells] = {}
-    for column in wanted:
-        array = arrays[column.name] if column.name in arrays else np.array(hdu.data[column.name])
-        if array.dtype == object:  # of variable length
-            is_text = "A" in column.format
-            if not is_text and all(len(row) == 1 for row in array):
-                array = np.concatenate(list(array))
-            cells[column.name] = [
-                cell_text(row.astype("S1").tobytes()) if is_text else row.tolist() for row in array
-            ]
-        elif isinstance(hdu, fits.TableHDU) and array.dtype.kind in "fi":
-            cells[column.name] = _as_fortran_reads(hdu, column, array)
-        elif column.null not in (None, "") and array.dtype.kind in "fiu":
-            null = column.null * (column.bscale or 1) + (column.bzero or 0)
-            cells[column.name] = np.ma.masked_equal(array, null)
-        else:
-            cells[column.name] = _up_to_nul(array) if array.dtype.kind == "S" else array
-    return cells
-
-
-def _up_to_nul(texts: Any) -> Any:
+def _up_to_nul(texts: Any) -> Cells:
     """A NUL ends a string, and what follows it may be anything."""
     codes = texts.view(np.uint8).reshape(*texts.shape, texts.itemsize)
     for place in range(1, texts.itemsize):
@@ -104,7 +78,7 @@ def _up_to_nul(texts: Any) -> Any:
     return texts
 
 
-def _as_fortran_reads(hdu: Any, column: Any, array: Any) -> Any:
+def _as_fortran_reads(hdu: Any, column: Any, array: Any) -> Cells:
     """In an ASCII table, astropy reads a blank or TNULL as zero, and implies no decimal point."""
     text = np.strings.strip(np.asarray(hdu.data.view(np.ndarray))[column.name])
     if decimals := int(column.format.partition(".")[2] or 0):
