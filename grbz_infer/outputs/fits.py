@@ -34,7 +34,7 @@ def write_fits(
 def table_hdu(name: str, columns: Sequence[Column], metadata: dict[str, Any]) -> Any:
     """One extension. TTYPE and TUNIT must fit one card, so long ones get keywords of our own."""
     taken = {_header_text(column.name).lower() for column in columns}
-    arrays, cards = {}, {}
+    arrays, cards = {}, dict[str, Any]()
     for number, column in enumerate(columns, 1):
         title, unit = _header_text(column.name), _header_text(unit_in("fits", column.unit))
         array, own = _stored(column)

@@ -66,7 +66,8 @@ def _cells(hdu: Any, column: Any) -> Cells:
     if isinstance(hdu, fits.TableHDU) and array.dtype.kind in "fi":
         return _as_fortran_reads(hdu, column, array)
     if column.null not in (None, "") and array.dtype.kind in "fiu":
-        return np.ma.masked_equal(array, column.null * (column.bscale or 1) + (column.bzero or 0))
+        null = column.null * (column.bscale or 1) + (column.bzero or 0)
+        return np.ma.array(array, mask=array == null)
     return _up_to_nul(array) if array.dtype.kind == "S" else array
 
 
