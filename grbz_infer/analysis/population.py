@@ -36,6 +36,7 @@ FEWEST_FOR_A_DISTRIBUTION = 10
 
 _MOST_DRAWS, _FEWEST_DRAWS, _POINTS_IN_ALL_DRAWS = 200, 50, 4_000_000
 _Z_RANGE = (1e-3, 29.9)
+_MOST_BINS = 1000  # more than there are measured redshifts
 _FEWEST_LABELS_IN_A_BIN = 3
 
 
@@ -246,10 +247,13 @@ def _require_scored(sample: FluxLimited, unscored: Measurements) -> None:
         )
 
 
-def _checked_edges(z_edges: ArrayLike) -> Floats:
+def checked_edges(z_edges: ArrayLike) -> Floats:
+    """The edges of the bins in z as an array, unless no study could have them."""
     edges = np.asarray(z_edges, np.float64)
     if edges.ndim != 1 or len(edges) < 2 or not np.all(np.diff(edges) > 0):
         raise InputError("the edges of the redshift bins must be two or more rising numbers")
+    if len(edges) > _MOST_BINS + 1:
+        raise InputError(f"{len(edges) - 1:,} redshift bins are over the limit of {_MOST_BINS:,}")
     if edges[0] < 0 or edges[-1] > Z_EDGES[-1]:
         raise InputError(f"the edges of the redshift bins must be from 0 to {Z_EDGES[-1]}")
     return edges
@@ -282,7 +286,7 @@ def population(
     in place of the fitted one. `exposure` is in years of the whole sky: the catalogue's span,
     times its duty cycle and the share of the sky in view.
     """
-    z_edges, frame = _checked_edges(z_edges), RestFrame(cosmology, band)
+    z_edges, frame = checked_edges(z_edges), RestFrame(cosmology, band)
     check_survey(flux_limit, evolution, exposure)
     results = one_row_a_burst(results)
     left_out = {status: n for status, n in results.status_counts().items() if status != "ok"}

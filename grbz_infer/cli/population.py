@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from textwrap import fill
 
-from grbz_infer.analysis.population import Z_EDGES, Population, population
+from grbz_infer.analysis.population import Z_EDGES, Population, checked_edges, population
 from grbz_infer.cli.frames import rest_frame
 from grbz_infer.cli.inputs import check_plot, score_bursts, survey
 from grbz_infer.errors import InputError
@@ -21,7 +21,7 @@ def run(options: Namespace) -> None:
     if options.output:
         writer_for(options.output)
         check_target(options.output, options.overwrite, options.files)
-    frame, z_edges = rest_frame(options), _z_edges(options.z_edges)
+    frame, z_edges = rest_frame(options), checked_edges(_z_edges(options.z_edges))
     results = score_bursts(options)[1]
     found = population(
         results, z_edges=z_edges, cosmology=frame.cosmology, band=frame.band, **survey(options)

@@ -185,6 +185,7 @@ def test_too_few_measured_redshifts_refuse_only_their_own_column(estimator, tabl
         ["--z-edges", "2,1"],
         ["--z-edges", "a"],
         ["--z-edges", "0,inf"],
+        ["--z-edges", ",".join(str(n / 100) for n in range(1002))],
     ],
 )
 def test_impossible_settings_are_errors(example, capsys, options):
