@@ -8,7 +8,7 @@ from astropy.io import fits
 
 from grbz_infer.errors import InputError
 from grbz_infer.readers.limits import check_shape
-from grbz_infer.readers.tables.table import Cells, Interest, RawColumn, RawTable, cell_text
+from grbz_infer.readers.tables.table import Interest, RawColumn, RawTable, cell_text
 
 
 def read_fits(file: IO[bytes], size: int, interest: Interest) -> list[RawTable]:
@@ -55,7 +55,7 @@ def _unescaped(text: bytes) -> str:
     return text.decode("unicode_escape")
 
 
-def _cells(hdu: Any, column: Any) -> Cells:
+def _cells(hdu: Any, column: Any) -> Any:
     """A copy of one column, which outlives the mapped file."""
     array = np.array(hdu.data[column.name])
     if array.dtype == object:  # of variable length
@@ -67,11 +67,11 @@ def _cells(hdu: Any, column: Any) -> Cells:
         return _as_fortran_reads(hdu, column, array)
     if column.null not in (None, "") and array.dtype.kind in "fiu":
         null = column.null * (column.bscale or 1) + (column.bzero or 0)
-        return np.ma.array(array, mask=array == null)
+        return np.ma.masked_equal(array, null)
     return _up_to_nul(array) if array.dtype.kind == "S" else array
 
 
-def _up_to_nul(texts: Any) -> Cells:
+def _up_to_nul(texts: Any) -> Any:
     """A NUL ends a string, and what follows it may be anything."""
     codes = texts.view(np.uint8).reshape(*texts.shape, texts.itemsize)
     for place in range(1, texts.itemsize):
@@ -79,7 +79,7 @@ def _up_to_nul(texts: Any) -> Cells:
     return texts
 
 
-def _as_fortran_reads(hdu: Any, column: Any, array: Any) -> Cells:
+def _as_fortran_reads(hdu: Any, column: Any, array: Any) -> Any:
     """In an ASCII table, astropy reads a blank or TNULL as zero, and implies no decimal point."""
     text = np.strings.strip(np.asarray(hdu.data.view(np.ndarray))[column.name])
     if decimals := int(column.format.partition(".")[2] or 0):
