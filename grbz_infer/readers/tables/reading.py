@@ -38,6 +38,7 @@ from grbz_infer.readers.tables.places import read_places
 from grbz_infer.readers.tables.plausibility import check_plausible
 from grbz_infer.readers.tables.table import RawColumn, RawTable
 from grbz_infer.readers.tables.units import unit_factor
+from grbz_infer.readers.tables.vizier import stray_band
 
 FIT = "fit"
 """What a publisher says of a column of numbers that it reads itself."""
@@ -239,6 +240,14 @@ class Reading:
                 elif field == "epeak" and not meaning.frame:
                     self._question_frame(meaning)
         stated = {field: self.meanings[field] for field in BRIGHTNESS if field in self.meanings}
+        if "emin" not in self.values and (stray := stray_band(self.table)):
+            band = "{:g}-{:g} keV".format(*stray)
+            self.problems += [
+                f"a #Column line gives {band}, but fits no column; if it is that of "
+                f"{meaning.column.header!r}, add {meaning.option(band)}, and else state its band"
+                for meaning in stated.values()
+                if not (meaning.band or meaning.instrument)
+            ]
         usual = {
             f: _USUAL_BANDS[m.instrument]
             for f, m in stated.items()

@@ -122,6 +122,32 @@ def test_a_row_of_units(tmp_path, text, expected):
 
 
 @pytest.mark.parametrize(
+    "lines",
+    [
+        "# Column Fluence (E8.2) In 8-40keV",
+        '"#Column","Fluence","(E8.2)","Burst fluence, 8-40keV","[ucd=phot.fluence]"',
+        "#Column\tFluence\tIn 8-40keV",
+        "#Column\tFluence\tE8.2\tBurst fluence\t8-40keV",
+        "#Column\tT90\t(F4.1)\t\n#Column\tFluence\t(E8.2)\tIn 8-40keV",
+    ],
+)
+def test_a_damaged_column_line_keeps_its_band(tmp_path, lines):
+    (tmp_path / "t").write_text(f"{lines}\nT90\tFluence\n40\t3e-6\n")
+    assert first_row(tmp_path / "t") == same(BURST | {"emin": 8, "emax": 40})
+
+
+@pytest.mark.parametrize(
+    "lines", ["#Column\tS\t(E8.2)\tIn 8-40keV", "#Column\tFluence\t(E8.2)\tIn\n# 8-40keV"]
+)
+def test_a_band_that_fits_no_column_stops_the_run(tmp_path, lines):
+    (tmp_path / "t").write_text(f"{lines}\nT90\tFluence\n40\t3e-6\n")
+    with pytest.raises(InputError, match=r"--column 'fluence=Fluence \(8-40 keV\)'"):
+        read_catalog(tmp_path / "t")
+    mended = read_catalog(tmp_path / "t", {"fluence": "Fluence (8-40 keV)"})
+    assert mended.measurements.column("emax") == [40]
+
+
+@pytest.mark.parametrize(
     ("cells", "columns", "message"),
     [
         ({"Dur (s)": 4}, {"t90": "Dur (ms)"}, "two units"),

@@ -211,6 +211,17 @@ def test_an_alias_keeps_its_meaning_unless_a_publisher_shows_another(estimator):
     assert row_of(read_catalog(swiftgrb).measurements, 0, "t90", "alpha", "emin") == [44, -1.5, 15]
 
 
+def test_swiftgrbs_values_without_an_error_are_left_out_as_limits():
+    table = {"bat_t90": [44.0] * 3, "bat_plsl": [1.5] * 3, "bat_fluence": [1e-6, 2e-6, 3e-6]}
+    assert "may hold upper limits" in read_catalog(table).notes[0]
+    table |= {"bat_fluence_err": [1e-7, None, 0]}
+    catalog = read_catalog(table)
+    np.testing.assert_equal(catalog.measurements.column("fluence"), [1e-6, np.nan, np.nan])
+    assert "2 values" in catalog.notes[0] and "ignore=bat_fluence_err" in catalog.notes[0]
+    kept = read_catalog(table, {"ignore": "bat_fluence_err"}).measurements
+    assert kept.column("fluence").tolist() == table["bat_fluence"]
+
+
 def test_the_swift_reader_hides_no_column_and_no_row():
     rows = read_catalog(
         {

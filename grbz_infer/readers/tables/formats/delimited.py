@@ -12,12 +12,12 @@ from grbz_infer.readers.limits import MAX_COLUMNS, MAX_TITLE_LINES
 from grbz_infer.readers.tables.formats.clean import extended
 from grbz_infer.readers.tables.formats.grid import Rows, attach_units, header_score, read_blocks
 from grbz_infer.readers.tables.table import Interest, RawTable
+from grbz_infer.readers.tables.vizier import column_descriptions
 
 _DELIMITERS = "\t|;, "
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LONGEST_HEADER_LINE = 100_000
 _HEAD_LINES = 200
-_VIZIER_COLUMN = re.compile(r"(?im)#Column\W+([^\s,;\"]+)\W+?\([\w.]*\)\W*([^\t\r\n]*)")
 _BROWSE_FOOTER = re.compile(r"\nNumber of rows:.*\n+Number of columns:.*\s*\Z")
 
 
@@ -70,8 +70,7 @@ def read_rows(
 def read_delimited(text: str, interest: Interest) -> list[RawTable]:
     """The table under the line that looks most like a header, and under any later one."""
     top, start, delimiter, header = _find_header(text, interest)
-    described = dict(_VIZIER_COLUMN.findall(text, 0, top))
-    folded = {name.lower(): words for name, words in described.items()}
+    described = column_descriptions(text[:top])
     interest = replace(interest, is_cds=bool(described))
     below = next(lines_of(text, start), "")
     units = _units_by_position(text[top:start], below, header) if delimiter == " " else []
@@ -83,8 +82,8 @@ def read_delimited(text: str, interest: Interest) -> list[RawTable]:
     for table in tables:
         table.notes = text[:top]
         for column in table.columns:
-            column.description = described.get(column.header) or folded.get(
-                column.header.lower(), ""
+            column.description = described.get(
+                column.header, described.get(column.header.lower(), "")
             )
     return tables
 
