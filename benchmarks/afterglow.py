@@ -16,7 +16,9 @@ import emcee
 import numpy as np
 from eazy.igm import Inoue14
 
-from grbz_infer.bursts.photometry import Photometry, uvot_photometry
+from grbz_infer.arrays import Floats
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.bursts.uvot import uvot_photometry
 from grbz_infer.inference.afterglow import AfterglowModel
 from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.inference.gridded import CENTRES
@@ -28,7 +30,6 @@ from grbz_infer.physics.afterglow import (
     power_law,
     transmitted,
 )
-from grbz_infer.physics.elementwise import Floats
 
 _WALKERS, _STEPS, _BURN_IN = 30, 1300, 300
 _BOUNDS = np.array([(0, 11), (0, 2), (0, 2), (15, 25)])  # z, A_V, slope, brightness
@@ -69,7 +70,7 @@ def light_curve(points: int) -> Photometry:
     rng = np.random.default_rng(0)
     band, log_time = np.arange(points) % len(_FILTERS), rng.uniform(2, 4.9, points)
     mags = _MAGS[band] + 2.5 * (log_time - 3.5) + rng.normal(0, _ERROR, points)
-    return Photometry.of(np.array(_FILTERS)[band], mags, _ERROR, is_vega=False, time=10**log_time)
+    return Photometry.of_mags(np.array(_FILTERS)[band], mags, _ERROR, time=10**log_time)
 
 
 def _seconds(run: Callable[[], object]) -> float:
@@ -80,7 +81,7 @@ def main() -> None:
     """Print the table of docs/speed.md."""
     model = AfterglowModel()
     weigh = partial(model.weigh, masses=model.fitted.population, ebv=0)
-    seven = Photometry.of(_FILTERS, _MAGS, _ERROR, is_vega=False)
+    seven = Photometry.of_mags(_FILTERS, _MAGS, _ERROR)
     uvot = {"uvot_v": 17.5, "uvot_white": 18.6, "uvot_b": 19, "uvot_u_limit": 20}
     uvot |= {f"uvot_uv{band}_limit": 19.5 for band in ("w1", "m2", "w2")}
     cases = {

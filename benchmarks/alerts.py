@@ -14,10 +14,11 @@ from itertools import product
 from pathlib import Path
 
 from benchmarks.released import race_release
-from grbz_infer.alerts.lines import json_line, score_alert
+from grbz_infer.alerts.lines import as_records, json_line
+from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.estimator import Estimator
-from grbz_infer.readers.alert import MAX_CIRCULAR_LENGTH
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.any_message import read_message
+from grbz_infer.readers.limits import MAX_CIRCULAR_LENGTH
 
 ODD_TEXTS = (
     *("1", "1.", "1 ", "(", " ", "\n", "-", "&", "1-", "1 keV ", "A. ", "The ", "T90 ", "errors "),
@@ -44,13 +45,14 @@ ODD_TEXTS = (
 )
 """Each is repeated to make a text that a careless pattern would take quadratic time over."""
 
+_READERS = ("alerts.messages import read_alert", "readers.any_message import read_message")
 _READ_ARCHIVE = """
 import gzip, sys, time
-from grbz_infer.{module}.messages import read_alert
+from grbz_infer.{reader} as read
 lines = gzip.open(sys.argv[1]).readlines()
 start = time.process_time()
 for line in lines:
-    read_alert(line)
+    read(line)
 print(time.process_time() - start)
 """
 
@@ -88,7 +90,7 @@ def _time_circulars(estimator: Estimator) -> None:
     kind = "real" if lines else "made-up (set GRBZ_DATA for real ones)"
 
     def answer(line: bytes) -> bytes:
-        return json_line(score_alert(estimator, read_alert(line)))
+        return json_line(as_records(Tracker(estimator).follow(read_message(line)))[0])
 
     lines = lines or [_circular(1, _BODY.format(24.7)).encode()]
     times = [1e3 * _seconds(partial(answer, line), 9) for line in lines]
@@ -103,7 +105,7 @@ def _time_archive() -> None:
     if not archive.exists():
         print(f"{archive} is missing, so the archive is not timed")
         return
-    programs = [_READ_ARCHIVE.format(module=module) for module in ("alerts", "readers")]
+    programs = [_READ_ARCHIVE.format(reader=reader) for reader in _READERS]
     old, new = race_release(programs[0], programs[1], archive)
     print(f"the archive: {new:.1f} s of CPU, and {old:.1f} s with 0.1.0: {new / old:.2f} times")
 
@@ -114,7 +116,7 @@ def _time_odd_texts() -> None:
     for unit, (subject, opening) in product(ODD_TEXTS, ODD_HEADINGS):
         texts = (opening + unit * (length // len(unit)) for length in (longest // 10, longest))
         short, long = (
-            _seconds(partial(read_alert, _circular(1, text, subject)), repeats)
+            _seconds(partial(read_message, _circular(1, text, subject)), repeats)
             for text, repeats in zip(texts, (3, 1), strict=True)
         )
         rows.append((long, long / short, unit))

@@ -17,12 +17,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from grbz_infer.alerts.delivery import deliver
-from grbz_infer.alerts.ledger import as_rows
 from grbz_infer.alerts.state import open_state
-from grbz_infer.alerts.tracker import Tracker, entry_of
+from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.estimator import Estimator
+from grbz_infer.messages.collation import as_rows
+from grbz_infer.readers.any_message import read_message
 from grbz_infer.readers.archive import read_archive
-from grbz_infer.readers.messages import read_alert
 from train.data.sources import DataFiles, data_folder
 
 
@@ -38,7 +38,7 @@ def _time_updates(count: int) -> None:
         entries, reading = [], 0.0
         for record in records:
             start = time.process_time()
-            entries.append(entry_of(read_alert(record)))
+            entries.append(read_message(record))
             reading += (read := time.process_time()) - start
             estimator.predict_measurements(as_rows(entries), merge=True)[0]
             scored = time.process_time()
@@ -87,7 +87,10 @@ def _measure_stream(count: int) -> None:
 def _measure_state(count: int) -> None:
     """What `listen` and TOM do with a message, with no broker and no wait for the disk."""
     estimator = Estimator()
-    with tempfile.TemporaryDirectory() as folder, open_state(Path(folder, "state")) as state:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        open_state(Path(folder, "state"), estimator) as state,
+    ):
         state._database.execute("PRAGMA synchronous = OFF")
         for sent, content in enumerate(_messages(count), 1):
             facts = {"value": content, "topic": "a", "partition": 0, "offset": sent}

@@ -12,6 +12,7 @@ import numpy as np
 
 from export.graph import build_graph
 from export.parity import check_parity
+from grbz_infer.arrays import Singles
 from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.errors import OutputError
 from grbz_infer.manifests import FORMAT_VERSION, Manifest
@@ -19,7 +20,6 @@ from grbz_infer.outputs.atomic import atomic_write
 from train.stack.dataset import Dataset
 from train.stack.fitting import Stack
 from train.stack.networks import Recipe
-from train.stack.transforms import Singles
 from train.stack.uncertainty import fit_uncertainty
 
 _LIBRARIES = (

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from grbz_infer.arrays import Singles
 from grbz_infer.errors import ModelError
 from grbz_infer.inference.model import INPUT, OUTPUTS, open_session
 from train.stack.fitting import Stack
-from train.stack.transforms import Singles
 
 TOLERANCE = 1e-4
 """On every output, relative to 1 + its size."""

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grbz_infer.arrays import Each, Indices
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import BRIGHTNESS
 from grbz_infer.bursts.known import Known
 from grbz_infer.bursts.measurements import (
@@ -18,6 +20,7 @@ from grbz_infer.bursts.measurements import (
     Values,
     has_any,
     is_narrow_band,
+    objects,
 )
 from grbz_infer.errors import InputError
 from grbz_infer.inference.closed_form import ClosedForm
@@ -28,12 +31,14 @@ from grbz_infer.inference.model import Model
 from grbz_infer.inference.parallel import map_blocks
 from grbz_infer.inference.scoring import NUMBERS, has_other_evidence, score
 from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL, Manifest
-from grbz_infer.physics.elementwise import Each, Indices, any_of
+from grbz_infer.physics.elementwise import any_of
 from grbz_infer.readers.fields import read_fields
 from grbz_infer.results import OK, Origin, Result, Results, Scores
 
 if TYPE_CHECKING:
     from grbz_infer.inference.afterglow.model import AfterglowModel
+    from grbz_infer.messages.collation import Collated
+    from grbz_infer.messages.message import Message
 
 _SAYS_NOTHING = Fault(
     "missing_input",
@@ -107,9 +112,21 @@ class Estimator:
 
         A message with nothing to score gives the status `skipped`, and a `reason`.
         """
-        from grbz_infer.readers.messages import read_alert
+        from grbz_infer.messages.collation import alone
+        from grbz_infer.readers.any_message import read_message
 
-        return self.predict_measurement(read_alert(message).measurement)
+        return self.predict_settled(alone(read_message(message)))
+
+    def predict_settled(self, message: "Message") -> Result:
+        """Score a message that is its burst's only one, and has been settled so."""
+        from grbz_infer.messages.collation import as_measurement
+
+        measurement = as_measurement(message)
+        if not message.aliases:
+            return self.predict_measurement(measurement)
+        rows = Measurements.of([measurement])  # the burst may be known under any of its names
+        rows.aliases = objects([message.aliases])
+        return self._predict(rows.take(slice(None)), rows, np.zeros(1, np.intp), None)[0]
 
     def predict_measurement(self, measurement: Measurement) -> Result:
         """Score one burst that a reader has already turned into floats, or found a fault in."""
@@ -159,12 +176,25 @@ class Estimator:
         progress: Callable[[int], object] | None = None,
     ) -> Results:
         """`predict_table`, on what a reader has already read."""
-        bursts, burst_of = rows, None
-        if merge:
-            from grbz_infer.bursts.collation import collate
+        if not merge:
+            return self._predict(rows, rows, None, progress)
+        from grbz_infer.messages.collation import collate
 
-            collated = collate(rows)
-            rows, burst_of, bursts = collated.rows, collated.burst_of, collated.merged()
+        return self.predict_collated(collate(rows), progress)
+
+    def predict_collated(
+        self, collated: "Collated", progress: Callable[[int], object] | None = None
+    ) -> Results:
+        """A result for each burst, of rows that have been sorted into bursts."""
+        return self._predict(collated.merged(), collated.rows, collated.burst_of, progress)
+
+    def _predict(
+        self,
+        bursts: Measurements,
+        rows: Measurements,
+        burst_of: Indices | None,
+        progress: Callable[[int], object] | None,
+    ) -> Results:
         origin = Origin(rows, burst_of, self.__getstate__())
 
         to_swift = np.broadcast_to(self._is_for_swift(bursts.values), len(bursts))
@@ -229,7 +259,7 @@ class Estimator:
         if not any_of(more := has_other_evidence(values, self.model.intake)):
             return is_narrow_band(values)
         return is_narrow_band(values) | (
-            more & (has_any(values, (*BRIGHTNESS, "announced")) ^ True)
+            more & (has_any(values, (*BRIGHTNESS, marks.ANNOUNCED)) ^ True)
         )
 
     def _score_rows(

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.columns import Column, Labels, bit_labels, to_astropy
 from grbz_infer.bursts.measurements import Fault, Measurements
 from grbz_infer.inference.closed_form import Base, ClosedForm
@@ -20,7 +21,6 @@ from grbz_infer.inference.gridded import Gridded
 from grbz_infer.inference.model import Model
 from grbz_infer.inference.scoring import NUMBERS, Scored
 from grbz_infer.manifests import Manifest
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
 from grbz_infer.preview import HEADERS, cells, html_table, shown, text_lines
 from grbz_infer.version import __version__
 
@@ -37,7 +37,7 @@ DESCRIPTIONS = {
     "z_draw": "One draw from p(z), fixed by the burst and the seed",
     "z_measured": "Measured redshift, from the input or the published lists",
     "model": "Model name",
-    "status": "ok, short, merger, missing_input, invalid_input or skipped",
+    "status": "ok, short, merger, retracted, missing_input, invalid_input or skipped",
     "flags": "Caveats, separated by commas",
     "reason": "Why the row has no estimate",
     "p_z_gt_6": "Probability that z exceeds 6",

@@ -29,11 +29,11 @@ def without_credentials(text: str) -> str:
     return text
 
 
-def report_or_raise(report: Callable[[str], None], error: Any) -> None:
+def log_or_raise(log: Callable[[str], None], error: Any) -> None:
     """Report a `KafkaError` that the client recovers from by itself, and raise any other."""
     if error.fatal():
         raise GrbzError(without_credentials(f"the Kafka client has failed: {error.str()}"))
-    report(error.str())
+    log(error.str())
 
 
 def _credentials() -> tuple[str, str]:
@@ -41,30 +41,30 @@ def _credentials() -> tuple[str, str]:
 
 
 class _Forwarder(logging.Handler):
-    def __init__(self, report: Callable[[str], None]) -> None:
+    def __init__(self, log: Callable[[str], None]) -> None:
         super().__init__()
-        self._report = report
+        self._log = log
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._report(record.getMessage())
+        self._log(record.getMessage())
 
 
 def open_consumer(
-    group: str, broker: str | None, plaintext: bool, report: Callable[[str], None]
+    group: str, broker: str | None, plaintext: bool, log: Callable[[str], None]
 ) -> Any:
-    """A consumer that commits nothing by itself. `report` gets the client's log and errors."""
+    """A consumer that commits nothing by itself. `log` gets the client's log and errors."""
     gcn_kafka = import_extra("gcn_kafka", "gcn", "listen")
     from confluent_kafka import KafkaException
 
     def on_commit(error: Any, _: object) -> None:
         if error:
-            report(f"an offset was not committed, and the next will cover it: {error.str()}")
+            log(f"an offset was not committed, and the next will cover it: {error.str()}")
 
     # Left alone, the client writes its log straight to standard error.
-    log = logging.Logger("kafka")
-    log.addHandler(_Forwarder(report))
+    logger = logging.Logger("kafka")
+    logger.addHandler(_Forwarder(log))
     own = {"group.id": group, "enable.auto.commit": False}
-    hooks = {"logger": log, "error_cb": partial(report_or_raise, report), "on_commit": on_commit}
+    hooks = {"logger": logger, "error_cb": partial(log_or_raise, log), "on_commit": on_commit}
     settings = _DEFAULTS | dict(gcn_kafka.config_from_env(prefix=_SETTINGS_PREFIX))
     try:
         return gcn_kafka.Consumer(_with_access(settings, broker, plaintext) | own | hooks)

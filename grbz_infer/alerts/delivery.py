@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from grbz_infer.alerts.lines import as_record
+from grbz_infer.alerts.ledger import id_of, keys_of
+from grbz_infer.alerts.lines import as_records
 from grbz_infer.alerts.state import State
 from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.estimator import Estimator
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.any_message import read_message
 
 
 def deliver(
@@ -17,19 +18,23 @@ def deliver(
     estimator: Estimator,
     send: Callable[[dict[str, Any]], None],
 ) -> None:
-    """Send the message's line, unless it is a repeated circular, and then keep what it said.
+    """Send the message's lines, unless it is a repeated circular, and then keep what it said.
 
-    The evidence and the offset are one transaction. So a crash at any point may repeat one line,
-    word for word, but loses no evidence and counts none twice.
+    The evidence and the offset are one transaction. So a crash at any point may repeat one
+    message's lines, word for word, but loses no evidence and counts none twice.
     """
     with state.transaction():
+        has_passed = False
         if hasattr(message, "offset"):  # a TOM's other streams hand over bare messages
             place, (_, time) = (broker, message.topic(), message.partition()), message.timestamp()
-            if state.has_passed(place, message.offset(), time):
-                return
-            state.set_next_offset(place, message.offset() + 1, time)
-        alert = read_alert(message)
-        update = Tracker(estimator, state.ledger).follow(alert)
-        was_reported = state.forget_old_report(alert) or update.is_repeat
-        if alert.circular_id is None or not was_reported:
-            send(as_record(alert, update.result))
+            if not (has_passed := state.has_passed(place, message.offset(), time)):
+                state.set_next_offset(place, message.offset() + 1, time)
+        read = read_message(message)
+        # A second pass through a topic fills in what an older format did not keep, and no more.
+        if has_passed and not (keys_of(read) and state.ledger.lacks_text(id_of(read))):
+            return
+        update = Tracker(estimator, state.ledger).follow(read, message)
+        was_reported = state.forget_old_report(read) or update.is_repeat
+        if not (was_reported and (read.circular_id is not None or has_passed)):
+            for record in as_records(update):
+                send(record)

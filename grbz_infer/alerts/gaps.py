@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from grbz_infer.alerts.state import Place, State
+from grbz_infer.alerts.state import Partition, State
 
 _ANSWER_WAIT = 5.0  # seconds
 
@@ -19,7 +19,7 @@ class GapWatch:
     consumer: Any
     state: State
     broker: str
-    report: Callable[[str], None]
+    log: Callable[[str], None]
 
     def check(self, partitions: list[tuple[str, int]], reached: int | None = None) -> None:
         """Compare our place with the oldest message held, or with the offset `reached` if older."""
@@ -29,14 +29,14 @@ class GapWatch:
             for topic, partition in partitions:
                 self._check(topic, partition, reached)
         except KafkaException as error:
-            self.report(f"cannot tell whether there is a gap: {error.args[0].str()}")
+            self.log(f"cannot tell whether there is a gap: {error.args[0].str()}")
 
     def before(self, message: Any) -> None:
         """Check again if a message is not the next one: a gap can open while we are connected."""
         if message.offset() > self.state.next_offset(self._place(message)):
             self.check([(message.topic(), message.partition())], message.offset())
 
-    def _place(self, message: Any) -> Place:
+    def _place(self, message: Any) -> Partition:
         return self.broker, message.topic(), message.partition()
 
     def _check(self, topic: str, partition: int, reached: int | None) -> None:
@@ -50,7 +50,7 @@ class GapWatch:
         if reached is not None:
             oldest = min(oldest, reached)
         if 0 <= expected < oldest:
-            self.report(
+            self.log(
                 f"gap in {topic}: {oldest - expected:,} of its messages expired unread "
                 f"(partition {partition}, offsets {expected} to {oldest - 1}); "
                 "past circulars are at https://gcn.nasa.gov/circulars"

@@ -1,79 +1,77 @@
-"""What the messages so far have said, kept in SQLite so that memory does not grow with them."""
+"""The messages so far and their bursts, kept in SQLite so that memory does not grow with them."""
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from grbz_infer.bursts.identity import (
-    SAME_BURST_SECONDS,
-    SECONDS_A_DAY,
-    Sightings,
-    name_keys_of,
-    seconds_apart,
-)
-from grbz_infer.bursts.measurements import Fault, Measurement, Measurements
+from grbz_infer.bursts.identity import SAME_BURST_SECONDS, Sightings, name_keys_of, seconds_apart
+from grbz_infer.bursts.measurements import Fault
 from grbz_infer.bursts.names import stated_names
-from grbz_infer.bursts.reports import Point, Report
+from grbz_infer.bursts.photometry import Point
 from grbz_infer.errors import InputError
-
-MAX_RELATED = 1000
-"""The messages of one burst. GRB 221009A has about 150."""
+from grbz_infer.messages.collation import MAX_MESSAGES, TOO_MANY, as_rows
+from grbz_infer.messages.message import Message, Unread
+from grbz_infer.times import DAY
 
 TABLES = (
-    "CREATE TABLE messages (id TEXT PRIMARY KEY, time REAL, entry TEXT NOT NULL)",
-    "CREATE INDEX messages_by_time ON messages (time) WHERE time IS NOT NULL",
+    "CREATE TABLE messages "
+    "(id TEXT PRIMARY KEY, trigger_time REAL, burst INTEGER, reading TEXT NOT NULL, text BLOB)",
+    "CREATE INDEX messages_by_time ON messages (trigger_time) WHERE trigger_time IS NOT NULL",
     "CREATE TABLE mentions (key TEXT, message INTEGER, PRIMARY KEY (key, message)) WITHOUT ROWID",
+    "CREATE TABLE bursts (id INTEGER PRIMARY KEY, name TEXT NOT NULL, time REAL, "
+    "anchor TEXT NOT NULL, former_names TEXT NOT NULL, line TEXT)",
+    "CREATE INDEX bursts_by_name ON bursts (name)",
+    "CREATE INDEX bursts_by_time ON bursts (time)",
 )
-_WINDOW = (SAME_BURST_SECONDS + 1) / SECONDS_A_DAY
-_NO_REPORT = Report()
+_WINDOW = (SAME_BURST_SECONDS + 1) / DAY
+_BLANK = Message()
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
-class Entry(NamedTuple):
-    """One message, as it was read."""
+class Listed(NamedTuple):
+    """A row of the table of bursts."""
 
     name: str
-    values: Mapping[str, float]
-    fault: Fault | None
-    report: Report
-    digest: str
-    """Of its wording, which tells an edit from a repeat."""
+    time: float | None
+    """The trigger's MJD or, failing that, the first message's."""
+    anchor: str
+    """One of its messages, from which all the others can be found."""
+    former_names: tuple[str, ...]
+    line: str | None
+    """Its result as it was last given, in JSON; None if it has not been given."""
 
-    @property
-    def id(self) -> str:
-        """The same for every version of a circular."""
-        number = self.report.circular_id
-        return self.digest if number is None else _numbered(number)
 
-    @property
-    def keys(self) -> set[str]:
-        """Any message that it bears on shares one of these, or its trigger's time."""
-        report = self.report
-        keys = {_numbered(n) for n in (report.circular_id, *report.cited) if n is not None}
-        for name in filter(None, (self.name, report.wrong_name, *report.aliases)):
-            keys |= {*stated_names(name), *name_keys_of(name)}
-        return keys
+def id_of(message: Message) -> str:
+    """The same for every version of a circular."""
+    return message.digest if message.circular_id is None else _numbered(message.circular_id)
+
+
+def keys_of(message: Message) -> frozenset[str]:
+    """Any message that it bears on shares one of these, or its trigger's time."""
+    numbers = (message.circular_id, *message.cited)
+    names = _keys_of_names(message.name, message.wrong_name, *message.aliases)
+    return names.union(_numbered(number) for number in numbers if number is not None)
+
+
+@lru_cache(maxsize=256)
+def _keys_of_names(*names: str) -> frozenset[str]:
+    return frozenset(key for name in names for key in (*stated_names(name), *name_keys_of(name)))
 
 
 def _numbered(circular: float) -> str:
     return f"#{float(circular)}"
 
 
-def as_rows(entries: Iterable[Entry]) -> Measurements:
-    """The entries as a table of messages."""
-    entries = list(entries)
-    rows = Measurements.of([Measurement(*entry[:3]) for entry in entries])
-    rows.reports = np.fromiter((entry.report for entry in entries), object, len(entries))
-    return rows
-
-
 class Ledger:
-    """Entries, found by the names, circulars and times that they mention."""
+    """Messages, found by the names, circulars and times that they mention."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection, *, keeps_text: bool = False) -> None:
+        self._database, self._keeps_text = database, keeps_text
 
     @staticmethod
     def temporary() -> "Ledger":
@@ -84,87 +82,153 @@ class Ledger:
         database.execute("BEGIN")
         return Ledger(database)
 
-    def get(self, id: str) -> Entry | None:
+    def get(self, id: str) -> Message | None:
         """The version of a message that is held."""
-        row = self._database.execute("SELECT entry FROM messages WHERE id = ?", (id,)).fetchone()
+        row = self._database.execute("SELECT reading FROM messages WHERE id = ?", (id,)).fetchone()
         return _decode(row[0]) if row else None
 
-    def put(self, entry: Entry) -> None:
-        """Hold an entry, in place of any other version of it."""
+    def lacks_text(self, id: str) -> bool:
+        """Whether the message's text should be held and is not, as after a migration."""
+        query = "SELECT 1 FROM messages WHERE id = ? AND text IS NOT NULL"
+        return self._keeps_text and not self._database.execute(query, (id,)).fetchone()
+
+    def put(self, message: Message, text: bytes | None = None) -> None:
+        """Hold a message, in place of any other version of it."""
+        packed = zlib.compress(text) if text and self._keeps_text else None
         self._database.execute(
-            "INSERT INTO messages VALUES (?, ?, ?) ON CONFLICT (id) "
-            "DO UPDATE SET time = excluded.time, entry = excluded.entry",
-            (entry.id, entry.values.get("trigger_time"), _encode(entry)),
+            "INSERT INTO messages VALUES (?1, ?2, NULL, ?3, ?4) ON CONFLICT (id) DO UPDATE SET "
+            "trigger_time = ?2, reading = ?3, text = ?4",
+            (id := id_of(message), message.values.get("trigger_time"), _encode(message), packed),
         )
         self._database.executemany(
             "INSERT OR IGNORE INTO mentions SELECT ?, rowid FROM messages WHERE id = ?",
-            [(key, entry.id) for key in entry.keys],
+            [(key, id) for key in keys_of(message)],
         )
 
-    def related(self, entry: Entry) -> list[Entry]:
-        """Every other message that could bear on the entry's burst, directly or through others."""
-        found: dict[str, Entry] = {}
-        seen, asked, newest = {entry.id}, set[str](), [entry]
+    def ids(self) -> list[str]:
+        """Those of all the messages."""
+        return [id for (id,) in self._database.execute("SELECT id FROM messages")]
+
+    def text_of(self, id: str) -> bytes | None:
+        """A message as it came, if that was kept."""
+        query = "SELECT text FROM messages WHERE id = ?"
+        (packed,) = self._database.execute(query, (id,)).fetchone()
+        return zlib.decompress(packed) if packed else None
+
+    def rename(self, id: str, new: str) -> None:
+        """Hold a message under another id. If that is taken, the two are one message."""
+        self._database.execute("UPDATE OR REPLACE messages SET id = ? WHERE id = ?", (new, id))
+        self._database.execute("UPDATE bursts SET anchor = ? WHERE anchor = ?", (new, id))
+
+    def related(self, *versions: Message, most: int | None = None) -> list[Message]:
+        """Every other message that could bear on their burst, directly or through others."""
+        found: list[Message] = []
+        seen, asked, newest = set(map(id_of, versions)), set[str](), list(versions)
         while newest:
-            keys = {key for each in newest for key in each.keys} - asked
+            keys = set[str]().union(*map(keys_of, newest)) - asked
             asked |= keys
-            texts = {id: text for id, text in self._mentioning(keys) if id not in seen}
-            _check_count(len(found) + len(texts))
-            batch = {id: _decode(text) for id, text in texts.items()}
+            batch = {id: _decode(text) for id, text in self._mentioning(keys) if id not in seen}
             seen.update(batch)
             batch |= self._coincident(newest, seen)
             seen.update(batch)
-            found |= batch
-            newest = list(batch.values())
-        _check_count(len(found))
-        return list(found.values())
+            found += (newest := list(batch.values()))
+            if most is not None and len(found) > most:
+                raise InputError(TOO_MANY.reason)
+        return found
+
+    def about(self, name: str, **place: float) -> list[Message]:
+        """The messages that could bear on a burst of this name, or this time and position."""
+        return self.related(Message(name, place))
+
+    def around(self, ids: Iterable[str]) -> Iterator[list[Message]]:
+        """The messages of these ids, each once and with all those that are related to it."""
+        seen: set[str] = set()
+        for id in ids:
+            if id not in seen and (message := self.get(id)):
+                seen.update(map(id_of, group := [message, *self.related(message)]))
+                yield group
 
     def _mentioning(self, keys: set[str]) -> Iterable[tuple[str, str]]:
         return self._database.execute(
-            "SELECT id, entry FROM messages WHERE rowid IN (SELECT message FROM mentions "
-            "WHERE key IN (SELECT value FROM json_each(?)))",
+            "SELECT id, reading FROM messages WHERE rowid IN "
+            f"(SELECT message FROM mentions WHERE key {_IN_LIST})",
             (json.dumps(list(keys)),),
         )
 
-    def _coincident(self, entries: list[Entry], seen: set[str]) -> dict[str, Entry]:
-        timed = [entry for entry in entries if "trigger_time" in entry.values]
-        query = "SELECT id, entry FROM messages WHERE time BETWEEN ? AND ? LIMIT ?"
-        texts = {
-            id: text
-            for time in {entry.values["trigger_time"] for entry in timed}
+    def _coincident(self, messages: list[Message], seen: set[str]) -> dict[str, Message]:
+        timed = [message for message in messages if "trigger_time" in message.values]
+        query = "SELECT id, reading FROM messages WHERE trigger_time BETWEEN ? AND ? LIMIT ?"
+        near = {
+            id: _decode(text)
+            for time in {message.values["trigger_time"] for message in timed}
             for id, text in self._database.execute(
-                query, (time - _WINDOW, time + _WINDOW, MAX_RELATED)
+                query, (time - _WINDOW, time + _WINDOW, MAX_MESSAGES)
             )
             if id not in seen
         }
-        if not texts:
+        if not near:
             return {}
-        near = [_decode(text) for text in texts.values()]
         ours = Sightings(*(values[:, None] for values in Sightings.of(as_rows(timed))))
-        agrees = np.isfinite(seconds_apart(ours, Sightings.of(as_rows(near)))).any(axis=0)
-        return {entry.id: entry for entry, holds in zip(near, agrees, strict=True) if holds}
+        theirs = Sightings.of(as_rows(list(near.values())))
+        agrees = np.isfinite(seconds_apart(ours, theirs)).any(axis=0)
+        return {id: near[id] for id, holds in zip(near, agrees, strict=True) if holds}
 
-    def about(self, name: str, **place: float) -> list[Entry]:
-        """The messages that could bear on a burst of this name, or this time and position."""
-        return self.related(Entry(name, place, None, _NO_REPORT, ""))
+    def bursts_of(self, ids: Sequence[str]) -> dict[str, int]:
+        """The listed burst of each of these messages that is in one."""
+        query = f"SELECT id, burst FROM messages WHERE burst IS NOT NULL AND id {_IN_LIST}"
+        return dict(self._database.execute(query, (json.dumps(ids),)))
+
+    def assign(self, bursts: Iterable[tuple[int | None, str]]) -> None:
+        """Record the burst, if any, of some messages."""
+        self._database.executemany("UPDATE messages SET burst = ? WHERE id = ?", bursts)
+
+    def listed(self, burst: int) -> Listed:
+        """One burst."""
+        query = "SELECT name, time, anchor, former_names, line FROM bursts WHERE id = ?"
+        name, time, anchor, former, line = self._database.execute(query, (burst,)).fetchone()
+        return Listed(name, time, anchor, tuple(json.loads(former)), line)
+
+    def enlist(self, burst: int | None, entry: Listed) -> int:
+        """Write a burst's row, or with None a new one. Returns its number."""
+        row = (burst, *entry._replace(former_names=json.dumps(entry.former_names)))  # type: ignore[arg-type]
+        written = self._database.execute("REPLACE INTO bursts VALUES (?, ?, ?, ?, ?, ?)", row)
+        return written.lastrowid or 0
+
+    def unlist(self, burst: int) -> None:
+        """Forget a burst that has become part of another, or has nothing left."""
+        self._database.execute("DELETE FROM bursts WHERE id = ?", (burst,))
+
+    def is_listed(self, name: str, besides: Container[int]) -> bool:
+        """Whether any other burst has this name."""
+        found = self._database.execute("SELECT id FROM bursts WHERE name = ?", (name,))
+        return any(burst not in besides for (burst,) in found.fetchall())
+
+    def anchors(self, since: float | None = None) -> Sequence[str]:
+        """A message of each burst, or of each since an MJD, the oldest burst first."""
+        recent, limits = ("", ()) if since is None else ("WHERE time >= ?", (since,))
+        query = f"SELECT anchor FROM bursts {recent} ORDER BY time, name"
+        return [anchor for (anchor,) in self._database.execute(query, limits)]
 
 
-def _check_count(others: int) -> None:
-    if others >= MAX_RELATED:
-        raise InputError(
-            f"a burst may have {MAX_RELATED:,} messages; give different bursts different names"
-        )
-
-
-def _encode(entry: Entry) -> str:
+def _encode(message: Message) -> str:
     """By field name, so that a later release can add fields."""
-    stated = zip(Report._fields, entry.report, _NO_REPORT, strict=True)
-    report = {name: value for name, value, default in stated if value != default}
-    return json.dumps([entry.name, dict(entry.values), entry.fault, report, entry.digest])
+    fields: dict[str, Any] = {
+        k: v for k, v, usual in zip(Message._fields, message, _BLANK, strict=True) if v != usual
+    }
+    fields["values"] = dict(message.values)
+    fields["points"] = [point._asdict() for point in message.points]
+    return json.dumps(fields)
 
 
-def _decode(text: str) -> Entry:
-    name, values, fault, report, digest = json.loads(text)
-    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in report.items()}
-    fields["points"] = tuple(Point(*point) for point in report.get("points", ()))
-    return Entry(name, values, fault and Fault(*fault), Report(**fields), digest)
+@lru_cache(maxsize=2 * MAX_MESSAGES)  # a burst's messages are needed again for each new one
+def _decode(text: str) -> Message:
+    fields: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in json.loads(text).items()
+    }
+    message = Message(**fields)
+    return message._replace(
+        fault=message.fault and Fault(*message.fault),
+        points=tuple(Point(**point) for point in fields["points"]),
+        unread=tuple(Unread(*each) for each in message.unread),
+    )

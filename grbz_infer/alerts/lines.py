@@ -1,4 +1,4 @@
-"""The JSON line that `stream`, `listen` and the TOM handler give for a message."""
+"""The JSON lines that `stream`, `listen` and the TOM handler give for a message."""
 
 import json
 import os
@@ -6,34 +6,28 @@ import stat
 from pathlib import Path
 from typing import IO, Any
 
-from grbz_infer.alerts.tracker import Tracked, Tracker
+from grbz_infer.alerts.tracker import Update
 from grbz_infer.bursts.fields import FIELDS, PLACE
-from grbz_infer.bursts.reports import Point
+from grbz_infer.bursts.photometry import Point
 from grbz_infer.errors import OutputError
-from grbz_infer.estimator import Estimator
-from grbz_infer.readers.alert import Alert
 from grbz_infer.results import json_number
 
 
-def burst_record(result: Tracked) -> dict[str, Any]:
-    """The result columns, when and where the burst was, and the circulars that it rests on."""
-    place = {name: _in_json(name, getattr(result, name)) for name in PLACE}
-    return result.to_dict() | place | {"circulars": list(result.circulars)}
-
-
-def as_record(alert: Alert, result: Tracked) -> dict[str, Any]:
-    """The burst so far, what this one message gave, and any circular's number."""
-    given: dict[str, Any] = {"name": alert.name}
-    given |= {name: _in_json(name, v) for name, v in alert.values.items() if name in FIELDS}
-    if alert.observations and (points := alert.report.points):
-        given["photometry"] = [_point_record(point) for point in points]
-    number = {} if alert.circular_id is None else {"circular_id": alert.circular_id}
-    return burst_record(result) | {"input": given} | number
-
-
-def score_alert(estimator: Estimator, alert: Alert) -> dict[str, Any]:
-    """The record of a message that comes after no other."""
-    return as_record(alert, Tracker(estimator).follow(alert).result)
+def as_records(update: Update) -> list[dict[str, Any]]:
+    """A record for the message's burst, and then one for each other burst that it changed."""
+    message = update.message
+    given: dict[str, Any] = {"name": message.name}
+    given |= {name: _in_json(name, v) for name, v in message.values.items() if name in FIELDS}
+    if message.points:
+        given["photometry"] = list(map(_point_record, message.points))
+    number = {} if message.circular_id is None else {"circular_id": message.circular_id}
+    return [
+        result.to_record()
+        | {"input": given}
+        | number
+        | {"replaces": list(result.replaces), "unread": [each._asdict() for each in result.unread]}
+        for result in (update.result, *update.others)
+    ]
 
 
 def _in_json(name: str, value: float) -> float | None:
@@ -48,7 +42,7 @@ def _point_record(point: Point) -> dict[str, Any]:
         **{name: getattr(point, name) for name in ("mag_err", "time", "mjd", "ebv")},
     }
     stated = {name: round(value, 6) for name, value in numbers.items() if value == value}
-    return {"filter": point.filter, "system": "Vega" if point.is_vega else "AB"} | stated
+    return {"filter": str(point.passband), "system": point.system} | stated
 
 
 def json_line(record: dict[str, Any]) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from threading import Thread
 from typing import Any
 
-from grbz_infer.alerts.connection import report_or_raise
+from grbz_infer.alerts.connection import log_or_raise
 from grbz_infer.alerts.delivery import deliver
 from grbz_infer.alerts.gaps import GapWatch
 from grbz_infer.alerts.lines import json_line
@@ -19,14 +19,14 @@ _CLOSE_WAIT = 5.0
 
 @dataclass
 class Listener:
-    """Gives `write` a line for each message but a repeated circular, and `report` any trouble."""
+    """Gives `write` a line for each message but a repeated circular, and `log` any trouble."""
 
     consumer: Any
     estimator: Estimator
     state: State
     gaps: GapWatch
     write: Callable[[bytes], None]
-    report: Callable[[str], None]
+    log: Callable[[str], None]
 
     def run(self, topics: list[str], should_stop: Callable[[], bool]) -> None:
         """Listen until told to stop. The client reconnects by itself after an outage."""
@@ -37,7 +37,7 @@ class Listener:
                 if message is None:
                     continue
                 if error := message.error():
-                    report_or_raise(self.report, error)
+                    log_or_raise(self.log, error)
                 else:
                     self._handle(message)
         finally:
@@ -54,7 +54,7 @@ class Listener:
     def _on_assign(self, _: object, partitions: list[Any]) -> None:
         self.gaps.check([(partition.topic, partition.partition) for partition in partitions])
         topics = ", ".join(sorted({partition.topic for partition in partitions}))
-        self.report(f"listening to {topics or 'nothing: another member of the group has it all'}")
+        self.log(f"listening to {topics or 'nothing: another member of the group has it all'}")
 
     def _handle(self, message: Any) -> None:
         self.gaps.before(message)

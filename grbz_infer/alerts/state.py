@@ -1,21 +1,20 @@
 """What a listener remembers between runs: its group, its place, and the bursts."""
 
-import hashlib
 import os
 import sqlite3
-import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from grbz_infer.alerts.ledger import TABLES, Ledger
-from grbz_infer.errors import OutputError
-from grbz_infer.readers.alert import Alert
+from grbz_infer.alerts import migration
+from grbz_infer.alerts.ledger import Ledger
+from grbz_infer.errors import InputError, OutputError
+from grbz_infer.estimator import Estimator
+from grbz_infer.messages.message import Message
 
-FORMAT_VERSION = 2
 _LOCK_WAIT = 2.0  # seconds, for a listener that is just ending
 
-Place = tuple[str, str, int]
+Partition = tuple[str, str, int]
 """A broker, a topic and a partition."""
 
 
@@ -25,39 +24,39 @@ class State:
     def __init__(self, database: sqlite3.Connection, group: str) -> None:
         self._database = database
         self.group = group
-        self.ledger = Ledger(database)
+        self.ledger = Ledger(database, keeps_text=True)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Keep all the changes that are made inside, or none."""
         with self._database:
-            self._database.execute("BEGIN")
+            self._database.execute("BEGIN IMMEDIATE")
             yield
 
-    def forget_old_report(self, alert: Alert) -> bool:
+    def forget_old_report(self, message: Message) -> bool:
         """Whether format 1, which kept no bursts, last reported this circular in the same words."""
-        number = (str(alert.circular_id),)
+        number = (str(message.circular_id),)
         query = "SELECT digest FROM reported WHERE circular = ?"
         if not (row := self._database.execute(query, number).fetchone()):
             return False
         self._database.execute("DELETE FROM reported WHERE circular = ?", number)
-        return bool(row[0] == hashlib.sha256(alert.wording.encode(errors="replace")).digest())
+        return bool(row[0].hex() == message.digest)
 
-    def next_offset(self, place: Place) -> int:
+    def next_offset(self, place: Partition) -> int:
         """The offset that should come next, or -1 if the partition is new to us."""
         return self._progress(place)[0]
 
-    def has_passed(self, place: Place, offset: int, time: int) -> bool:
+    def has_passed(self, place: Partition, offset: int, time: int) -> bool:
         """Whether a message has been dealt with. Its time shows up a topic that began anew."""
         next_offset, latest = self._progress(place)
         return offset < next_offset and 0 < time <= latest
 
-    def set_next_offset(self, place: Place, offset: int, time: int = 0) -> None:
+    def set_next_offset(self, place: Partition, offset: int, time: int = 0) -> None:
         """Record that everything before an offset is accounted for, and the last one's time."""
         row = (*place, offset, max(time, self._progress(place)[1]))
         self._database.execute("REPLACE INTO offsets VALUES (?, ?, ?, ?, ?)", row)
 
-    def _progress(self, place: Place) -> tuple[int, int]:
+    def _progress(self, place: Partition) -> tuple[int, int]:
         query = "SELECT next, latest FROM offsets WHERE broker = ? AND topic = ? AND part = ?"
         return self._database.execute(query, place).fetchone() or (-1, 0)
 
@@ -69,7 +68,7 @@ def default_path() -> Path:
 
 
 @contextmanager
-def open_state(path: Path, setting: str = "--state") -> Iterator[State]:
+def open_state(path: Path, estimator: Estimator, setting: str = "--state") -> Iterator[State]:
     """Open, create or migrate a state file, and keep other listeners out of it."""
 
     def unusable(cause: object) -> OutputError:
@@ -82,43 +81,63 @@ def open_state(path: Path, setting: str = "--state") -> Iterator[State]:
     except OSError as error:
         raise unusable((error.strerror or "").lower()) from error
     try:
-        with closing(sqlite3.connect(path, _LOCK_WAIT, isolation_level=None)) as database:
-            database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            database.execute("BEGIN EXCLUSIVE")
+        with ExitStack() as files:
+            # The state itself must stay open to readers, so a second file holds the lock.
+            database, lock = (
+                files.enter_context(
+                    closing(sqlite3.connect(each, _LOCK_WAIT, isolation_level=None))
+                )
+                for each in (path, f"{path.resolve()}-lock")
+            )
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            database.execute("BEGIN IMMEDIATE")
             if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                _create_format_1(database)
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version not in (1, FORMAT_VERSION):
-                raise unusable(f"it has format version {version}, not {FORMAT_VERSION}")
-            (group,) = database.execute("SELECT min(name) FROM consumer_group").fetchone()
-            if not (isinstance(group, str) and group):
-                raise unusable("it names no consumer group")
-            if version == 1:
-                _migrate(database)
+                migration.create(database)
+            if cause := _why_foreign(database):
+                raise unusable(cause)
+            migration.upgrade(database, estimator)
             database.execute("COMMIT")
-            yield State(database, group)
+            database.execute("PRAGMA journal_mode = WAL")  # readers then never hold up a listener
+            yield State(database, _group(database))
     except sqlite3.Error as error:
         # Only SQLite's own errors have a code, and not Python's about undecodable text.
         is_locked = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
         raise unusable("another listener is using it" if is_locked else error) from error
 
 
-def _create_format_1(database: sqlite3.Connection) -> None:
-    database.execute("CREATE TABLE reported (circular TEXT PRIMARY KEY, digest BLOB NOT NULL)")
-    database.execute("CREATE TABLE consumer_group (name TEXT NOT NULL)")
-    # Kafka shares a group's messages among its members, so with a fixed name, or one made from the
-    # credentials, two listeners would each miss the other's alerts.
-    database.execute("INSERT INTO consumer_group VALUES (?)", (f"grbz-infer-{uuid.uuid4()}",))
-    database.execute("PRAGMA user_version = 1")
+@contextmanager
+def read_state(path: str | os.PathLike[str], estimator: Estimator) -> Iterator[Ledger]:
+    """The messages and bursts as they are at this moment. The file is never changed."""
+
+    def connect(address: str) -> closing[sqlite3.Connection]:
+        return closing(
+            sqlite3.connect(
+                address, _LOCK_WAIT, isolation_level=None, check_same_thread=False, uri=True
+            )
+        )
+
+    with ExitStack() as files:
+        try:
+            database = files.enter_context(connect(f"{Path(path).resolve().as_uri()}?mode=ro"))
+            database.execute("BEGIN")
+            if cause := _why_foreign(database):
+                raise InputError(f"cannot read the state file {path}: {cause}")
+            if not migration.is_current(database):
+                database.backup(copy := files.enter_context(connect("")))
+                database.close()
+                (database := copy).execute("BEGIN")
+                migration.upgrade(database, estimator)
+        except sqlite3.Error as error:
+            raise InputError(f"cannot read the state file {path}: {error}") from error
+        yield Ledger(database)
 
 
-def _migrate(database: sqlite3.Connection) -> None:
-    for statement in (
-        # Only some files of format 1 have it.
-        "CREATE TABLE IF NOT EXISTS offsets (broker TEXT, topic TEXT, part INTEGER, "
-        "next INTEGER NOT NULL, PRIMARY KEY (broker, topic, part))",
-        "ALTER TABLE offsets ADD COLUMN latest INTEGER NOT NULL DEFAULT 0",
-        *TABLES,
-        f"PRAGMA user_version = {FORMAT_VERSION}",
-    ):
-        database.execute(statement)
+def _why_foreign(database: sqlite3.Connection) -> str:
+    if not 1 <= (version := migration.format_of(database)) <= migration.FORMAT_VERSION:
+        return f"it has format version {version}, not {migration.FORMAT_VERSION}"
+    return "" if _group(database) else "it names no consumer group"
+
+
+def _group(database: sqlite3.Connection) -> str:
+    (group,) = database.execute("SELECT min(name) FROM consumer_group").fetchone()
+    return group if isinstance(group, str) else ""

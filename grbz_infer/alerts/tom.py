@@ -7,11 +7,12 @@ from threading import Lock
 from typing import Any
 
 from grbz_infer.alerts.delivery import deliver
-from grbz_infer.alerts.lines import append_line, json_line, score_alert
+from grbz_infer.alerts.lines import append_line, as_records, json_line
 from grbz_infer.alerts.state import open_state
+from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.errors import InputError, OutputError
 from grbz_infer.estimator import Estimator
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.any_message import read_message
 
 _KEYS = ("OUTPUT", "CALLBACK", "STATE", "MODEL", "SEED")
 _log = logging.getLogger(__name__)
@@ -33,11 +34,11 @@ def handle_alert(message: Any, *_: object, **__: object) -> None:
         estimator = _estimator(options.get("MODEL"), seed=options.get("SEED", 0))
         path = Path(options.get("STATE") or _default_state(settings, options.get("OUTPUT")))
         try:
-            with _one_at_a_time, open_state(path, "STATE in GRBZ_INFER") as state:
+            with _one_at_a_time, open_state(path, estimator, "STATE in GRBZ_INFER") as state:
                 deliver(message, "TOM", state, estimator, partial(_send, options))
         except OutputError:
             _log.exception("grbz-infer scores this alert alone, and will not remember it")
-            _send(options, score_alert(estimator, read_alert(message)))
+            _send(options, as_records(Tracker(estimator).follow(read_message(message)))[0])
     except Exception:
         _log.exception("grbz-infer could not score an alert")
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grbz_infer.physics.elementwise import Each, Floats
+from grbz_infer.arrays import Each, Floats
 from grbz_infer.results import json_number
 
 

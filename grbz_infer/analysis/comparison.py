@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.stats import ks_2samp
 
 from grbz_infer.analysis.samples import one_row_a_burst, pseudo_sample, training_redshifts
+from grbz_infer.arrays import Floats
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Floats
 from grbz_infer.results import Results
 
 FEWEST_REDSHIFTS = 5

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.checks import is_poor_fit, measured_shape
 from grbz_infer.bursts.measurements import Measurements, energy_band
 from grbz_infer.errors import InputError
 from grbz_infer.physics.cosmology import FlatCosmology
-from grbz_infer.physics.elementwise import Floats, Indices, Mask, given, or_else
+from grbz_infer.physics.elementwise import given, or_else
 from grbz_infer.physics.energetics import (
     BOLOMETRIC,
     isotropic_energy,

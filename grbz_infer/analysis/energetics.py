@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
+from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.checks import sound_rows
 from grbz_infer.bursts.columns import Column, bit_labels, to_astropy
 from grbz_infer.inference.flags import NO_SPECTRUM, POOR_FIT, flag_names
 from grbz_infer.inference.parallel import map_blocks
-from grbz_infer.physics.elementwise import Floats, Indices, Mask, given
+from grbz_infer.physics.elementwise import given
 from grbz_infer.physics.energetics import BOLOMETRIC, rest_frame_epeak
 from grbz_infer.results import Results
 

@@ -6,6 +6,7 @@ from math import nan
 
 import numpy as np
 
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.checks import has_loose_tail, poor_fit_reasons, sound_rows
 from grbz_infer.bursts.fields import (
     AFTERGLOW,
@@ -26,6 +27,8 @@ from grbz_infer.inference.features import Intake, prepare
 from grbz_infer.inference.gridded import tabulate
 from grbz_infer.inference.product import weigh_photometry
 from grbz_infer.inference.scoring import COLUMN_AND_LIMITS, has_photometry
+from grbz_infer.messages.collation import alone
+from grbz_infer.messages.message import Message, by_reason
 from grbz_infer.physics.elementwise import any_of, given
 from grbz_infer.results import Result, Results
 
@@ -33,7 +36,7 @@ _PIECES = {
     "the duration and brightness": ("t90", *BRIGHTNESS),
     "the spectrum": SPECTRUM,
     "the peak spectrum": PEAK_SPECTRUM,
-    "the photometry": ("points", *AFTERGLOW),
+    "the photometry": (marks.POINTS, *AFTERGLOW),
     "the X-ray column": ("nh_excess",),
     "the limits on z": LIMITS,
 }
@@ -54,7 +57,7 @@ def _amount(field: str, value: float) -> str:
 def _source(values: Mapping[str, float], field: str) -> str:
     """The instrument, if the reader knew it. A spectrum's is noted on its Epeak."""
     lent = "epeak" if field in SPECTRUM else "peak_epeak" if field in PEAK_SPECTRUM else field
-    code = values.get(f"{lent}_from", values.get("instrument"))
+    code = values.get(f"{lent}_from", values.get(marks.INSTRUMENT))
     return f", from {INSTRUMENTS[int(code)].title}" if code else ""
 
 
@@ -111,10 +114,10 @@ def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iter
         yield from [heading, *lines] if lines else []
 
 
-def _author(values: Mapping[str, float]) -> str:
+def _author(values: Mapping[str, float], message: Message | None) -> str:
     """A measurement's instrument, its circular, or both."""
     code = int(instrument_code(values))
-    if not (number := values.get("circular")):
+    if not (number := message and message.circular_id):
         return INSTRUMENTS[code].title
     return f"{INSTRUMENTS[code].title}, GCN {number:g}" if code else f"GCN {number:g}"
 
@@ -125,17 +128,33 @@ def _merged(results: Results, row: int) -> Iterator[str]:
     if burst_of is None:
         return
     own, lines = rows.take(burst_of == row), []
+    messages = [None] * len(own) if own.messages is None else own.messages.tolist()
     for index, is_sound in enumerate(sound_rows(own)):
-        values = {name: float(v[index]) for name, v in own.values.items() if given(v[index])}
+        values = own.given(index)
         if stated := [f"{name} = {_amount(name, values[name])}" for name in _KEY if name in values]:
             lines.append(
-                f"  {_author(values)}: {', '.join(stated)}" + " (invalid)" * (not is_sound)
+                f"  {_author(values, messages[index])}: {', '.join(stated)}"
+                + " (invalid)" * (not is_sound)
             )
     if len(lines) > 1:
         yield "Merged, by taking the best-informed measurement and filling its gaps:"
         yield from lines
-    if results.measurements.column("conflict")[row] > 0:
-        yield "The burst's measurements disagree: on long against short, or on its redshift."
+    if results.measurements.column(marks.DISAGREES)[row] > 0:
+        yield "The burst's measurements disagree: on its class, its redshift or what stands."
+
+
+def _unread(results: Results, row: int) -> Iterator[str]:
+    """What the burst's messages hold that looks like evidence, and was not used."""
+    rows, burst_of, _ = results.origin
+    if rows.messages is not None:
+        own = [alone(rows.messages[row])] if burst_of is None and rows.messages[row] else []
+        own = own if burst_of is None else list(filter(None, rows.messages[burst_of == row]))
+        lines = [
+            f"  {f'GCN {message.circular_id}: ' * bool(message.circular_id)}{line}"
+            for message in own
+            for line in by_reason(message.unread)
+        ]
+        yield from ["Left out of the messages:", *lines] if lines else []
 
 
 def explain_photometry(
@@ -149,25 +168,12 @@ def explain_photometry(
     return weigh_photometry(estimator.afterglow, burst, 0, intake, stack.masses[0])
 
 
-def _point(points: Photometry, index: int) -> str:
-    mag, error, time = points.mag[index], points.mag_err[index], points.time[index]
-    text = points.filter[index] or f"{points.wavelength[index]:g} angstrom"
-    if not given(mag):
-        return "a UVOT detection without a magnitude"
-    text += f" {'>' if points.is_limit[index] else '='} {mag:g}" + f" +/- {error:g}" * bool(
-        given(error)
-    )
-    return f"{text} {'Vega' if points.is_vega[index] else 'AB'}" + f" at {time:,.0f} s" * bool(
-        given(time)
-    )
-
-
 def _photometry(points: Photometry, weighed: Weighed, values: Mapping[str, float]) -> Iterator[str]:
-    account = weighed.explain()
+    account, each_point = weighed.explain(), list(points)
     yield "Photometry:" if weighed.has_weight else "Photometry, which hardly moves p(z):"
     for fate in dict.fromkeys(account.fates):
         own = [index for index, each in enumerate(account.fates) if each == fate]
-        yield from (f"  {_point(points, index)}: {fate}" for index in own[:_MOST_POINTS])
+        yield from (f"  {each_point[index]}: {fate}" for index in own[:_MOST_POINTS])
         if len(own) > _MOST_POINTS:
             yield f"  and {len(own) - _MOST_POINTS:,} more points: {fate}"
     if reddening := account.reddening:
@@ -207,18 +213,23 @@ def explain(estimator: Estimator, results: Results, row: int) -> list[str]:
     """The lines of the account of one row of the estimator's results."""
     result = results[row]
     if result.status != "ok":
-        return [f"There is no estimate: {result.reason}.", *_merged(results, row)]
+        return [
+            f"There is no estimate: {result.reason}.",
+            *_merged(results, row),
+            *_unread(results, row),
+        ]
     intake = results.intakes[result.model]
     burst = replace(
         results.measurements.take(np.array([row])).with_fit(intake.fit), alternatives={}
     )
-    values = {name: float(v[0]) for name, v in burst.values.items() if given(v[0])}
+    values = burst.given(0)
     lines = [*_merged(results, row), *_inputs(values, result, intake)]
     if photometry := explain_photometry(estimator, results, row):
         lines += _photometry(*photometry, values)
+    lines += _unread(results, row)
     if "extrapolated" in result.flags:
         lines.append("An input lies outside the training range, so p(z) is widened.")
-    is_explained = values.get("conflict") or (photometry and photometry[1].conflict)
+    is_explained = values.get(marks.DISAGREES) or (photometry and photometry[1].conflict)
     if "conflict" in result.flags and not is_explained:
         lines.append("The pieces disagree: one rules out nearly all that the others allow.")
     return [*lines, *_steps(estimator, burst, results.priors()[result.model])]

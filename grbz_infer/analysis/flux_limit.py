@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from grbz_infer.analysis.emission import Emission, RestFrame
+from grbz_infer.arrays import Floats, Indices, Mask
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.conversion import TYPICAL_SPECTRUM, conversion_spectrum
 from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.bursts.measurements import Measurements, energy_band, instrument_code, peak_window
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Floats, Indices, Mask, or_else
+from grbz_infer.physics.elementwise import or_else
 from grbz_infer.physics.energetics import BOLOMETRIC
 from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
 
@@ -113,7 +115,7 @@ def _one_survey(bursts: Measurements) -> tuple[str, tuple[float, float], Floats]
             f"only {max(counts.values()):,} of the {len(bursts):,} bursts have the same kind of "
             "peak flux, so no sample is complete above a limit"
         )
-    instrument = or_else(bursts.column(f"{field}_from"), instrument_code(values))
+    instrument = or_else(bursts.column(marks.LENT_BY[field]), instrument_code(values))
     flux, window = bursts.column(field), np.round(np.log(peak_window(values, field)), 1)
     kinds = np.array(
         np.broadcast_arrays(*energy_band(values, field), window, instrument, flux)[:-1]

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.analysis.uncertainty import Uncertainty
+from grbz_infer.arrays import Floats, Indices
 from grbz_infer.errors import ModelError
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import prepare_table
 from grbz_infer.manifests import Manifest
-from grbz_infer.physics.elementwise import Floats, Indices
 from grbz_infer.results import Results
 
 _BLOCK_ROWS = 4096

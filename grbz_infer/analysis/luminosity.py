@@ -18,8 +18,8 @@ import numpy as np
 from grbz_infer.analysis.bands import Band, json_numbers
 from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.flux_limit import FluxLimited, LogLuminosities
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Floats, Mask
 from grbz_infer.physics.rates import bursts_per_year, star_formation_rate
 from grbz_infer.physics.truncation import lynden_bell, rank_excess
 from grbz_infer.results import json_number

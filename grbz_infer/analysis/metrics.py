@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.inference.distribution import Distribution
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
 
 HIGH_Z = 4.0
 PIT_BINS = 10

@@ -23,11 +23,12 @@ from grbz_infer.analysis.luminosity import (
     relative_star_formation,
 )
 from grbz_infer.analysis.samples import one_row_a_burst, training_redshifts
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.bursts.columns import Column, to_astropy
 from grbz_infer.bursts.fields import BRIGHTNESS
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Floats, Mask, given
+from grbz_infer.physics.elementwise import given
 from grbz_infer.physics.energetics import BOLOMETRIC
 from grbz_infer.results import Results
 

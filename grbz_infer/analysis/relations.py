@@ -8,6 +8,7 @@ import numpy as np
 from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
 from grbz_infer.analysis.imputation import draw_redshifts
 from grbz_infer.analysis.samples import one_row_a_burst, pseudo_sample
+from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.measurements import Fit, Measurements
 from grbz_infer.errors import InputError
 from grbz_infer.inference.distribution import Distribution
@@ -19,7 +20,7 @@ from grbz_infer.physics.correlations import (
     fit_line,
     fit_with_null,
 )
-from grbz_infer.physics.elementwise import Floats, Indices, Mask, given
+from grbz_infer.physics.elementwise import given
 from grbz_infer.physics.energetics import BOLOMETRIC, rest_frame_epeak
 from grbz_infer.results import Results
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.bursts.identity import identify
 from grbz_infer.estimator import Estimator
 from grbz_infer.inference.flags import IN_TRAINING
 from grbz_infer.physics.correlations import FEWEST_POINTS
-from grbz_infer.physics.elementwise import Floats, Mask
 from grbz_infer.results import Results
 
 

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grbz_infer.arrays import Each, Indices
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.inference.evidence import LIMIT, XRT
 from grbz_infer.inference.features import prepare_table
 from grbz_infer.inference.flags import EXTRAPOLATED
 from grbz_infer.manifests import SWIFT_MODEL, Manifest
-from grbz_infer.physics.elementwise import Each, Indices, given
+from grbz_infer.physics.elementwise import given
 from grbz_infer.results import Results
 
 ADVICE = "Quote the interval, not z_est alone."
@@ -85,7 +87,7 @@ def _photometry_kinds(results: Results) -> tuple[str, ...]:
 def _of_model(results: Results, manifest: Manifest) -> Iterator[Trust]:
     name = manifest["name"]
     left = results.ok & (results.model == name)
-    batses = left & (results.measurements.column("instrument") == CODE_OF["batse"])
+    batses = left & (results.measurements.column(marks.INSTRUMENT) == CODE_OF["batse"])
     yield Trust(np.flatnonzero(batses), name, "BATSE's, which no redshift has tested", None)
     left &= ~batses
     limited = left & results.has_evidence(LIMIT)

@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.inference.distribution import Distribution
-from grbz_infer.physics.elementwise import Floats
 
 # These arrays give the numbers in a manifest their meaning: changing one needs a new format.
 _EDGES = np.concatenate([[-6, -5], np.linspace(-4, 4, 21), [5, 6]])

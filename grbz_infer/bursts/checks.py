@@ -7,9 +7,11 @@ from operator import ge, or_
 
 import numpy as np
 
+from grbz_infer.arrays import Each, Mask
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import FIELDS, LEAST_COLUMN, PLACE, SHORT_T90, SPECTRUM
 from grbz_infer.bursts.measurements import Fault, Faults, Measurements, Values, energy_band
-from grbz_infer.physics.elementwise import Each, Mask, any_of, given, missing, where
+from grbz_infer.physics.elementwise import any_of, given, missing, where
 
 SHORT = Fault("short", f"t90 is {SHORT_T90:g} s or less, and the models know only long bursts")
 
@@ -93,7 +95,7 @@ def poor_fit_reasons(values: Values, prefix: str = "") -> dict[str, Each]:
     alpha, beta, epeak = measured_shape(values, prefix)
     return {
         "it is a plain power law": given(alpha) & missing(epeak),
-        "its Epeak was held fixed": values.get(prefix + "distrusted", nan) > 0,
+        "its Epeak was held fixed": values.get(marks.HELD_FIXED[prefix], nan) > 0,
         "it has no peak": (alpha <= -2) | (beta >= -2),
         "its Epeak is outside 1-10,000 keV": (epeak < _BELIEVABLE_EPEAK[0])
         | (epeak > _BELIEVABLE_EPEAK[1]),

@@ -1,9 +1,12 @@
 """Bringing durations, fluences and peak fluxes to the conventions that a model was trained in."""
 
+from itertools import chain
 from math import log, nan
 
 import numpy as np
 
+from grbz_infer.arrays import Each, Floats, Indices, Mask
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.checks import is_poor_fit, measured_shape
 from grbz_infer.bursts.fields import (
     BRIGHTNESS,
@@ -13,16 +16,7 @@ from grbz_infer.bursts.fields import (
     UVOT_MAGNITUDES,
 )
 from grbz_infer.bursts.measurements import Measurements, Values, energy_band, has_any, peak_window
-from grbz_infer.physics.elementwise import (
-    Each,
-    Floats,
-    Indices,
-    Mask,
-    any_of,
-    given,
-    or_else,
-    where,
-)
+from grbz_infer.physics.elementwise import any_of, given, or_else, where
 from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
 
 TYPICAL_SPECTRUM = Spectrum(alpha=-1.0, beta=-2.3, epeak=180.0)
@@ -44,9 +38,7 @@ _WINDOW_EXPONENT = log(PEAK_64MS_OVER_1024MS) / log(1.024 / 0.064)
 _SAME_WINDOW = 0.03  # teams write "1 s" for 1.024 s
 _SAME_EDGE = 1e-6
 _CONVENTIONS = frozenset(
-    f"{owner}_{what}".lstrip("_")
-    for owner in ("", "peak", *BRIGHTNESS)
-    for what in ("emin", "emax", "window")
+    ("emin", "emax", "peak_window", *marks.OWN_WINDOW.values(), *chain(*marks.OWN_BAND.values()))
 )
 _PARTIAL_VIEW = 0.1
 _BAT_MEAN_ENERGY = 55.0  # keV; the middle of BAT's band in logarithm, weighted by its response
@@ -87,7 +79,7 @@ def convert_brightness(values: Values, band: tuple[float, float]) -> tuple[dict[
         if name not in values:
             continue
         value = values[name]
-        if name != "fluence" and ("peak_window" in values or name + "_window" in values):
+        if name != "fluence" and ("peak_window" in values or marks.OWN_WINDOW[name] in values):
             factor = _window_factor(values, name)
             converted, value = converted | ((factor != 1) & given(value)), value * factor
         emin, emax = energy_band(values, name)

@@ -22,6 +22,8 @@ SHORT_T90 = 2.0
 BAT_BAND = (15.0, 150.0)
 SAME_REDSHIFT = 0.05
 """Two redshifts agree if they are within this share of each other."""
+SURELY_FALLING = 0.5
+"""Real spectra all but never rise faster than this, so a greater index has had its sign dropped."""
 LEAST_COLUMN = 1e17
 """In cm^-2. A smaller absorbing column, unless it is 0, has lost its power of ten."""
 
@@ -74,6 +76,9 @@ _PROMPT: dict[str, Field] = {
     "redshift": Field(
         "", "Measured redshift; never a model input", (0, 30), (0, 15), ("z", "zspec", "specz")
     ),
+    "z_reported": Field(
+        "", "A photometric, tentative or host's redshift; never a model input", (0, 30), (0, 15)
+    ),
     "ebv": Field(
         "mag",
         "Galactic E(B-V) still to be removed from the photometry",
@@ -88,6 +93,11 @@ _PROMPT: dict[str, Field] = {
         (LEAST_COLUMN, 1e24),
         ("excessnh", "excesscolumn"),
     ),
+    "host_mag": Field(
+        "mag", "r-band AB magnitude of a galaxy at the afterglow's position", (5, 35), (12, 31)
+    ),
+    "host_mag_limit": Field("mag", "The same, if only a limit is known", (5, 35), (12, 31)),
+    "host_z": Field("", "That galaxy's catalogued redshift", (0, 15), (0, 10)),
     "z_min": Field("", "Lower limit on the redshift", (-1e-9, 30), (-1, 15)),
     "z_max": Field("", "Upper limit on the redshift", (0, 1e4), (0, 1e4)),
 }
@@ -127,6 +137,9 @@ PLACE: dict[str, Field] = {
         _ANY_DEC,
         ("de", "decl", "dej2000", "decj2000", "dedeg", "decdeg"),
     ),
+    "position_err": Field(
+        "deg", "Radius of the position's error at 90%", (0, 180), (0, 180), ("errorradius",)
+    ),
 }
 
 # An error of exactly zero is allowed: catalogues write it for a parameter that was held fixed.
@@ -149,6 +162,8 @@ ISOTROPIC = {
 """What a published sample gives in place of a brightness. Only the relations use them."""
 
 LIMITS = ("z_min", "z_max")
+POSITION = ("ra", "dec", "position_err")
+HOST = ("host_mag", "host_mag_limit", "host_z")
 BRIGHTNESS = ("fluence", "peak_photon_flux", "peak_flux")
 SPECTRUM = ("alpha", "beta", "epeak")
 PEAK_SPECTRUM = ("peak_alpha", "peak_beta", "peak_epeak")

@@ -66,12 +66,12 @@ def filter_name(spelling: str) -> str:
     )
 
 
-def is_vega(name: str, system: str = "") -> bool:
-    """Whether a magnitude is on the Vega system. `name` is empty for a user's own filter."""
+def system_of(name: str, system: str = "") -> str:
+    """`AB` or `Vega`: as stated, or the filter's usual. `name` is empty for a user's own filter."""
     chosen = system.strip() or (FILTERS[name].system if name else None)
     if chosen is None:
         what = f"{name} magnitudes" if name else "magnitudes in a filter of your own"
         raise InputError(f"{what} need a system, AB or Vega: both are common")
     if chosen.lower() not in ("ab", "vega"):
         raise InputError(f"unknown magnitude system {system!r}; use AB or Vega")
-    return chosen.lower() == "vega"
+    return "Vega" if chosen.lower() == "vega" else "AB"

@@ -1,29 +1,36 @@
 """Which measurements are of one burst: by their names, or by their times and places."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from itertools import islice
+from functools import cache
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each, Floats, Indices, Mask
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.known import aliases
 from grbz_infer.bursts.measurements import Measurements
-from grbz_infer.bursts.names import name_kind, stated_names
+from grbz_infer.bursts.names import name_kind, named_day, stated_names
 from grbz_infer.errors import UnknownBurstError
-from grbz_infer.physics.elementwise import Each, Indices, Mask, or_else
+from grbz_infer.physics.elementwise import or_else
+from grbz_infer.times import DAY
 
-SECONDS_A_DAY = 86_400.0
 SAME_BURST_SECONDS = 300.0
 """Instruments trigger on different pulses of one burst."""
 
 _SAME_PULSE_SECONDS = 10.0
 _SIGMAS = 3.0
+_SIGMAS_AT_90 = 2.146  # in two dimensions
 _NEIGHBOURS = 8  # in time; more than the catalogues that one burst is in
+_MANY_PAIRS = 100_000  # until there are so many, further neighbours are compared too
 _ONE_DATES_BURST = 3600.0  # s; rows named by a date alone may be different bursts of that day
 _MOST_SUGGESTED_FROM = 20_000
+_OFFICIAL = frozenset({"gcn", "fermi"})
 
 
 class Sightings(NamedTuple):
@@ -39,8 +46,8 @@ class Sightings(NamedTuple):
     @staticmethod
     def of(rows: Measurements) -> "Sightings":
         """Those of some measurements."""
-        codes = or_else(rows.column("instrument"), 0).astype(np.intp)
-        errors = np.take([instrument.position_error for instrument in INSTRUMENTS], codes)
+        # A stated error leaves out the systematic one, so it only ever widens the usual.
+        errors = np.fmax(_usual_errors(rows), rows.column("position_err") / _SIGMAS_AT_90)
         return Sightings(rows.column("trigger_time"), rows.column("ra"), rows.column("dec"), errors)
 
     def take(self, rows: Indices) -> "Sightings":
@@ -48,12 +55,22 @@ class Sightings(NamedTuple):
         return Sightings(*(values[rows] for values in self))
 
 
+def _usual_errors(rows: Measurements) -> Floats:
+    codes = or_else(rows.column(marks.INSTRUMENT), 0).astype(np.intp)
+    return np.array([instrument.position_error for instrument in INSTRUMENTS])[codes]
+
+
+def position_errors(rows: Measurements) -> Floats:
+    """In degrees at 90%: as stated, or else as is usual for the instrument."""
+    return np.asarray(or_else(rows.column("position_err"), _SIGMAS_AT_90 * _usual_errors(rows)))
+
+
 def seconds_apart(first: Sightings, second: Sightings) -> Each:
     """The gap in time between sightings of one burst, and infinity between any others.
 
     Two on one pulse are so seldom chance that the positions may be twice as far off, or absent.
     """
-    gap = abs(first.time - second.time) * SECONDS_A_DAY
+    gap = abs(first.time - second.time) * DAY
     ra, dec, other_ra, other_dec = map(np.radians, (*first[1:3], *second[1:3]))
     cosine = np.sin(dec) * np.sin(other_dec) + np.cos(dec) * np.cos(other_dec) * np.cos(
         ra - other_ra
@@ -90,11 +107,13 @@ class _Groups:
 def _coincident(seen: Sightings) -> Iterator[tuple[int, int]]:
     """The pairs of rows whose times and places agree, the closest in time first."""
     order = np.argsort(seen.time, kind="stable")[: np.isfinite(seen.time).sum()]
-    times = seen.time[order] * SECONDS_A_DAY
+    times = seen.time[order] * DAY
     found: list[list[Each]] = []
-    for step in range(1, _NEIGHBOURS + 1):
+    compared = 0
+    for step in count(1):
         near = np.flatnonzero(times[step:] - times[:-step] <= SAME_BURST_SECONDS)
-        if found and not len(near):
+        compared += len(near)
+        if found and (not len(near) or (step > _NEIGHBOURS and compared > _MANY_PAIRS)):
             break
         one, other = order[near], order[near + step]
         gaps = seconds_apart(seen.take(one), seen.take(other))
@@ -110,40 +129,76 @@ def identify(rows: Measurements, known_aliases: Mapping[str, str] | None = None)
     `known_aliases` maps bare names to one name for their burst; by default, the shipped ones.
     """
     usual = aliases() if known_aliases is None else known_aliases
-    seen, names = Sightings.of(rows), rows.names.tolist()
-    seconds = (seen.time * SECONDS_A_DAY).tolist()
-    groups = _Groups(len(rows))
+    seen, groups = Sightings.of(rows), _Groups(len(rows))
+    seconds = (seen.time * DAY).tolist()
+    stated = list(map(cache(stated_names), rows.names.tolist()))
     first_named: dict[str, int] = {}
 
-    def namesakes(named: Iterable[tuple[int, str]]) -> Iterator[tuple[int, int]]:
-        for row, name in named:
-            for bare in stated_names(name):
-                if (other := first_named.setdefault(usual.get(bare, bare), row)) != row:
-                    longest = _ONE_DATES_BURST if name_kind(bare) == "date" else SECONDS_A_DAY
-                    if not abs(seconds[row] - seconds[other]) > longest:
-                        yield row, other
+    def namesake(row: int, bare: str) -> int:
+        other = first_named.setdefault(usual.get(bare, bare), row)
+        if other == row or seconds[row] != seconds[row]:
+            return other
+        longest = _ONE_DATES_BURST if name_kind(bare) == "date" else DAY
+        return row if abs(seconds[row] - seconds[other]) > longest else other
 
-    for row, other in namesakes(enumerate(names)):
-        groups.join(row, other)
+    for row, names in enumerate(stated):
+        if names and (other := namesake(row, names[0])) != row:
+            groups.join(row, other)
 
-    # A message's alias is weaker than its name: teams copy trigger numbers from the last burst.
-    stated, row_of = (each[len(rows) :].tolist() for each in rows.all_names())
-    if pairs := [*_coincident(seen), *namesakes(zip(row_of, stated, strict=True))]:
-        # GCN and Fermi each give a burst one name, so two of either kind are two bursts.
-        official: dict[int, dict[str, str]] = {}
-        firsts = groups.firsts()
-        for row in np.flatnonzero(np.isin(firsts, firsts[np.ravel(pairs)])).tolist():
-            for bare in stated_names(names[row]):
-                if (kind := name_kind(bare)) in ("gcn", "fermi"):
-                    official.setdefault(int(firsts[row]), {})[str(kind)] = bare
-        for one, other in pairs:
-            ours, theirs = (official.get(groups.first(row), {}) for row in (one, other))
-            if all(ours[kind] == theirs[kind] for kind in ours.keys() & theirs.keys()):
-                groups.join(one, other)
-                official[groups.first(one)] = ours | theirs
+    # An alias is weaker than a name: teams mistype them, and copy them from the last burst.
+    claims = [(row, bare) for row, names in enumerate(stated) for bare in names[1:]]
+    others, row_of = (each[len(rows) :].tolist() for each in rows.all_names())
+    claims += [
+        (r, bare) for r, name in zip(row_of, others, strict=True) for bare in stated_names(name)
+    ]
+    votes = Counter((groups.first(row), bare) for row, bare in claims)
+
+    def weakness(claim: tuple[int, str]) -> tuple[bool, int, int]:
+        row, bare = claim
+        days = {named_day(name.removeprefix("EP")[:6]) for name in (*stated[row][:1], bare)}
+        is_of_another_day = len({day for day in days if day == day}) > 1
+        return is_of_another_day, -votes[groups.first(row), bare], row
+
+    pairs = [(row, namesake(row, bare)) for row, bare in sorted(claims, key=weakness)]
+    if pairs := [*_coincident(seen), *pairs]:
+        _join_unless_named_apart(
+            groups,
+            pairs,
+            stated,
+            or_else(rows.column(marks.CATALOGUE), 0),
+            len(pairs) - len(claims),
+        )
     firsts = groups.firsts()
     numbers: Indices = (np.cumsum(firsts == np.arange(len(rows))) - 1)[firsts]
     return numbers
+
+
+def _join_unless_named_apart(
+    groups: _Groups,
+    pairs: Sequence[tuple[int, int]],
+    stated: Sequence[Sequence[str]],
+    catalogues: Floats,
+    coincidences: int,
+) -> None:
+    """GCN and Fermi each give a burst one name, so two of either kind are two bursts.
+
+    So are two of one catalogue's own, if they only coincide, as the first pairs do.
+    """
+    held: dict[int, dict[object, str]] = {}
+    firsts = groups.firsts()
+    for row in np.flatnonzero(np.isin(firsts, firsts[np.ravel(pairs)])).tolist():
+        for bare in reversed(stated[row]):
+            kind = name_kind(bare)
+            namer = kind if kind in _OFFICIAL else (kind, catalogues[row])
+            held.setdefault(int(firsts[row]), {})[namer] = bare
+    for place, (one, other) in enumerate(pairs):
+        if (one := groups.first(one)) != (other := groups.first(other)):
+            ours, theirs = held.get(one, {}), held.get(other, {})
+            namers = ours.keys() & theirs.keys()
+            namers = namers if place < coincidences else namers & _OFFICIAL
+            if all(ours[namer] == theirs[namer] for namer in namers):
+                groups.join(one, other)
+                held[groups.first(one)] = ours | theirs
 
 
 def name_keys_of(name: str) -> set[str]:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each, Indices
 from grbz_infer.bursts.names import NameIndex, bare_name
 from grbz_infer.manifests import SHIPPED, damaged
-from grbz_infer.physics.elementwise import Each, Indices
 
 
 class Known(NamedTuple):

@@ -8,31 +8,18 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each, Indices, Mask
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import BAT_BAND, BRIGHTNESS, DEFAULT_BAND, DEFAULT_WINDOW
 from grbz_infer.bursts.instruments import CODE_OF
-from grbz_infer.physics.elementwise import Each, Indices, Mask, given, missing, or_else, where
+from grbz_infer.physics.elementwise import given, missing, or_else, where
 
 if TYPE_CHECKING:
     from grbz_infer.bursts.photometry import Photometry
 
 Fit: TypeAlias = Literal["best", "band", "comp"]
 Values: TypeAlias = Mapping[str, Each]
-"""Burst fields by name, with NaN or no entry for a missing one, and any of these marks:
-
-- `instrument`: the code of the instrument that measured them.
-- `<field>_from`, `<brightness>_emin`, `_emax` and `_window`: a value's own instrument, band and
-  timescale, where they are not the row's.
-- `distrusted` and `peak_distrusted`: 1 where that fit's Epeak was held fixed.
-- `converted`: 1 where a value came from another convention.
-- `t90_rough` and `<brightness>_rough`: 1 where that value is a poor one, such as a guess by eye.
-- `announced`: 1 for a first alert, which gets the prior if it has too little for the stack.
-- `called_short`: 1 where a gamma-ray team's subject says that the burst is or may be short.
-- `quoted_redshift`: 1 where the redshift is a first report, which may have been superseded.
-- `conflict`: 1 where the measurements that were merged disagree.
-- `points`: the number of the row's photometric points.
-- `circular`: the number of the circular that the row is, if that still counts among its burst's.
-- `uvot_delay`: the seconds from the trigger to UVOT's first exposure.
-"""
+"""Burst fields and `marks` by name, with NaN or no entry for a missing one."""
 
 _BAT_FULL_EMAX = 350.0  # keV; early circulars quote fluences up to it
 
@@ -69,8 +56,14 @@ class Measurements:
     """What the reader found wrong."""
     photometry: NDArray[np.object_] | None = None
     """A `Photometry` or None for each row, as `with_photometry` sets it."""
-    reports: NDArray[np.object_] | None = None
-    """A `Report` for each row that is a message, and None for any other."""
+    aliases: NDArray[np.object_] | None = None
+    """For each row, its other names or None."""
+    messages: NDArray[np.object_] | None = None
+    """For each row, the message that it was read from or None. Only the layers above look in."""
+
+    def __post_init__(self) -> None:
+        if not marks.DECLARED.issuperset(self.values):
+            raise KeyError(f"{min(self.values.keys() - marks.DECLARED)} is no field or mark")
 
     def __len__(self) -> int:
         return len(self.names)
@@ -91,21 +84,20 @@ class Measurements:
     def with_photometry(self, points: "Sequence[Photometry | None]") -> "Measurements":
         """The same rows, each with its entry in place of any photometry that it had."""
         counts = np.array([len(each) if each else nan for each in points])
-        values = {name: column for name, column in self.values.items() if name != "points"}
+        values = {name: column for name, column in self.values.items() if name != marks.POINTS}
         if np.isnan(counts).all():
             return replace(self, values=values, photometry=None)
-        photometry = np.fromiter(points, object, len(points))
-        return replace(self, values=values | {"points": counts}, photometry=photometry)
+        return replace(self, values=values | {marks.POINTS: counts}, photometry=objects(points))
 
     def points(self) -> "list[Photometry | None]":
         """Each row's photometry."""
         return [None] * len(self) if self.photometry is None else self.photometry.tolist()
 
     def all_names(self) -> tuple[NDArray[np.str_], Indices]:
-        """The names and the aliases that messages state, and the row of each."""
-        if self.reports is None:
+        """The names and the aliases, and the row of each."""
+        if self.aliases is None:
             return self.names, np.arange(len(self))
-        stated = [(r.aliases, row) for row, r in enumerate(self.reports.tolist()) if r]
+        stated = [(own, row) for row, own in enumerate(self.aliases.tolist()) if own]
         names = np.array([name for aliases, _ in stated for name in aliases], dtype=str)
         rows = np.array([row for aliases, row in stated for _ in aliases], dtype=np.intp)
         return np.append(self.names, names), np.append(np.arange(len(self)), rows)
@@ -115,6 +107,13 @@ class Measurements:
         if name not in self.values:
             return np.full(len(self), nan)
         return self.values[name].astype(np.float64)
+
+    def given(self, row: int) -> dict[str, float]:
+        """The values that one row has."""
+        return {name: float(each[row]) for name, each in self.values.items() if given(each[row])}
+
+    def _objects(self) -> tuple[NDArray[np.object_] | None, ...]:
+        return self.photometry, self.aliases, self.messages
 
     def with_fit(self, fit: Fit) -> "Measurements":
         """The same rows, with the catalogue's Band or Comptonized fit in place of its best."""
@@ -130,8 +129,7 @@ class Measurements:
                 for fit, columns in self.alternatives.items()
             },
             [(mask[rows], fault) for mask, fault in self.faults],
-            None if self.photometry is None else self.photometry[rows],
-            None if self.reports is None else self.reports[rows],
+            *(None if column is None else column[rows] for column in self._objects()),
         )
 
     @staticmethod
@@ -158,27 +156,35 @@ class Measurements:
                 rows[start : start + len(part)] |= mask
             start += len(part)
         joined.faults = [(rows, fault) for fault, rows in rows_with.items()]
-        if any(part.reports is not None for part in parts):
-            reports = [np.full(len(p), None) if p.reports is None else p.reports for p in parts]
-            joined.reports = np.concatenate(reports)
-        if "points" in joined.values:
-            return joined.with_photometry([each for part in parts for each in part.points()])
+        joined.photometry, joined.aliases, joined.messages = (
+            np.concatenate(
+                [np.full(len(p), None) if c is None else c for p, c in zip(parts, own, strict=True)]
+            )
+            if any(column is not None for column in own)
+            else None
+            for own in zip(*(part._objects() for part in parts), strict=True)
+        )
         return joined
+
+
+def objects(entries: Sequence[Any]) -> NDArray[np.object_]:
+    """A column of any objects, which numpy does not take apart."""
+    return np.fromiter(entries, object, len(entries))
 
 
 def energy_band(values: Values, brightness: str = "") -> tuple[Each, Each]:
     """The band of the row, or of its fluence or one of its fluxes, in keV."""
     emin = or_else(values["emin"], DEFAULT_BAND[0]) if "emin" in values else DEFAULT_BAND[0]
     emax = or_else(values["emax"], DEFAULT_BAND[1]) if "emax" in values else DEFAULT_BAND[1]
-    if (own := brightness + "_emin") in values:
-        return or_else(values[own], emin), or_else(values[brightness + "_emax"], emax)
+    if brightness and (own := marks.OWN_BAND[brightness])[0] in values:
+        return or_else(values[own[0]], emin), or_else(values[own[1]], emax)
     return emin, emax
 
 
 def peak_window(values: Values, flux: str) -> Each:
     """The timescale of one of the peak fluxes, in s."""
     of_row = or_else(values.get("peak_window", nan), DEFAULT_WINDOW)
-    return or_else(values.get(flux + "_window", nan), of_row)
+    return or_else(values.get(marks.OWN_WINDOW[flux], nan), of_row)
 
 
 def _is_bats(emin: Each, emax: Each) -> Each:
@@ -190,7 +196,7 @@ def _all_bands(values: Values, holds: Callable[[Each, Each], Each]) -> Each:
         return False
     always = holds(*energy_band(values))
     for name in BRIGHTNESS:
-        if name + "_emin" in values:
+        if marks.OWN_BAND[name][0] in values:
             always = always & (missing(values[name]) | holds(*energy_band(values, name)))
     return always
 
@@ -208,7 +214,7 @@ def is_narrow_band(values: Values) -> Each:
 def instrument_code(values: Values) -> Each:
     """Whose measurement a row is. An unnamed one in BAT's band is BAT's."""
     unnamed = where(is_bat_alone(values), CODE_OF["bat"], CODE_OF["gamma"])
-    return or_else(values["instrument"], unnamed) if "instrument" in values else unnamed
+    return or_else(values[marks.INSTRUMENT], unnamed) if marks.INSTRUMENT in values else unnamed
 
 
 def has_any(values: Values, fields: Sequence[str]) -> Each:

@@ -5,16 +5,19 @@ from math import nan
 
 import numpy as np
 
+from grbz_infer.arrays import Each, Floats, Indices, Mask
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.checks import is_poor_fit, sound_rows
 from grbz_infer.bursts.conversion import saw_only_part
 from grbz_infer.bursts.fields import (
     AFTERGLOW,
     BRIGHTNESS,
+    POSITION,
     SAME_REDSHIFT,
     SHORT_T90,
     SPECTRUM,
 )
-from grbz_infer.bursts.identity import Sightings
+from grbz_infer.bursts.identity import position_errors
 from grbz_infer.bursts.measurements import (
     Measurements,
     energy_band,
@@ -25,13 +28,13 @@ from grbz_infer.bursts.measurements import (
 )
 from grbz_infer.bursts.names import name_key
 from grbz_infer.bursts.photometry import Photometry
-from grbz_infer.physics.elementwise import Each, Floats, Indices, Mask, given, or_else
+from grbz_infer.physics.elementwise import given, or_else
 
 
 def _fingerprints(rows: Measurements) -> Indices:
     """A number for each row that depends on all its values, and on nothing else."""
     state = np.zeros(len(rows), np.uint64)
-    for name in sorted(rows.values):
+    for name in sorted(rows.values.keys() - {marks.CATALOGUE}):
         bits = np.asarray(or_else(rows.column(name), 0.0), np.float64).view(np.uint64)
         state = np.where(bits, (state ^ bits ^ (bits >> 32)) * (name_key(name) | 1), state)
     return (state >> 12).astype(np.intp)
@@ -51,7 +54,7 @@ class _Merger:
             for prefix in ("", "peak_")
         }
         self.is_firm = {
-            name: given(rows.column(name)) & ~(rows.column(f"{name}_rough") > 0)
+            name: given(rows.column(name)) & ~(rows.column(marks.ROUGH[name]) > 0)
             for name in ("t90", *BRIGHTNESS)
         }
         self.order = self._best_first()
@@ -67,11 +70,11 @@ class _Merger:
         brightness = np.sum([self.is_firm[name] for name in BRIGHTNESS], axis=0)
         inputs = 2 * self.has_fit[""] + self.has_fit["peak_"] + brightness + self.is_firm["t90"]
         # A rough brightness ranks below a measured one, and a first alert's prior above nothing.
-        guesses = (self._each(has_any(rows.values, BRIGHTNESS)), rows.column("announced") > 0)
+        guesses = (self._each(has_any(rows.values, BRIGHTNESS)), rows.column(marks.ANNOUNCED) > 0)
         merits = (self.is_sound, brightness > 0, *guesses, self.is_whole, self.is_wide, inputs)
         # Of one team's, the catalogue's is its last word, and else its latest circular's.
-        recency = or_else(rows.column("circular"), np.inf)
-        team, *values = (or_else(rows.column(n), 0) for n in ("instrument", *BRIGHTNESS, "t90"))
+        recency = or_else(rows.column(marks.RANK), np.inf)
+        team, *values = (or_else(rows.column(n), 0) for n in (marks.INSTRUMENT, *BRIGHTNESS, "t90"))
         ties = (team, recency, *values, _fingerprints(rows))
         return np.lexsort([-np.asarray(key, float) for key in (*merits, *ties)][::-1])
 
@@ -86,7 +89,7 @@ class _Merger:
 
     def latest_with(self, condition: Each) -> Indices:
         """The same, but a table's row comes first, and then the latest circular's."""
-        recency = or_else(self.rows.column("circular"), np.inf)[self.order]
+        recency = or_else(self.rows.column(marks.RANK), np.inf)[self.order]
         return self.first_with(condition, self.order[np.argsort(-recency, kind="stable")])
 
     def put(self, name: str, column: Each, donor: Indices) -> None:
@@ -105,7 +108,7 @@ class _Merger:
         donor = np.where(has_them[self.best], -1, self.first_with(has_them & may_lend))
         if (donor >= 0).any():
             self.copy(fields, donor)
-            self.put(f"{fields[0]}_from", instrument_code(self.rows.values), donor)
+            self.put(marks.LENT_BY[fields[0]], instrument_code(self.rows.values), donor)
         return donor
 
     def extremes(self, name: str, rows: Mask) -> tuple[Floats, Floats]:
@@ -120,12 +123,14 @@ class _Merger:
 def _fill_duration(merger: _Merger) -> None:
     """A rough duration fills a gap, and gives way to a measured one."""
     rows, merged = merger.rows, merger.merged
-    was_converted = merged.column("converted") > 0
+    was_converted = merged.column(marks.CONVERTED) > 0
     for has_it in (given(rows.column("t90")), merger.is_firm["t90"]):
-        donor = merger.borrow(["t90", "t90_rough"], has_it, merger.is_whole)
-        if "converted" in rows.values:
+        donor = merger.borrow(["t90", marks.ROUGH["t90"]], has_it, merger.is_whole)
+        if marks.CONVERTED in rows.values:
             merger.put(
-                "converted", was_converted[merger.burst] | (rows.column("converted") > 0), donor
+                marks.CONVERTED,
+                was_converted[merger.burst] | (rows.column(marks.CONVERTED) > 0),
+                donor,
             )
 
 
@@ -136,7 +141,7 @@ def _fill_gamma_rays(merger: _Merger) -> Mask:
     # BAT's narrow band does not measure another instrument's spectrum.
     is_of_wide_burst = merger.is_whole & merger.is_wide & merger.is_wide[merger.best][merger.burst]
     for prefix, has_fit in merger.has_fit.items():
-        fit = [prefix + name for name in (*SPECTRUM[::-1], "distrusted")]
+        fit = [*(prefix + name for name in SPECTRUM[::-1]), marks.HELD_FIXED[prefix]]
         merger.borrow(fit, has_fit, is_of_wide_burst)
     # A brightness in BAT's band can be moved to a wide one only with the burst's own spectrum.
     is_movable = merger.first_with(merger.has_fit[""] & merger.is_whole) >= 0
@@ -145,10 +150,12 @@ def _fill_gamma_rays(merger: _Merger) -> Mask:
     )
     for name in BRIGHTNESS:
         if ((donor := merger.borrow([name], merger.is_firm[name], may_lend)) >= 0).any():
-            for edge, values in zip(("emin", "emax"), energy_band(rows.values, name), strict=True):
-                merger.put(f"{name}_{edge}", values, donor)
+            for edge, values in zip(
+                marks.OWN_BAND[name], energy_band(rows.values, name), strict=True
+            ):
+                merger.put(edge, values, donor)
             if name != "fluence":
-                merger.put(f"{name}_window", peak_window(rows.values, name), donor)
+                merger.put(marks.OWN_WINDOW[name], peak_window(rows.values, name), donor)
     shortest, longest = merger.extremes("t90", merger.is_sound & merger.is_firm["t90"])
     return (shortest <= SHORT_T90) & (longest > SHORT_T90)
 
@@ -157,9 +164,9 @@ def _fill_redshifts(merger: _Merger) -> Mask:
     """Returns where the redshifts, or the limits, disagree."""
     rows, values = merger.rows, merger.merged.values
     has_redshift = given(rows.column("redshift")) & merger.is_sound
-    is_final = has_redshift & ~(rows.column("quoted_redshift") > 0)
+    is_final = has_redshift & ~(rows.column(marks.QUOTED_REDSHIFT) > 0)
     for trusted in (has_redshift, is_final):
-        merger.copy(["redshift", "quoted_redshift"], merger.latest_with(trusted))
+        merger.copy(["redshift", marks.QUOTED_REDSHIFT], merger.latest_with(trusted))
     low, high = merger.extremes("redshift", is_final)
     disagree: Mask = high - low > SAME_REDSHIFT * low
     if rows.values.keys() & {"z_min", "z_max"}:
@@ -179,17 +186,18 @@ def merge(rows: Measurements, burst: Indices) -> Measurements:
     with np.errstate(all="ignore"):  # invalid rows may hold anything
         merger = _Merger(rows, burst)
         conflict = _fill_gamma_rays(merger) | _fill_redshifts(merger)
-    merger.merged.values["conflict"] = conflict.astype(np.float32)
-    for name in ("trigger_time", "ebv", "announced", "called_short"):
+    conflict |= merger.first_with(rows.column(marks.DISAGREES) > 0) >= 0
+    merger.merged.values[marks.DISAGREES] = conflict.astype(np.float32)
+    for name in ("trigger_time", "ebv", marks.ANNOUNCED, marks.CALLED_SHORT):
         merger.copy([name], merger.first_with(given(rows.column(name)) & merger.is_sound))
     merger.copy(
         ["nh_excess"], merger.latest_with(given(rows.column("nh_excess")) & merger.is_sound)
     )
     has_uvot = has_any(rows.values, list(AFTERGLOW)) & merger.is_sound
-    merger.copy([*AFTERGLOW, "uvot_delay"], merger.first_with(has_uvot))
-    by_precision = merger.order[np.argsort(Sightings.of(rows).error[merger.order], kind="stable")]
+    merger.copy([*AFTERGLOW, marks.UVOT_DELAY], merger.first_with(has_uvot))
+    by_precision = merger.order[np.argsort(position_errors(rows)[merger.order], kind="stable")]
     is_placed = given(rows.column("ra")) & given(rows.column("dec"))
-    merger.copy(["ra", "dec"], merger.first_with(is_placed, by_precision))
+    merger.copy(POSITION, merger.first_with(is_placed, by_precision))
     named = merger.first_with(rows.names != "", np.arange(len(rows)))
     merger.merged.names = rows.names[np.where(named >= 0, named, merger.best)]
     return (

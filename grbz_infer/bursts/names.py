@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from datetime import date
 from math import nan
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.physics.elementwise import Indices
-
-MJD_OF_ORDINAL_ZERO = -678_576
+from grbz_infer.arrays import Indices
+from grbz_infer.times import mjd_of_day
 
 _PREFIX = re.compile(r"(?:GRB|BN)[_-]?(?=\d)")
 _PREFIX_CHARACTERS = "GRBNgrbn _-\xa0"
@@ -19,7 +17,6 @@ _GRB = re.compile(r"(\d\d)(\d\d)(\d\d)(?:(?P<gcn>[A-Z]{1,2})|(?P<fermi>\d{3}))?"
 _BETWEEN_ALIASES = re.compile(r"[/=,;()]")
 _HAS_DATE = re.compile(r"\d{6}")
 _NO_NAMES = frozenset({"", "-", "--", "?", "GRB", "N/A", "NA", "NAN", "NONE", "NULL", "UNKNOWN"})
-_FIRST_YEAR = 67  # Vela's first burst
 _DATE_LENGTH = 6
 _ODD_MULTIPLIER = 0x9E3779B97F4A7C15
 _WORD = (1 << 64) - 1
@@ -56,14 +53,8 @@ def gcn_key(name: str) -> str:
 
 def named_day(name: str) -> float:
     """The MJD at the start of the day in a GRB's name; NaN if it has none."""
-    if not (match := _GRB.fullmatch(bare_name(name))):
-        return nan
-    year, month, day = map(int, match.group(1, 2, 3))
-    try:
-        start = date(year + (1900 if year >= _FIRST_YEAR else 2000), month, day)
-    except ValueError:
-        return nan
-    return start.toordinal() + MJD_OF_ORDINAL_ZERO
+    match = _GRB.fullmatch(bare_name(name))
+    return mjd_of_day(*map(int, match.group(1, 2, 3))) if match else nan
 
 
 def name_key(name: str) -> int:

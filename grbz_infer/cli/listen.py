@@ -28,14 +28,14 @@ def run(options: Namespace) -> None:
     if options.output:
         write = partial(append_line, options.output)
         write(b"")  # fail now, not at the first alert
-    with open_state(options.state or default_path()) as state:
+    with open_state(options.state or default_path(), estimator) as state:
         group = options.group or state.group
-        consumer = open_consumer(group, options.broker, options.plaintext, _report)
-        gaps = GapWatch(consumer, state, options.broker or "GCN", _report)
-        listener = Listener(consumer, estimator, state, gaps, write, _report)
+        consumer = open_consumer(group, options.broker, options.plaintext, _log)
+        gaps = GapWatch(consumer, state, options.broker or "GCN", _log)
+        listener = Listener(consumer, estimator, state, gaps, write, _log)
         listener.run(options.topic or [DEFAULT_TOPIC], lambda: bool(signals))
 
 
-def _report(message: str) -> None:
+def _log(message: str) -> None:
     now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     print(f"grbz-infer: {now} {printable(without_credentials(message))}", file=sys.stderr)

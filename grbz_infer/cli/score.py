@@ -4,15 +4,17 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack
 
+from grbz_infer.arrays import Mask
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.cli.frames import frame_if_energetics
 from grbz_infer.cli.inputs import check_plot, estimator_for, read_files, score_rows
 from grbz_infer.cli.progress import progress_bar
 from grbz_infer.errors import InputError, OutputError
+from grbz_infer.estimator import Estimator
 from grbz_infer.outputs.atomic import atomic_write, check_target
 from grbz_infer.outputs.tables import writer_for
 from grbz_infer.outputs.text import write_csv
-from grbz_infer.physics.elementwise import Mask
+from grbz_infer.results import Results
 
 
 def run(options: Namespace) -> None:
@@ -23,8 +25,7 @@ def run(options: Namespace) -> None:
     catalog = read_files(options, options.merge, options.keep_columns)
     if options.merge:
         catalog.require_times()
-    measurements, rows = _chosen(catalog.measurements, options.name, options.merge)
-    results = score_rows(estimator, measurements.take(rows), options.merge)
+    results, rows = _score(estimator, catalog.measurements, options)
     if (options.plot and len(results) > 1) or (
         options.explain and not options.name and len(results) > 1
     ):
@@ -83,14 +84,19 @@ def run(options: Namespace) -> None:
             write_csv(sys.stdout.buffer, columns, metadata, advance)
 
 
-def _chosen(rows: Measurements, name: str | None, merge: bool) -> tuple[Measurements, Mask | slice]:
-    """The rows, corrected by each other if they are to be merged, and which of them to score."""
-    if not name:
-        return rows, slice(None)
-    from grbz_infer.bursts.collation import collate, rows_of_burst
+def _score(
+    estimator: Estimator, rows: Measurements, options: Namespace
+) -> tuple[Results, Mask | slice]:
+    """The results, and the rows that went into them."""
+    if not options.name:
+        return score_rows(estimator, rows, options.merge), slice(None)
+    from grbz_infer.messages.collation import collate
 
     collated = collate(rows)
-    return collated.rows if merge else rows, rows_of_burst(collated, name)
+    own = collated.rows_of(options.name)
+    if options.merge:
+        return estimator.predict_collated(collated.take(own)), own
+    return score_rows(estimator, rows.take(own), False), own
 
 
 def _check_outputs(options: Namespace) -> None:

@@ -5,13 +5,13 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import IO
 
-from grbz_infer.alerts.lines import as_record, json_line
+from grbz_infer.alerts.lines import as_records, json_line
 from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
-from grbz_infer.readers.alert import MAX_MESSAGE_BYTES
+from grbz_infer.readers.any_message import read_message
 from grbz_infer.readers.files import standard_input
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.limits import MAX_MESSAGE_BYTES
 
 
 def run(options: Namespace) -> None:
@@ -19,8 +19,7 @@ def run(options: Namespace) -> None:
     tracker = Tracker(Estimator(options.model, seed=options.seed))
     output = sys.stdout.buffer
     for line in _bounded_lines(standard_input()):
-        alert = read_alert(line)
-        output.write(json_line(as_record(alert, tracker.follow(alert).result)))
+        output.writelines(map(json_line, as_records(tracker.follow(read_message(line)))))
         output.flush()
 
 

@@ -4,20 +4,21 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from itertools import chain
 from math import isnan
 
-from grbz_infer.alerts.lines import burst_record
 from grbz_infer.alerts.timeline import Step, follow_burst
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import BRIGHTNESS
 from grbz_infer.cli.encoding import printable
 from grbz_infer.cli.inputs import check_plot
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
+from grbz_infer.messages.message import by_reason
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.results import json_number
+from grbz_infer.times import moment_of
 
-_MJD_ZERO = datetime(1858, 11, 17)
 _WARNINGS = ("ambiguous_class", "dark", "conflict", "two_peaks")
 _HEADER = f"{'Circular':>8} {'After':>8} {'z':>5} {'90%':^11} {'P(z>4)':>6}  What it gave"
 
@@ -34,13 +35,20 @@ def run(options: Namespace) -> None:
     if options.json:
         print(json.dumps([_record(step) for step in steps], indent=2))
     else:
-        lines = [_title(steps[-1]), "", _HEADER, *map(_line, steps), "", *_notes(steps[-1])]
+        lines = [
+            _title(steps[-1]),
+            "",
+            _HEADER,
+            *chain(*map(_lines, steps)),
+            "",
+            *_notes(steps[-1]),
+        ]
         sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
 
 
 def _record(step: Step) -> dict[str, object]:
-    own = {"circular_id": step.report.circular_id, "hours": json_number(step.hours)}
-    return burst_record(step.result) | own
+    own = {"circular_id": step.message.circular_id, "hours": json_number(step.hours)}
+    return step.result.to_record() | own | {"unread": [each._asdict() for each in step.unread]}
 
 
 def _plot(steps: Sequence[Step], options: Namespace) -> None:
@@ -48,7 +56,7 @@ def _plot(steps: Sequence[Step], options: Namespace) -> None:
     from grbz_infer.outputs.plots.timeline import Moment, plot_timeline
 
     moments = [
-        Moment(step.report.circular_id, step.hours, step.result, step.reported_redshift)
+        Moment(step.message.circular_id, step.hours, step.result, step.reported_redshift)
         for step in steps
     ]
     if not any(step.result.status == "ok" for step in steps):
@@ -59,22 +67,22 @@ def _plot(steps: Sequence[Step], options: Namespace) -> None:
 def _title(step: Step) -> str:
     result, parts = step.result, [step.result.name]
     if not isnan(result.trigger_time):
-        moment = _MJD_ZERO + timedelta(days=result.trigger_time, seconds=0.001)
-        parts.append(f"{moment:%Y-%m-%d %H:%M:%S} UTC")
+        parts.append(f"{moment_of(result.trigger_time):%Y-%m-%d %H:%M:%S} UTC")
     if not isnan(result.ra):
         parts.append(f"RA {result.ra:.3f}, Dec {result.dec:+.3f}")
     return ", ".join(parts)
 
 
-def _line(step: Step) -> str:
-    result, number = step.result, step.report.circular_id
+def _lines(step: Step) -> list[str]:
+    result, number = step.result, step.message.circular_id
     estimate = f"{result.status:^24}"
     if result.status == "ok":
         interval = f"{result.z_lo90:5.2f}-{result.z_hi90:<5.2f}"
         estimate = f"{result.z_est:5.2f} {interval} {result.p_z_gt_4:6.0%}"
     flags = [flag for flag in result.flags if flag in _WARNINGS]
     gave = "; ".join(_gifts(step)) + f" [{', '.join(flags)}]" * bool(flags)
-    return f"{'' if number is None else number:>8} {_delay(step.hours):>8} {estimate}  {gave}"
+    start = f"{'' if number is None else number:>8} {_delay(step.hours):>8} {estimate}  "
+    return [start + gave, *(f"{'':{len(start)}}left out {line}" for line in by_reason(step.unread))]
 
 
 def _delay(hours: float) -> str:
@@ -87,9 +95,9 @@ def _delay(hours: float) -> str:
 
 def _gifts(step: Step) -> list[str]:
     """What a message gave, in a few words each."""
-    report, values = step.report, step.values
+    message, values = step.message, step.message.values
     gamma_rays = {
-        "first alert": "announced" in values,
+        "first alert": marks.ANNOUNCED in values,
         f"T90 {values.get('t90', 0):.3g} s": "t90" in values,
         "spectrum": "alpha" in values or "epeak" in values,
         "brightness": not values.keys().isdisjoint(BRIGHTNESS),
@@ -97,21 +105,23 @@ def _gifts(step: Step) -> list[str]:
     place = {"time": "trigger_time" in values, "position": "ra" in values}
     measured = [text for text, holds in gamma_rays.items() if holds]
     measured = measured or [text for text, holds in place.items() if holds]
-    gifts = [f"{report.instrument}: {', '.join(measured)}".removeprefix(": ")] * bool(measured)
+    gifts = [f"{message.instrument}: {', '.join(measured)}".removeprefix(": ")] * bool(measured)
     for words, is_limit in (("seen in", False), ("limit in", True)):
-        points = (point for point in report.points if point.is_limit == is_limit)
-        if filters := dict.fromkeys(point.filter.replace("uvot_", "") for point in points):
+        points = (point for point in message.points if point.is_limit == is_limit)
+        if filters := dict.fromkeys(str(point.passband).replace("uvot_", "") for point in points):
             gifts.append(f"{words} {' '.join(filters)}")
     if "nh_excess" in values:
         gifts.append("X-ray absorption" if values["nh_excess"] else "no X-ray absorption")
     for field, relation in (("redshift", "="), ("z_min", ">"), ("z_max", "<")):
         if field in values:
             gifts.append(f"z {relation} {values[field]:g}")
-    if report.is_not_grb:
+    if message.is_not_grb:
         gifts.append("says that it is no GRB")
-    elif report.corrects:
-        gifts.append(f"corrects {', '.join(map(str, report.cited)) or 'earlier reports'}")
-    return gifts or ["another name"]
+    elif message.is_grb_after_all:
+        gifts.append("says that it is a GRB after all")
+    elif message.corrects:
+        gifts.append(f"corrects {', '.join(map(str, message.cited)) or 'earlier reports'}")
+    return gifts or ["nothing" if step.unread else "another name"]
 
 
 def _notes(last: Step) -> list[str]:

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grbz_infer.arrays import Each, Floats
 from grbz_infer.inference.distribution import Distribution, Method
-from grbz_infer.physics.elementwise import Each, Floats
 
 MAX_LOG_ODDS = 16.0
 _FAR = 1e4  # log-odds at which the probability underflows; the table is extended straight to it

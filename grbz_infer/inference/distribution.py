@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grbz_infer.physics.elementwise import Each, Floats, Indices
+from grbz_infer.arrays import Each, Floats, Indices
 
 Method: TypeAlias = Literal["pdf", "cdf", "sf", "ppf"]
 

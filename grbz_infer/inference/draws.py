@@ -6,10 +6,11 @@ from math import nan
 
 import numpy as np
 
+from grbz_infer.arrays import Each
 from grbz_infer.bursts.fields import SPECTRUM
 from grbz_infer.bursts.measurements import Values
 from grbz_infer.bursts.names import name_key, name_keys
-from grbz_infer.physics.elementwise import Each, any_of, or_else, where
+from grbz_infer.physics.elementwise import any_of, or_else, where
 
 _KEY_FIELDS = ("t90", "fluence", "peak_photon_flux", "peak_flux")
 """With the name, these tell one burst from another."""

@@ -3,15 +3,16 @@
 from functools import cache
 from math import nan
 
-from grbz_infer.bursts.fields import BRIGHTNESS
+from grbz_infer.arrays import Each
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.measurements import Values, instrument_code
-from grbz_infer.physics.elementwise import Each, or_else
+from grbz_infer.physics.elementwise import or_else
 
 AFTER_THE_STACK = ("photometry", "xrt", "limit")
 _NAMES = (*(instrument.name for instrument in INSTRUMENTS), "prior", *AFTER_THE_STACK)
 PRIOR, PHOTOMETRY, XRT, LIMIT = (1 << _NAMES.index(name) for name in _NAMES[-4:])
-_BORROWED = frozenset(f"{name}_from" for name in ("t90", "epeak", "peak_epeak", *BRIGHTNESS))
+_BORROWED = frozenset(marks.LENT_BY.values())
 
 
 def _bit(code: Each) -> Each:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each, Mask
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.checks import (
     fails_papers_cuts,
     is_faultless,
@@ -26,7 +28,7 @@ from grbz_infer.bursts.fields import (
 )
 from grbz_infer.bursts.measurements import Fault, Faults, Fit, Measurements, Values
 from grbz_infer.inference.flags import AMBIGUOUS_CLASS, CONVERTED, DARK, NO_SPECTRUM, POOR_FIT
-from grbz_infer.physics.elementwise import Each, Mask, any_of, given, missing, or_else, where
+from grbz_infer.physics.elementwise import any_of, given, missing, or_else, where
 
 _ASSUMED_T90_ERROR = 0.25  # relative; usual for GBM bursts that last a few seconds
 
@@ -116,7 +118,7 @@ def prepare(values: Values, intake: Intake) -> Prepared:
             faults.append((lacking, fault))
 
     changed, converted = convert_brightness(values, intake.band)
-    converted = converted | (values.get("converted", nan) > 0)
+    converted = converted | (values.get(marks.CONVERTED, nan) > 0)
     any_poor, no_spectrum = False, True
     for prefix, names in intake.spectra:
         if values.keys().isdisjoint(names):

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each, Floats, Indices
 from grbz_infer.inference.distribution import Distribution, Method
-from grbz_infer.physics.elementwise import Each, Floats, Indices, or_else
+from grbz_infer.physics.elementwise import or_else
 
 CELLS = 600
 EDGES = np.linspace(0, np.log(31), CELLS + 1)

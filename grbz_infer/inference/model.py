@@ -9,13 +9,13 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each
 from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.bursts.known import KnownBursts
 from grbz_infer.inference.closed_form import Base, ClosedForm
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import Intake, as_matrix
 from grbz_infer.manifests import damaged, find_model, read_manifest
-from grbz_infer.physics.elementwise import Each
 
 INPUT = "bursts"
 OUTPUTS = ["estimates", "parameters"]

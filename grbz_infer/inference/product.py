@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.fields import LIMITS
 from grbz_infer.bursts.measurements import Measurements, has_any
-from grbz_infer.bursts.photometry import Photometry, uvot_photometry
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.bursts.uvot import uvot_photometry
 from grbz_infer.errors import InputError
 from grbz_infer.inference.afterglow.absorption import weigh_columns
 from grbz_infer.inference.afterglow.explanation import find_peaks
@@ -22,7 +24,7 @@ from grbz_infer.inference.flags import CONFLICT, DARK, IN_TRAINING, TWO_PEAKS
 from grbz_infer.inference.gridded import Gridded, tabulate
 from grbz_infer.inference.model import QUANTILES, REIONISATION_Z, THRESHOLDS
 from grbz_infer.inference.scoring import has_photometry
-from grbz_infer.physics.elementwise import Floats, given
+from grbz_infer.physics.elementwise import given
 
 _UNLIKELY = 0.01  # a limit that leaves less of p(z) is in conflict with the rest
 

@@ -3,6 +3,8 @@
 from math import nan
 from typing import NamedTuple
 
+from grbz_infer.arrays import Each
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.checks import is_faultless
 from grbz_infer.bursts.fields import AFTERGLOW, BRIGHTNESS, FIELDS, LIMITS, SAME_REDSHIFT
 from grbz_infer.bursts.known import Known
@@ -12,13 +14,13 @@ from grbz_infer.inference.evidence import PRIOR, gamma_ray_evidence
 from grbz_infer.inference.features import Intake, prepare
 from grbz_infer.inference.flags import AMBIGUOUS_CLASS, CONFLICT, EXTRAPOLATED, IN_TRAINING
 from grbz_infer.inference.model import ESTIMATES, Model
-from grbz_infer.physics.elementwise import Each, any_of, where
+from grbz_infer.physics.elementwise import any_of, where
 
 MERGER = Fault("merger", "it is a known merger, and the models know only collapsars")
 NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6")
-_PHOTOMETRY = ("points", *AFTERGLOW)
+_PHOTOMETRY = (marks.POINTS, *AFTERGLOW)
 COLUMN_AND_LIMITS = ("nh_excess", *LIMITS)
-_ALL_OTHERS = frozenset((*_PHOTOMETRY, *COLUMN_AND_LIMITS, "announced"))
+_ALL_OTHERS = frozenset((*_PHOTOMETRY, *COLUMN_AND_LIMITS, marks.ANNOUNCED))
 
 
 class Scored(NamedTuple):
@@ -53,10 +55,10 @@ def has_other_evidence(values: Values, intake: Intake) -> Each:
 
 def _is_bare_alert(values: Values) -> Each:
     """Whether it is a first alert without a duration or a brightness: the prior answers it."""
-    if "announced" not in values:
+    if marks.ANNOUNCED not in values:
         return False
     has_both = has_any(values, ["t90"]) & has_any(values, BRIGHTNESS)
-    return (values["announced"] > 0) & (has_both ^ True)
+    return (values[marks.ANNOUNCED] > 0) & (has_both ^ True)
 
 
 def _measured(values: Values, listed: Each) -> Each:
@@ -64,14 +66,14 @@ def _measured(values: Values, listed: Each) -> Each:
         return listed
     redshift, (low, high) = values["redshift"], FIELDS["redshift"].valid
     is_superseded = abs(redshift - listed) > SAME_REDSHIFT * listed
-    is_superseded = is_superseded & (values.get("quoted_redshift", nan) > 0)
+    is_superseded = is_superseded & (values.get(marks.QUOTED_REDSHIFT, nan) > 0)
     is_given = where(is_superseded, False, (redshift > low) & (redshift < high))
     return where(is_given, redshift, listed)
 
 
 def _conflicts(values: Values, z_measured: Each) -> Each:
     """Whether merged measurements disagree, or the measured redshift breaks a limit."""
-    conflict = values.get("conflict", nan) > 0
+    conflict = values.get(marks.DISAGREES, nan) > 0
     if "z_min" in values:
         conflict = conflict | (z_measured * (1 + SAME_REDSHIFT) < values["z_min"])
     if "z_max" in values:
@@ -99,7 +101,7 @@ def score(
     z_draw, p_z_gt_6 = model.draw_and_tail(location, scale, base_index, quantile)
     z_measured = _measured(values, known.redshift)
     flags = by_stack * (flags + EXTRAPOLATED * (excess > 0))
-    may_be_short = known.is_classed_short | (values.get("called_short", nan) > 0)
+    may_be_short = known.is_classed_short | (values.get(marks.CALLED_SHORT, nan) > 0)
     flags |= ok * (IN_TRAINING * known.in_training + AMBIGUOUS_CLASS * may_be_short)
     flags |= CONFLICT * _conflicts(values, z_measured)
     numbers = [*estimates, z_draw, z_measured, p_z_gt_6]

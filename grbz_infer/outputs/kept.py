@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Indices
 from grbz_infer.bursts.columns import Column
-from grbz_infer.physics.elementwise import Indices
 from grbz_infer.readers.tables.headers import field_of
 from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list, cell_text
 

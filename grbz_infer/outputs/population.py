@@ -7,8 +7,8 @@ import numpy as np
 
 from grbz_infer.analysis.bands import Band
 from grbz_infer.analysis.population import Findings, Population
+from grbz_infer.arrays import Floats
 from grbz_infer.outputs.wording import counted, describe_joined, with_interval
-from grbz_infer.physics.elementwise import Floats
 
 _NO_VALUE = "-"
 

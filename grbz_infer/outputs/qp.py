@@ -6,11 +6,11 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Mask
 from grbz_infer.bursts.columns import Column
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.outputs.fits import table_hdu
 from grbz_infer.outputs.text import Progress, blocks
-from grbz_infer.physics.elementwise import Mask
 from grbz_infer.results import Results
 
 GRID = np.expm1(np.linspace(0, np.log(31), 401))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grbz_infer.physics.elementwise import Each, Floats
+from grbz_infer.arrays import Each, Floats
 
 LYMAN_LIMIT = 911.75
 LYMAN_ALPHA = 1215.67

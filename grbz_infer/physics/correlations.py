@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grbz_infer.arrays import Floats
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Floats
 
 FEWEST_POINTS = 10
 FALSE_ALARM_RATE = 0.05

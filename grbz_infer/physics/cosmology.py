@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grbz_infer.arrays import Floats
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Floats
 from grbz_infer.physics.quadrature import gauss_legendre
 
 # Exact by the SI and IAU 2015 definitions. Importing astropy's would double a command's run time.

@@ -4,17 +4,9 @@ A numpy call costs about a microsecond, which would dominate the scoring of one 
 each rule is written once and runs on plain floats for one burst.
 """
 
-from typing import Any, TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
 
-Each: TypeAlias = Any
-"""A Python scalar that holds for every burst, or an array with an entry for each."""
-
-Floats: TypeAlias = NDArray[np.float64]
-Mask: TypeAlias = NDArray[np.bool_]
-Indices: TypeAlias = NDArray[np.intp]
+from grbz_infer.arrays import Each
 
 
 def where(condition: Each, if_true: Each, if_false: Each) -> Each:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grbz_infer.arrays import Floats
 from grbz_infer.physics.cosmology import luminosity_distance
-from grbz_infer.physics.elementwise import Floats
 from grbz_infer.physics.spectra import Spectrum, energy_flux
 
 BOLOMETRIC = (1.0, 10_000.0)

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from grbz_infer.physics.elementwise import Floats
+from grbz_infer.arrays import Floats
 
 _NODES = 32
 

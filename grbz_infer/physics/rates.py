@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grbz_infer.arrays import Floats
 from grbz_infer.physics.cosmology import CM_PER_MPC, FlatCosmology, luminosity_distance
-from grbz_infer.physics.elementwise import Floats
 
 _SHELLS = 200
 

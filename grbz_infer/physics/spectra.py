@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grbz_infer.physics.elementwise import Floats
+from grbz_infer.arrays import Floats
 from grbz_infer.physics.quadrature import gauss_legendre
 
 PIVOT = 100.0

@@ -7,7 +7,7 @@ may stand for luminosity and limit. Weights let a bootstrap do without ties.
 
 import numpy as np
 
-from grbz_infer.physics.elementwise import Floats, Indices
+from grbz_infer.arrays import Floats, Indices
 
 
 def rank_excess(luminosity: Floats, limit: Floats, z_rank: Indices, weights: Floats) -> float:

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, ISOTROPIC, PLACE
 from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.errors import InputError
@@ -92,6 +93,10 @@ def read_catalog(
     for each in [piece.used for piece in pieces] + [table.used for table in points]:
         for field, headers in each.items():
             used[field] = list(dict.fromkeys(used.get(field, []) + headers))
+    for number, piece in enumerate(pieces if len(pieces) > 1 else ()):
+        piece.measurements.values[marks.CATALOGUE] = np.full(
+            len(piece.measurements), number, np.float32
+        )
     rows = Measurements.concatenate(
         [piece.measurements for piece in pieces] or [Measurements.of([])]
     )
@@ -127,7 +132,7 @@ def _pandas_index(pieces: list[Piece], rows: Measurements) -> Any:
 
 def _split_photometry(
     opened: list[RawTable | Piece],
-) -> tuple[list[RawTable | Piece], list[photometry.Points]]:
+) -> tuple[list[RawTable | Piece], list[photometry.PointTable]]:
     others, points = [], []
     for each in opened:
         with _blaming(each.source if isinstance(each, RawTable) else ""):

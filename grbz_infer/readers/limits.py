@@ -10,6 +10,10 @@ MAX_MAPPED_BYTES = 16 << 30
 MAX_COLUMNS = 2000
 MAX_NAME_LENGTH = 100
 MAX_TITLE_LINES = 1000
+MAX_MESSAGE_BYTES = 8 << 20
+"""Notices that embed a sky map reach about 1 MiB."""
+MAX_CIRCULAR_LENGTH = 250_000
+"""In characters. Those that report a burst's parameters have about 2,000."""
 MAX_TABLES = 1000
 MAX_GROWTH = 300
 _SMALL = 1 << 24

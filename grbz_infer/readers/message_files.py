@@ -1,15 +1,13 @@
 """Files of alerts, as tables. The readers are imported only once a file is known to need them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from grbz_infer.bursts.measurements import Fault, Measurement, Measurements
 from grbz_infer.readers import archive, kinds
-from grbz_infer.readers.alert import Alert
 from grbz_infer.readers.publishers.publisher import Piece
 from grbz_infer.readers.tables.headers import field_of
 from grbz_infer.readers.tables.table import RawColumn, RawTable
@@ -24,7 +22,6 @@ _SENTENCE_WORD = re.compile(r"\b(?:is|was|are|were|has|had|with|about|and|of|the
 _DELIMITER = re.compile(r"[\t,;|]")
 _NUMERIC_CELL = re.compile(r"(?:^|[\t,;|]|  )[ \"]?[-+]?[\d.]++(?:[eE][-+]?\d+)?\"? ?(?:$|[\t,;|])")
 _LINES_SEEN = 200
-_MOST_REASONS = 200
 
 
 def alerts_in_text(text: str) -> Piece | None:
@@ -66,30 +63,14 @@ def _holds_table(head: str) -> bool:
     return 2 * sum(map(len, filter(_NUMERIC_CELL.search, lines))) > sum(map(len, lines))
 
 
-def _read_all(messages: Iterable[Any]) -> Piece:
-    from grbz_infer.readers.messages import read_parsed
+def _read_all(contents: Iterable[Any]) -> Piece:
+    from grbz_infer.messages.collation import as_rows
+    from grbz_infer.readers.any_message import read_parsed
 
-    alerts = [read_parsed(message) for message in messages]
+    messages = list(map(read_parsed, contents))
     numbers = np.ma.array(
-        [alert.circular_id or 0 for alert in alerts],
-        mask=[alert.circular_id is None for alert in alerts],
+        [message.circular_id or 0 for message in messages],
+        mask=[message.circular_id is None for message in messages],
     )
-    table = RawTable([RawColumn.of("circular_id", numbers)], len(alerts))
-    rows = Measurements.of(list(_with_few_reasons(alerts)))
-    reports = (
-        alert.report._replace(points_in_row=len(points or ()))
-        for alert, points in zip(alerts, rows.points(), strict=True)
-    )
-    rows.reports = np.fromiter(reports, object, len(alerts))
-    return Piece(rows, {}, table, is_messages=True)
-
-
-def _with_few_reasons(alerts: Iterable[Alert]) -> Iterator[Measurement]:
-    """Each reason costs a mask as long as the file, and some quote the value that is wrong."""
-    seen: set[Fault] = set()
-    for measurement in (alert.measurement for alert in alerts):
-        fault = measurement.fault
-        if fault and fault not in seen and len(seen) >= _MOST_REASONS:
-            fault = Fault(fault.status, "too many reasons to list; grbz-infer stream gives each")
-        seen |= {fault} if fault else set()
-        yield measurement._replace(fault=fault)
+    table = RawTable([RawColumn.of("circular_id", numbers)], len(messages))
+    return Piece(as_rows(messages, each_alone=True), {}, table, is_messages=True)

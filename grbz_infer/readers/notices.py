@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from math import nan
 from typing import Any
 
-from grbz_infer.bursts.fields import PLACE, SPECTRUM
+from grbz_infer.bursts.fields import PLACE, SPECTRUM, SURELY_FALLING
+from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.bursts.measurements import Fault
 from grbz_infer.errors import InputError
-from grbz_infer.readers.alert import SURELY_FALLING, Alert, invalid, skipped
+from grbz_infer.messages.message import Message, invalid, skipped
 from grbz_infer.readers.fields import read_fields, read_value
+from grbz_infer.readers.tables.places import read_place
 from grbz_infer.readers.tables.table import cell_text
 
 _FITS = {
@@ -21,8 +23,22 @@ _RETRACTION = "the notice is a retraction"
 _UNREAL_TENSES = ("test", "injection", "commanded", "planned")
 
 
-def read_notice(notice: Mapping[Any, Any]) -> Alert:
+def read_notice(notice: Mapping[Any, Any]) -> Message:
     """The burst in a notice. Its `flux` is a mean over some interval, not a peak, so is unread."""
+    number = notice.get("record_number")
+    return _read(notice)._replace(
+        series=f"{notice.get('mission') or ''} {notice.get('instrument') or ''}"[:100]
+        .lower()
+        .strip()
+        or "notices",
+        record_number=number if isinstance(number, int) else 0,
+        sent=read_place("trigger_time", notice.get("alert_datetime"))
+        if notice.get("alert_datetime")
+        else None,
+    )
+
+
+def _read(notice: Mapping[Any, Any]) -> Message:
     name = _name(notice)
     if reason := _why_not_a_burst(notice):
         return skipped(reason, name)._replace(is_not_grb=reason == _RETRACTION)
@@ -34,8 +50,12 @@ def read_notice(notice: Mapping[Any, Any]) -> Alert:
         return invalid(str(error), name)
     values = _signed(model, read.values)
     fault = read.fault or _lack(notice, values)
-    values |= read_fields(name, {field: notice.get(field) for field in PLACE}).values
-    return Alert(name, values, fault, instrument=str(notice.get("instrument")).lower())
+    place = {field: notice.get(field) for field in PLACE} | {
+        "position_err": notice.get("ra_dec_error")
+    }
+    values |= read_fields(name, place).values
+    instrument = str(notice.get("instrument")).lower()
+    return Message(name, values, fault, instrument=instrument * (instrument in CODE_OF))
 
 
 def _signed(model: str | None, values: Mapping[str, float]) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Tables of photometry, one row a point, and points typed as `r=22.1+-0.1`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import nan
 from typing import Any, NamedTuple
@@ -9,21 +9,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.bursts.fields import PLACE
-from grbz_infer.bursts.filters import SPELLINGS, filter_name, is_vega
-from grbz_infer.bursts.identity import SECONDS_A_DAY
+from grbz_infer.bursts.filters import SPELLINGS, filter_name, system_of
 from grbz_infer.bursts.known import aliases
 from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.bursts.names import stated_names
+from grbz_infer.bursts.passbands import Curve
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Floats, Mask, given, or_else
+from grbz_infer.physics.elementwise import given, or_else
 from grbz_infer.readers.tables.cells import find_decimal_mark, parse_lone_cell, plain, to_numbers
 from grbz_infer.readers.tables.headers import parse_header, squeeze
 from grbz_infer.readers.tables.meaning import Meaning, describe, match_fields
 from grbz_infer.readers.tables.places import read_places
 from grbz_infer.readers.tables.reading import read_names
 from grbz_infer.readers.tables.table import TIME_LIKE, RawColumn, RawTable
+from grbz_infer.times import SECONDS_IN
 
 _SPELLINGS = {
     "filter": ("band", "filt", "passband", "bandpass"),
@@ -39,8 +41,6 @@ _SPELLINGS = {
     "ebv": (),
 }
 _COLUMN_OF = {key: name for name, keys in _SPELLINGS.items() for key in (squeeze(name), *keys)}
-_SECONDS_IN = {"s": 1, "sec": 1, "second": 1, "ks": 1e3, "min": 60, "minute": 60}
-_SECONDS_IN |= dict.fromkeys(("h", "hr", "hour"), 3600) | dict.fromkeys(("d", "day"), SECONDS_A_DAY)
 _ANGSTROM_IN = {
     "a": 1,
     "aa": 1,
@@ -51,7 +51,11 @@ _ANGSTROM_IN = {
     "μm": 1e4,
     "micron": 1e4,
 }
-_UNITS = {"time": _SECONDS_IN, "wavelength": _ANGSTROM_IN, "width": _ANGSTROM_IN}
+_UNITS: dict[str, Mapping[str, float]] = {
+    "time": SECONDS_IN,
+    "wavelength": _ANGSTROM_IN,
+    "width": _ANGSTROM_IN,
+}
 _YES_OR_NO = {"1": True, "true": True, "yes": True, "y": True, ">": True}
 _YES_OR_NO |= dict.fromkeys(("0", "false", "no", "n", "", "="), False)
 _SAYS_LIMIT = re.compile(r"(?i)u\.?l\.?|(?:upper[ _-]?)?lim(?:it)?|upper|non[ _-]?det\w*|[<>]")
@@ -65,13 +69,11 @@ _TYPED = re.compile(
 )
 
 
-class Points(NamedTuple):
+class PointTable(NamedTuple):
     """A table of photometry, as read."""
 
     names: NDArray[np.str_]
     photometry: Photometry
-    mjd: Floats
-    """For times that are yet to be counted from their burst's trigger."""
     places: dict[str, Floats]
     used: dict[str, list[str]]
 
@@ -240,13 +242,13 @@ def _magnitudes(columns: _Columns) -> tuple[Floats, Floats, Mask]:
     return mag, np.where(error == 0, nan, error), is_limit
 
 
-def _filters(columns: _Columns, wavelength: Floats, rows: Mask) -> tuple[list[str], list[bool]]:
-    """The rows' filters, empty for the user's own, and whether each is on the Vega system."""
+def _filters(columns: _Columns, wavelength: Floats, rows: Mask) -> tuple[list[str], list[str]]:
+    """The rows' filters, empty for the user's own, and their systems."""
     systems = {each.system for name, each in columns.meanings.items() if "mag" in name} - {""}
     if len(systems) > 1:
         raise InputError("its magnitudes are AB in one column and Vega in another; convert one")
     stated = "".join(systems)
-    found: dict[tuple[str, str, bool], tuple[str, bool]] = {}
+    found: dict[tuple[str, str, bool], tuple[str, str]] = {}
     keys = zip(
         columns.texts("filter"), columns.texts("system"), given(wavelength).tolist(), strict=True
     )
@@ -259,11 +261,11 @@ def _filters(columns: _Columns, wavelength: Floats, rows: Mask) -> tuple[list[st
         if spelling == "Z" and not (system or stated):
             raise InputError("Z magnitudes need a system, AB or Vega: both are common")
         name = "" if is_own and spelling not in SPELLINGS else filter_name(spelling)
-        found[spelling, system, is_own] = name, is_vega(name, system or stated)
+        found[spelling, system, is_own] = name, system_of(name, system or stated)
     return [found[key][0] for key in wanted], [found[key][1] for key in wanted]
 
 
-def read_points(table: RawTable) -> Points:
+def read_points(table: RawTable) -> PointTable:
     """The rows that have a magnitude or a limit."""
     if any(rows.any() for rows, _ in table.faults):
         rows, fault = next(pair for pair in table.faults if pair[0].any())
@@ -283,14 +285,15 @@ def read_points(table: RawTable) -> Points:
         columns.numbers(name)[0][rows] for name in ("wavelength", "width", "time", "mjd", "ebv")
     )
     _refuse_unread_times(columns, time, list(others.values()))
-    filters, vega = _filters(columns, columns.numbers("wavelength")[0], rows)
-    is_own = np.equal(filters, "")
-    photometry = Photometry.of(
-        filters, mag[rows], error[rows], is_vega=vega, is_limit=is_limit[rows], time=time, ebv=ebv,
-        wavelength=np.where(is_own, wavelength, nan), width=np.where(is_own, width, nan),
+    filters, systems = _filters(columns, columns.numbers("wavelength")[0], rows)
+    shapes = zip(filters, wavelength.tolist(), width.tolist(), strict=True)
+    passbands = [name or Curve.top_hat(centre, fwhm) for name, centre, fwhm in shapes]
+    photometry = Photometry.of_mags(
+        passbands, mag[rows], error[rows], system=systems, is_limit=is_limit[rows], time=time,
+        mjd=mjd, ebv=ebv,
     )  # fmt: skip
     used = {name: [column.header] for name, column in (others | columns.found).items()}
-    return Points(names[rows], photometry, mjd, {k: v[rows] for k, v in places.items()}, used)
+    return PointTable(names[rows], photometry, {k: v[rows] for k, v in places.items()}, used)
 
 
 def typed_table(texts: Sequence[str]) -> dict[str, list[Any]]:
@@ -316,9 +319,9 @@ def _keys(name: str) -> list[str]:
 
 
 def _by_burst(
-    tables: Sequence[Points],
-) -> Iterator[tuple[str, Photometry, Floats, dict[str, float]]]:
-    """Each table's points for each name, with their MJDs and the first place that is given."""
+    tables: Sequence[PointTable],
+) -> Iterator[tuple[str, Photometry, dict[str, float]]]:
+    """Each table's points for each name, with the first place that is given."""
     for table in tables:
         names, first, code = np.unique(table.names, return_index=True, return_inverse=True)
         groups = np.split(np.argsort(code, kind="stable"), np.cumsum(np.bincount(code))[:-1])
@@ -326,10 +329,10 @@ def _by_burst(
             rows = groups[index]
             known = {k: v[rows][given(v[rows])] for k, v in table.places.items()}
             place = {name: float(values[0]) for name, values in known.items() if len(values)}
-            yield str(names[index]), table.photometry.take(rows), table.mjd[rows], place
+            yield str(names[index]), table.photometry.take(rows), place
 
 
-def attach(rows: Measurements, tables: Sequence[Points]) -> Measurements:
+def attach(rows: Measurements, tables: Sequence[PointTable]) -> Measurements:
     """Give the points to the rows of the same name. Other names get new rows, at the end.
 
     Points without a name belong to the only burst that there is.
@@ -340,7 +343,7 @@ def attach(rows: Measurements, tables: Sequence[Points]) -> Measurements:
             rows_of.setdefault(key, []).append(row)
     added: list[Measurement] = []
     groups = []
-    for name, points, mjd, place in _by_burst(tables):
+    for name, points, place in _by_burst(tables):
         own = sorted({row for key in _keys(name) for row in rows_of.get(key, ())})
         if not _keys(name) and (count := len(rows) + len(added)):
             if count > 1 and [len(each) for each in rows_of.values()] != [count]:
@@ -350,20 +353,18 @@ def attach(rows: Measurements, tables: Sequence[Points]) -> Measurements:
             own = [len(rows) + len(added)]
             added.append(Measurement(name, {}))
             rows_of |= dict.fromkeys(_keys(name), own)
-        groups.append((name, own, points, mjd, place))
+        groups.append((name, own, points, place))
 
     joined = Measurements.concatenate([rows, Measurements.of(added)])
-    places = {field: joined.column(field) for field in ("trigger_time", "ra", "dec")}
+    places = {field: joined.column(field) for field in PLACE}
     parts: dict[tuple[int, ...], list[Photometry]] = {}
-    for name, own, points, mjd, place in groups:
+    for name, own, points, place in groups:
         for field, value in place.items():
             places[field][own] = or_else(places[field][own], value)
-        if (is_dated := given(mjd) & np.isnan(points.time)).any():
+        if (given(points.mjd) & np.isnan(points.time)).any():
             if np.isnan(trigger := np.fmin.reduce(places["trigger_time"][own])):
                 raise InputError(f"the photometry of {name!r} has MJDs, so it needs a trigger_time")
-            points = replace(
-                points, time=np.where(is_dated, (mjd - trigger) * SECONDS_A_DAY, points.time)
-            )
+            points = points.timed(trigger)
         parts.setdefault(tuple(own), []).append(points)
     photometry = joined.points()
     for owners, each in parts.items():

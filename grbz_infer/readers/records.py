@@ -5,9 +5,9 @@ from typing import Any
 
 from grbz_infer.bursts.fields import FIELDS, PLACE
 from grbz_infer.errors import InputError
+from grbz_infer.messages.message import Message, invalid, skipped
 from grbz_infer.physics.elementwise import given
 from grbz_infer.readers import named
-from grbz_infer.readers.alert import Alert, invalid, skipped
 from grbz_infer.readers.fields import read_fields
 from grbz_infer.readers.limits import MAX_COLUMNS
 from grbz_infer.readers.tables.formats.records import read_records
@@ -19,7 +19,7 @@ _PLAIN_KEYS = frozenset({*FIELDS, *_NAME_KEYS})
 _LONGEST_KEY = 200  # keys are cached as they are recognised, so they must be small
 
 
-def read_record(record: Mapping[Any, Any]) -> Alert:
+def read_record(record: Mapping[Any, Any]) -> Message:
     """The burst in a record. Keys that name no field are ignored, as a table's columns are."""
     if len(record) > MAX_COLUMNS:
         return invalid(f"the record has more than the limit of {MAX_COLUMNS:,} keys")
@@ -39,12 +39,12 @@ def read_record(record: Mapping[Any, Any]) -> Alert:
     if fields.keys() <= PLACE.keys():
         return skipped("the record has no burst fields, such as t90 and fluence", name)
     try:
-        return Alert(*read_fields(name, fields)[:3])
+        return Message(*read_fields(name, fields)[:3])
     except InputError as error:  # a Quantity of the wrong kind
         return invalid(str(error), name)
 
 
-def _read_as_table(record: dict[str, Any], name: str) -> Alert:
+def _read_as_table(record: dict[str, Any], name: str) -> Message:
     """The slower way, which knows every alias, unit and HEASARC name that a file may use."""
     if nested := [key for key, value in record.items() if isinstance(value, list | dict)]:
         return invalid(f"{nested[0]} must be a single value", name)
@@ -56,4 +56,4 @@ def _read_as_table(record: dict[str, Any], name: str) -> Alert:
     bursts = piece.measurements
     values = {field: float(column[0]) for field, column in bursts.values.items()}
     fault = next((fault for rows, fault in bursts.faults if rows[0]), None)
-    return Alert(str(bursts.names[0]), {f: v for f, v in values.items() if given(v)}, fault)
+    return Message(str(bursts.names[0]), {f: v for f, v in values.items() if given(v)}, fault)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Indices
 from grbz_infer.inference.afterglow.epoch import Epoch
 from grbz_infer.inference.afterglow.likelihood import Trials, evaluate, log_dust_prior, set_trials
 from grbz_infer.inference.afterglow.parameters import Parameters
 from grbz_infer.inference.afterglow.tables import Tables
-from grbz_infer.physics.elementwise import Floats, Indices
 
 _NO_LIMIT = -1e3  # pads the limits: a magnitude that every afterglow is fainter than
 _BATCH_TRIALS = 400  # few enough to stay in the processor's cache

@@ -2,23 +2,22 @@
 
 import csv
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from grbz_infer.bursts.filters import filter_name, is_vega
+from grbz_infer.bursts.filters import filter_name, system_of
 from grbz_infer.bursts.names import gcn_key
-from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.bursts.photometry import LATEST, Photometry
 from grbz_infer.inference.afterglow.epoch import Epoch, reduce
-from grbz_infer.inference.afterglow.points import LATEST, find_reddening
+from grbz_infer.inference.afterglow.points import find_reddening
 from grbz_infer.inference.afterglow.templates import Templates
+from grbz_infer.times import DAY, HOUR
 from train.afterglow.gamma_rays import Population
 from train.afterglow.grblc import LightCurve, read_grblc
 from train.data.sources import SOURCES, DataFiles, find
 
-HOUR, DAY = 3600.0, 86_400.0
 FIRST_HOUR, FIRST_DAY, ONE_TELESCOPE = "first hour", "first day", "one telescope"
 ONE_EPOCH, SWIFT_TABLE, PYGRBZ = "one epoch", "Swift table", "pyGRBz's spectra"
 WINDOWS = {
@@ -48,12 +47,12 @@ def read_pygrbz(path: Path) -> dict[str, Photometry]:
     points: dict[str, list[Photometry]] = {}
     for row in csv.DictReader(path.read_text().splitlines()):
         name = filter_name(row["filter"])
-        point = Photometry.of(
+        point = Photometry.of_mags(
             name,
             float(row["mag"] or row["mag_limit"]),
             float(row["mag_err"] or "nan"),
             is_limit=not row["mag"],
-            is_vega=is_vega(name, row["system"]),
+            system=system_of(name, row["system"]),
             ebv=0,
         )
         points.setdefault(gcn_key(row["name"]), []).append(point)
@@ -66,9 +65,9 @@ def _fullest_epoch(points: Photometry) -> Photometry:
     log_time = np.log10(points.time)
     ends = np.searchsorted(log_time, log_time + _AT_ONCE)
     spans = (slice(start, end) for start, end in enumerate(ends))
-    epoch = points.take(max(spans, key=lambda span: len(set(points.filter[span]))))
-    epoch = epoch.take(np.unique(epoch.filter, return_index=True)[1])
-    return replace(epoch, time=np.full(len(epoch), np.nan))
+    epoch = points.take(max(spans, key=lambda span: len(set(points.passband[span]))))
+    epoch = epoch.take(np.unique(epoch.passband, return_index=True)[1])
+    return epoch.replace(time=np.nan)
 
 
 def _views(curve: LightCurve) -> Iterator[tuple[str, Photometry]]:
@@ -78,7 +77,7 @@ def _views(curve: LightCurve) -> Iterator[tuple[str, Photometry]]:
     # What one observer has: the first day from the ground-based telescope with the most filters.
     on_ground = (points.time > 0) & (points.time <= DAY) & ~np.strings.endswith(telescope, "UVOT")
     own = (points.take(on_ground & (telescope == each)) for each in np.unique(telescope))
-    best = max(own, key=lambda each: (len(set(each.filter)), len(each)))
+    best = max(own, key=lambda each: (len(set(each.passband)), len(each)))
     yield ONE_TELESCOPE, best
     if len(best):
         yield ONE_EPOCH, _fullest_epoch(best)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.inference.afterglow.absorption import Absorption, weigh_columns
 from grbz_infer.inference.gridded import cell_of
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
 from grbz_infer.readers.circulars.absorption import find_excess_column
 from grbz_infer.readers.circulars.text import tidy
 from train.data.labels import Label

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from grbz_infer.arrays import Floats, Indices
 from grbz_infer.inference.afterglow.epoch import Epoch
 from grbz_infer.inference.afterglow.parameters import Parameters
 from grbz_infer.inference.afterglow.tables import Tables
@@ -22,7 +23,6 @@ from grbz_infer.inference.afterglow.trust import (
     power_and_doubt,
 )
 from grbz_infer.inference.gridded import CENTRES, cell_of
-from grbz_infer.physics.elementwise import Floats, Indices
 from train.afterglow.batches import Batches
 
 _PRIOR_SPREAD = 1.0  # of every number about its starting value

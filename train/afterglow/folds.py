@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.inference.afterglow.absorption import Absorption
 from grbz_infer.inference.afterglow.epoch import Epoch, Likelihood
 from grbz_infer.inference.afterglow.folder import Fitted
@@ -13,7 +14,6 @@ from grbz_infer.inference.afterglow.parameters import Parameters
 from grbz_infer.inference.afterglow.templates import Templates
 from grbz_infer.inference.afterglow.trust import QUALITIES, Trust, combine, qualities
 from grbz_infer.inference.gridded import CENTRES
-from grbz_infer.physics.elementwise import Floats, Mask
 from train.afterglow.cases import FITTED_VIEWS, Case
 from train.afterglow.columns import fit_absorption
 from train.afterglow.fitting import Training, adjust_parameters, fit_parameters, fit_trust

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.bursts.fields import SHORT_T90
 from grbz_infer.bursts.names import gcn_key
-from grbz_infer.bursts.photometry import Photometry, uvot_photometry
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.bursts.uvot import uvot_photometry
 from grbz_infer.inference.closed_form import ClosedForm
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import prepare_table
 from grbz_infer.inference.gridded import EDGES
-from grbz_infer.physics.elementwise import Floats, Mask
 from train.afterglow.columns import Columns, read_columns
 from train.data.catalogues import CATALOGUES, SWIFT
 from train.data.labels import Label, match

@@ -6,7 +6,6 @@ by someone who knew the redshift.
 
 import re
 import zipfile
-from dataclasses import replace
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 
 from grbz_infer.bursts.filters import FILTERS, SPELLINGS
 from grbz_infer.bursts.names import gcn_key
-from grbz_infer.bursts.photometry import MAGNITUDES, Photometry
+from grbz_infer.bursts.photometry import AB, COMPILATION, MAGNITUDES, VEGA, Photometry
 from grbz_infer.inference.afterglow.points import as_limit
 
 _THREE_SIGMA, _FIVE_SIGMA, _WORST_ERROR = 0.36, 0.22, 5.0  # mag
@@ -45,8 +44,8 @@ def _filter(spelling: str, telescope: str) -> str | None:
 def _is_too_blue(points: Photometry) -> bool:
     """Whether UVOT's ultraviolet outshines its b or v, which in AB no afterglow's does."""
     seen = points.take(~points.is_limit & (points.time > 0))
-    optical = seen.take(np.isin(seen.filter, ("uvot_b", "uvot_v")))
-    ultraviolet = seen.take(np.strings.startswith(seen.filter, "uvot_u"))
+    optical = seen.take(np.isin(seen.passband, ("uvot_b", "uvot_v")))
+    ultraviolet = seen.take(np.strings.startswith(seen.passband.astype(str), "uvot_u"))
     is_near = abs(np.log10(ultraviolet.time[:, None] / optical.time)) < _NEAR
     colours = (ultraviolet.mag[:, None] - optical.mag)[is_near]
     return bool(len(colours) and np.median(colours) < _BLUEST_AB)
@@ -58,15 +57,15 @@ def _mend_uvot(points: Photometry, source: str) -> Photometry:
         # Every filter was shifted onto one light curve, so only the fact of a detection is left.
         sure = points.take(np.argsort(points.time, kind="stable"))
         sure = sure.take(~sure.is_limit & (sure.mag_err < _FIVE_SIGMA))
-        first = sure.take(np.unique(sure.filter, return_index=True)[1])
-        return replace(first, mag=np.full(len(first), np.nan))
+        first = sure.take(np.unique(sure.passband, return_index=True)[1])
+        return first.replace(flux=np.nan)
     # Some tables measure every exposure, whether or not anything was there.
     is_noise = points.mag_err > _THREE_SIGMA
-    mag = np.where(is_noise, as_limit(points.mag, points.mag_err), points.mag)
-    points = replace(points, mag=mag, is_limit=points.is_limit | is_noise)
+    flux = np.where(is_noise, as_limit(points.flux, points.flux_err), points.flux)
+    points = points.replace(flux=flux, is_limit=points.is_limit | is_noise)
     # The circulars' Vega magnitudes were copied digit for digit.
     is_vega = bool(_CIRCULAR.match(source)) or _is_too_blue(points)
-    return replace(points, is_vega=points.is_vega | is_vega)
+    return points.replace(system=VEGA) if is_vega else points
 
 
 def parse_light_curve(text: str, *, mend: bool = True) -> LightCurve | None:
@@ -85,12 +84,14 @@ def parse_light_curve(text: str, *, mend: bool = True) -> LightCurve | None:
     parts = []
     for (telescope, source), rows in groups.items():
         names, times, mags, errors, vega, is_corrected = map(np.array, zip(*rows, strict=True))
-        points = Photometry.of(
+        points = Photometry.of_mags(
             names,
             mags,
             np.where(errors == 0, np.nan, errors),
             is_limit=errors == 0,
-            is_vega=vega,
+            system=np.where(vega, VEGA, AB),
+            telescope=telescope,
+            source=COMPILATION,
             time=times,
             ebv=np.where(is_corrected, 0, np.nan),
         )

@@ -1,8 +1,8 @@
 """Scoring masses on the grid, where each burst has the prior of its own fold."""
 
 from grbz_infer.analysis.metrics import LEVELS, Outcomes, judge_beside
+from grbz_infer.arrays import Floats
 from grbz_infer.inference.gridded import Gridded
-from grbz_infer.physics.elementwise import Floats
 
 
 def judge_masses(masses: Floats, z: Floats, prior_masses: Floats) -> Outcomes:

@@ -14,12 +14,12 @@ from dust_extinction.averages import G03_LMCAvg, G03_SMCBar
 from dust_extinction.parameter_averages import F99
 from sedpy import observate
 
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.filters import FILTERS
+from grbz_infer.bursts.passbands import Curve
 from grbz_infer.inference.afterglow.tables import Tables
-from grbz_infer.inference.afterglow.templates import top_hat
 from grbz_infer.inference.gridded import EDGES
 from grbz_infer.physics.afterglow import LYMAN_ALPHA, band_flux, host_hydrogen, magnitude
-from grbz_infer.physics.elementwise import Floats
 from train.data.sources import DataFiles
 
 with redirect_stdout(io.StringIO()):  # it prints advice on a package that is not needed here
@@ -71,7 +71,7 @@ def _response(name: str, files: DataFiles) -> Floats:
         return _binned(curve.wavelength, curve.transmission)
     if name in _VT_EDGES:
         blue, red = _VT_EDGES[name]
-        return top_hat(WAVELENGTH, (blue + red) / 2, red - blue)
+        return Curve.top_hat((blue + red) / 2, red - blue).response(WAVELENGTH)
     return _binned(*(np.array(_WHITE) if name == "uvot_white" else np.loadtxt(files[name]).T))
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from grbz_infer.analysis.metrics import HIGH_Z, Outcomes, resampled_figures, summarise
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.inference.afterglow.absorption import weigh_columns
 from grbz_infer.inference.afterglow.kinds import KINDS, kind_of
 from grbz_infer.inference.gridded import Gridded
-from grbz_infer.physics.elementwise import Floats, Mask
 from train.afterglow.cases import (
     FIRST_DAY,
     FIRST_HOUR,

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import nan
 from typing import NamedTuple
 
-from grbz_infer.bursts.fields import BRIGHTNESS, PLACE, SHORT_T90
-from grbz_infer.bursts.identity import SAME_BURST_SECONDS, SECONDS_A_DAY
+from grbz_infer.bursts.fields import BRIGHTNESS, SHORT_T90
+from grbz_infer.bursts.identity import SAME_BURST_SECONDS
 from grbz_infer.bursts.names import gcn_key
+from grbz_infer.readers.any_message import read_message
 from grbz_infer.readers.circulars.teams import BAT, GBM, KONUS, Team
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.times import DAY
 from train.data.archive import Circular
 from train.data.sightings import Sighting
 
@@ -33,11 +34,13 @@ def detections(keys: Sequence[str], circulars: Sequence[Circular]) -> Iterator[D
     for circular in circulars:
         if not _MAY_BE_A_TEAMS.search(circular.subject):
             continue
-        alert = read_alert(
+        alert = read_message(
             {"circularId": circular.number, "subject": circular.subject, "body": circular.body}
         )
         if alert.instrument in _TEAMS and (key := gcn_key(alert.name)) in keys:
-            seen = Sighting(f"GRB{key}", *(alert.values.get(field, nan) for field in PLACE))
+            seen = Sighting(
+                f"GRB{key}", *(alert.values.get(field, nan) for field in Sighting._fields[1:])
+            )
             values = alert.values
             is_rough = any(mark.endswith("_rough") for mark in values)
             is_measured = not (alert.fault or is_rough or values.keys().isdisjoint(BRIGHTNESS))
@@ -71,6 +74,6 @@ def fullest(team: Team, burst: Sighting, found: Sequence[Detection]) -> Mapping[
         values
         for author, seen, values in found
         if author is team and "t90" in values
-        if not abs(seen.time - burst.time) * SECONDS_A_DAY > SAME_BURST_SECONDS
+        if not abs(seen.time - burst.time) * DAY > SAME_BURST_SECONDS
     ]
     return max(reversed(usable), key=len, default={})

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from math import nan
 from pathlib import Path
 
-from grbz_infer.bursts.identity import SAME_BURST_SECONDS, SECONDS_A_DAY, identify
+from grbz_infer.bursts.identity import SAME_BURST_SECONDS, identify
 from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.bursts.names import bare_name, name_kind
 from grbz_infer.outputs.atomic import atomic_write
 from grbz_infer.readers.circulars.reader import read_circular
+from grbz_infer.times import DAY
 from train.data.archive import Circular, grb_names, read_circulars
 from train.data.catalogues import CATALOGUES, GBM, SWIFT
 from train.data.sightings import read_grbweb
@@ -35,7 +36,7 @@ def _dates_that_mean_a(files: DataFiles, listed: Sequence[Measurement]) -> list[
     def is_the_first(date: str) -> bool:
         read = (read_circular(each.subject, each.body).values for each in circulars[date])
         gaps = [v["trigger_time"] - times.get(f"{date}A", nan) for v in read if "trigger_time" in v]
-        return bool(gaps) and all(abs(gap) * SECONDS_A_DAY < SAME_BURST_SECONDS for gap in gaps)
+        return bool(gaps) and all(abs(gap) * DAY < SAME_BURST_SECONDS for gap in gaps)
 
     both = (name for name in circulars if f"{name}A" in circulars and name.isdigit())
     return sorted(date for date in both if date not in shared or is_the_first(date))

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.fields import BRIGHTNESS, SAME_REDSHIFT
 from grbz_infer.bursts.measurements import Measurement, Measurements, is_bat_alone
 from grbz_infer.bursts.names import bare_name, gcn_key
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.readers.circulars import teams
 from train.data.catalogues import CATALOGUES, GBM, KONUS_I, KONUS_II, SWIFT

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.fields import DEFAULT_BAND
 from grbz_infer.physics.cosmology import luminosity_distance
-from grbz_infer.physics.elementwise import Floats
 from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
 
 _Z = np.linspace(0.02, 10, 1000)

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtr
 
+from grbz_infer.arrays import Floats
 from grbz_infer.inference.closed_form import MAX_LOG_ODDS, Base
-from grbz_infer.physics.elementwise import Floats
 
 KNOTS = 1025
 _GRID = np.geomspace(1e-9, 300, 2500)

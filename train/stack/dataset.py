@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.conversion import saw_only_part
 from grbz_infer.bursts.fields import LIMITS
 from grbz_infer.errors import InputError
 from grbz_infer.inference.features import prepare_table
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
 from train.data.sample import OWN, Sample, read_sample
 from train.stack.declarations import Declaration
 

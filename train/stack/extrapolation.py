@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from grbz_infer.arrays import Singles
 from grbz_infer.bursts.fields import BRIGHTNESS
-from train.stack.transforms import Singles
 
 # All in log-odds t, and for each standard deviation of an input.
 _LEAST_DIMMING = 0.1  # a brighter burst is nearer, even where the sample is too small to show it

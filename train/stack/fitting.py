@@ -13,11 +13,11 @@ import tensorflow as tf
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge
 
+from grbz_infer.arrays import Floats, Indices, Mask, Singles
 from grbz_infer.bursts.fields import BRIGHTNESS
 from grbz_infer.inference.closed_form import MAX_LOG_ODDS, Base, ClosedForm
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.model import PARAMETERS, QUANTILES, THRESHOLDS
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
 from train.stack.base_distribution import KNOTS, fit_base
 from train.stack.dataset import Dataset
 from train.stack.extrapolation import Extrapolation
@@ -30,7 +30,7 @@ from train.stack.networks import (
     side_by_side,
     train_networks,
 )
-from train.stack.transforms import Scaling, Singles, in_double
+from train.stack.transforms import Scaling, in_double
 
 MEAN_MISS_OF_LOGISTIC = 2 * np.log(2)
 """E|x| of the standard logistic distribution."""

@@ -13,7 +13,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
-from train.stack.transforms import Singles
+from grbz_infer.arrays import Singles
 
 Layers = list[Singles]
 """Kernel, bias, kernel, bias, ...: (networks, in, out) and (networks, 1, out)."""

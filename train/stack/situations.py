@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grbz_infer.analysis.trust import is_in_situation
-from grbz_infer.physics.elementwise import Mask
+from grbz_infer.arrays import Mask
 from train.stack.dataset import Dataset
 
 Situation = dict[str, Any]

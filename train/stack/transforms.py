@@ -9,11 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
-from numpy.typing import NDArray
 
+from grbz_infer.arrays import Singles
 from grbz_infer.bursts.fields import FIELDS
-
-Singles = NDArray[np.float32]
 
 _STEEPEST_TAIL = -5.0  # any steeper beta is as good as no tail
 _ROUNDING = 1e-4  # in standard deviations; keeps the training extremes inside the range

@@ -1,8 +1,8 @@
 """What the training labels leave unknown of a fitted stack."""
 
 from grbz_infer.analysis.uncertainty import Uncertainty
+from grbz_infer.arrays import Mask
 from grbz_infer.inference.closed_form import ClosedForm
-from grbz_infer.physics.elementwise import Mask
 from train.stack.dataset import Dataset
 from train.stack.fitting import Stack
 

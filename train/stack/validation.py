@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from sklearn.linear_model import RidgeCV
 
 from grbz_infer.analysis.metrics import Outcomes, burst_weights, correlation, judge, summarise
+from grbz_infer.arrays import Indices, Mask, Singles
 from grbz_infer.inference.closed_form import ClosedForm
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.parallel import map_blocks
-from grbz_infer.physics.elementwise import Indices, Mask
 from train.stack.base_distribution import fit_base
 from train.stack.dataset import Dataset
 from train.stack.fitting import (
@@ -24,7 +24,7 @@ from train.stack.fitting import (
 )
 from train.stack.networks import Recipe
 from train.stack.situations import brightness_field, rows_in, situations
-from train.stack.transforms import Scaling, Singles
+from train.stack.transforms import Scaling
 
 GROUPS = {
     "cases": "Inputs",

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from grbz_infer.analysis.metrics import resampled_figures
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.names import gcn_key
 from grbz_infer.inference.afterglow.parameters import Parameters
 from grbz_infer.inference.afterglow.templates import Templates
-from grbz_infer.physics.elementwise import Floats
 from train.afterglow.cases import FIRST_DAY, FITTED_VIEWS, Case, read_cases
 from train.afterglow.folds import Variant, cross_validate, make_splits
 from train.afterglow.gamma_rays import Population, read_population

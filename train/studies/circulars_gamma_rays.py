@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.conversion import convert_brightness
 from grbz_infer.bursts.fields import BRIGHTNESS, DEFAULT_BAND, SHORT_T90
-from grbz_infer.bursts.identity import SECONDS_A_DAY
 from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.measurements import Measurements, energy_band
 from grbz_infer.bursts.names import bare_name, gcn_key
 from grbz_infer.estimator import Estimator
-from grbz_infer.readers.alert import Alert
+from grbz_infer.messages.message import Message
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.readers.circulars.teams import (
     ECLAIRS,
@@ -27,6 +27,7 @@ from grbz_infer.readers.circulars.teams import (
     SWIFT_ALERT,
     Team,
 )
+from grbz_infer.times import DAY
 from train.data.archive import Circular
 from train.data.labels import Label
 from train.data.sightings import read_table
@@ -34,7 +35,7 @@ from train.data.sources import DataFiles
 from train.studies.pages import markdown_table
 
 Row = Mapping[str, float]
-Read = tuple[Circular, Alert]
+Read = tuple[Circular, Message]
 
 _GRB = re.compile(r"GRB ?(\d{6}[A-Z]?)\b")
 _FERMI_NAME = re.compile(r"trigger\s+\d{9}(?:\.\d+)?\s*/\s*(\d{9})\b")
@@ -79,7 +80,7 @@ def _on_the_sky(degrees: float) -> Callable[[Row, Row, str], bool]:
     return agree
 
 
-_TIME = Check("trigger time, 5 s", "trigger_time", r"\d\d:\d\d:\d\d", _apart(5 / SECONDS_A_DAY))
+_TIME = Check("trigger time, 5 s", "trigger_time", r"\d\d:\d\d:\d\d", _apart(5 / DAY))
 _PLACE = Check("position, 0.2°", "ra", r"RA, ?Dec", _on_the_sky(0.2))
 _BAT_CHECKS = (
     Check("T90, 5%", "t90", r"T_?90", _within(1.05)),
@@ -128,7 +129,7 @@ class Truth:
 
     def gbm_at(self, time: float) -> Row | None:
         """The row of GBM's trigger at that MJD."""
-        gaps = np.nan_to_num(abs(self._gbm_times - time) * SECONDS_A_DAY, nan=np.inf)
+        gaps = np.nan_to_num(abs(self._gbm_times - time) * DAY, nan=np.inf)
         return self._gbm_rows[gaps.argmin()] if gaps.min() < _SAME_PULSE else None
 
 
@@ -199,9 +200,9 @@ def first_alert_factors(read: Iterable[Read], truth: Truth) -> tuple[list[float]
     pairs = [
         (alert.values, row)
         for circular, alert in read
-        if "announced" in alert.values and (row := truth.of_swift(circular))
+        if marks.ANNOUNCED in alert.values and (row := truth.of_swift(circular))
     ]
-    by_eye = [pair for pair in pairs if "t90_rough" in pair[0]]
+    by_eye = [pair for pair in pairs if marks.ROUGH["t90"] in pair[0]]
     return (
         [ratio * SWIFT_ALERT.plain_duration.factor for ratio in ratios_to(by_eye, "t90")],
         [ratio * SWIFT_ALERT.flux_per_count_rate for ratio in ratios_to(pairs, "peak_photon_flux")],
@@ -238,10 +239,10 @@ def teams_table(even: Sequence[Read], odd: Sequence[Read], truth: Truth) -> str:
 
 def answered_table(labels: Iterable[Label], truth: Truth, read: Iterable[Read]) -> str:
     """What the first alerts of the Swift table's long bursts with a redshift are answered from."""
-    firsts: dict[str, Alert] = {}
+    firsts: dict[str, Message] = {}
     for circular, alert in read:
         # Chosen by its subject too, so that one that the reader misses counts against it.
-        if "announced" in alert.values or _SWIFT_FIRST.search(circular.subject):
+        if marks.ANNOUNCED in alert.values or _SWIFT_FIRST.search(circular.subject):
             listed = (truth.swift_key[each] for each in alert.aliases if each in truth.swift_key)
             firsts.setdefault(next(listed, gcn_key(alert.name)), alert)
     estimator, counts = Estimator(), Counter[str]()

@@ -16,7 +16,8 @@ import numpy as np
 from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.bursts.filters import SPELLINGS
 from grbz_infer.bursts.names import gcn_key
-from grbz_infer.bursts.photometry import UVOT_TIMES, Photometry
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.bursts.uvot import UVOT_TIMES
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
 from grbz_infer.readers.circulars.redshifts import read_redshift
@@ -59,11 +60,11 @@ class Published(NamedTuple):
 
 def _points(circular: Circular) -> Photometry:
     found = read_afterglow(circular.subject, circular.body)
-    return found.photometry if found else Photometry.concatenate([])
+    return Photometry(found.points if found else ())
 
 
 def _rows(points: Photometry) -> list[Published]:
-    columns = (points.filter, points.mag, points.is_limit, points.time, points.mag_err)
+    columns = (points.passband, points.mag, points.is_limit, points.time, points.mag_err)
     return [Published(*row) for row in zip(*(each.tolist() for each in columns), strict=True)]
 
 

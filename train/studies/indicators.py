@@ -4,7 +4,7 @@ import numpy as np
 
 from grbz_infer.analysis.emission import RestFrame, read_emission
 from grbz_infer.analysis.relations import fit_measured
-from grbz_infer.physics.elementwise import Floats, Mask
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.physics.energetics import rest_frame_epeak
 from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
 from train.stack.dataset import Dataset

@@ -7,12 +7,12 @@ from matplotlib.figure import Figure
 from scipy.stats import ks_2samp
 
 from grbz_infer.analysis.comparison import Comparison, compare
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.estimator import Estimator
 from grbz_infer.inference.features import FAILS_PAPERS_CUTS, prepare_table
 from grbz_infer.outputs.plots.canvas import GREY, new_figure
 from grbz_infer.outputs.plots.redshifts import draw_comparison
-from grbz_infer.physics.elementwise import Floats
 from train.data.sample import Sample
 from train.data.sightings import read_table
 from train.stack.dataset import Dataset

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import mean_absolute_error, r2_score
 
+from grbz_infer.arrays import Floats
 from grbz_infer.manifests import find_model, read_manifest
 from grbz_infer.outputs.plots.canvas import ORANGE, new_figure
-from grbz_infer.physics.elementwise import Floats
 from train.stack.dataset import Dataset
 from train.stack.fitting import assign_folds
 from train.studies import published

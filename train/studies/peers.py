@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from grbz_infer.analysis.metrics import HIGH_Z, Outcomes, burst_weights, correlation, high_z_found
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.bursts.names import gcn_key
 from grbz_infer.inference.afterglow.templates import Templates
 from grbz_infer.outputs.plots.canvas import BLUE, GREY, ORANGE, new_figure
-from grbz_infer.physics.elementwise import Floats, Mask
 from grbz_infer.readers.publishers.konus import numbers
 from train.afterglow import folds
 from train.afterglow.cases import SWIFT_TABLE, read_cases

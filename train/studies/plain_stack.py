@@ -8,10 +8,10 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from grbz_infer.physics.elementwise import Floats, Mask
+from grbz_infer.arrays import Floats, Mask, Singles
 from train.stack.dataset import Dataset
 from train.stack.networks import Recipe, forward, initial_layers, train_networks
-from train.stack.transforms import Scaling, Singles
+from train.stack.transforms import Scaling
 
 _RECIPE = Recipe(members=3, width=32, learning_rate=0.003)
 

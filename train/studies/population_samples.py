@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from grbz_infer.analysis.population import bin_counts
+from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.inference.afterglow.model import AfterglowModel
 from grbz_infer.inference.closed_form import ClosedForm
 from grbz_infer.inference.gridded import Gridded, tabulate
 from grbz_infer.outputs.plots.canvas import BLUE, ORANGE, new_figure
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
 from train.afterglow.cases import SWIFT_TABLE, Case, read_cases
 from train.afterglow.complete import read_complete_samples
 from train.afterglow.folds import Split, Variant, cross_validate

@@ -11,9 +11,9 @@ from grbz_infer.analysis.bands import Band
 from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.luminosity import REFERENCE_Z, Luminosities
 from grbz_infer.analysis.population import Findings, Population, analyse, bin_counts
+from grbz_infer.arrays import Floats
 from grbz_infer.inference.closed_form import ClosedForm
 from grbz_infer.inference.features import prepare_table
-from grbz_infer.physics.elementwise import Floats
 from grbz_infer.physics.rates import bursts_per_year
 from grbz_infer.readers.catalog import read_catalog
 from train.data import simulation

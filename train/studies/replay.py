@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grbz_infer.alerts.ledger import Entry, Ledger, as_rows
-from grbz_infer.alerts.tracker import entry_of
-from grbz_infer.bursts.collation import collate
-from grbz_infer.bursts.fields import LIMITS, PLACE
+from grbz_infer.alerts.ledger import Ledger, id_of
+from grbz_infer.bursts.fields import PLACE
 from grbz_infer.bursts.identity import Sightings, seconds_apart
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.bursts.names import bare_name, named_day
-from grbz_infer.readers.alert import Alert
+from grbz_infer.messages.collation import as_rows, collate
+from grbz_infer.messages.corrections import REDSHIFTS, without
+from grbz_infer.messages.message import Message
 from train.data import objections
 from train.data.labels import Label
 from train.data.sightings import as_arrays
@@ -24,7 +24,6 @@ from train.data.sightings import as_arrays
 FIRST_ALERT, BEFORE_REPORT = "At the first alert", "Before the redshift report"
 HOURS = {"30 minutes": 0.5, "3 hours": 3.0, "12 hours": 12.0, "48 hours": 48.0}
 
-_REDSHIFTS = ("redshift", "redshift_err", "quoted_redshift", *LIMITS)
 _OF_A_REDSHIFT = re.compile(r"redshift|spectrosc|photo-?z|high-z|\bz ?[=~<>]", re.IGNORECASE)
 _FROM_SWIFT = re.compile(r"^(?!.*MASTER).*(?i:swift|\bBAT\b|XRT|UVOT)")  # MASTER's say "Swift GRB"
 _OF_A_TRIGGER = re.compile(r"swift.{0,20}(?:trigger|detection)|BAT trigger", re.IGNORECASE)
@@ -43,7 +42,7 @@ class Checkpoint(NamedTuple):
 class Timetable:
     """The archive in the order in which it was sent."""
 
-    def __init__(self, alerts: Sequence[Alert]) -> None:
+    def __init__(self, alerts: Sequence[Message]) -> None:
         self.alerts = sorted(alerts, key=lambda alert: (alert.sent or 0, alert.circular_id or 0))
         self._sent = [alert.sent or 0 for alert in self.alerts]
         self._place = {alert.circular_id: place for place, alert in enumerate(self.alerts)}
@@ -84,14 +83,14 @@ class Timetable:
         stating = {each.number for each in objections.stating(label.z, label.circulars)}
         for place in own:
             alert = self.alerts[place]
-            is_read = alert.is_redshift_report or not alert.values.keys().isdisjoint(_REDSHIFTS)
+            is_read = alert.is_redshift_report or not alert.values.keys().isdisjoint(REDSHIFTS)
             is_titled = _OF_A_REDSHIFT.search(self._subject(place))
             if is_read or is_titled or alert.circular_id in stating:
                 return place
         return len(self.alerts)
 
     def _subject(self, place: int) -> str:
-        return self.alerts[place].wording.partition("\n")[0]
+        return self.alerts[place].subject
 
     def replay(
         self, labels: Sequence[Label], checkpoints: Sequence[Checkpoint]
@@ -100,17 +99,17 @@ class Timetable:
         ledger, read = Ledger.temporary(), 0
         for checkpoint in sorted(checkpoints):
             for alert in self.alerts[read : checkpoint.read]:
-                ledger.put(_blind(entry_of(alert)))
+                ledger.put(without(alert, REDSHIFTS))
             read, label = checkpoint.read, labels[checkpoint.burst]
             entries = _about(ledger, label)
             if checkpoint.moment == BEFORE_REPORT and read < len(self.alerts):
                 # The archive has only a circular's last version, which may know the redshift.
-                entries = [e for e in entries if (e.report.edited or 0) < self._sent[read]]
+                entries = [e for e in entries if (e.edited or 0) < self._sent[read]]
             yield checkpoint, _merged(entries, label)
 
     def final_circulars(self, labels: Sequence[Label]) -> list[list[float]]:
         """The circulars of each burst, once all have been read."""
-        collated = collate(as_rows(map(entry_of, self.alerts)), {})
+        collated = collate(as_rows(self.alerts), {})
         names, row_of = collated.rows.all_names()
         bursts_named: dict[str, set[int]] = {}
         for name, burst in zip(names.tolist(), collated.burst_of[row_of].tolist(), strict=True):
@@ -123,17 +122,13 @@ class Timetable:
         return [numbers[np.isin(collated.burst_of, list(own))].tolist() for own in bursts]
 
 
-def _blind(entry: Entry) -> Entry:
-    return entry._replace(values={k: v for k, v in entry.values.items() if k not in _REDSHIFTS})
-
-
-def _about(ledger: Ledger, label: Label) -> list[Entry]:
-    place = dict(zip(PLACE, label.sighting[1:], strict=True))
+def _about(ledger: Ledger, label: Label) -> list[Message]:
+    place = dict(zip(PLACE, label.sighting[1:], strict=False))
     found = (entry for name in label.names for entry in ledger.about(name, **place))
-    return list({entry.id: entry for entry in found}.values())
+    return list({id_of(entry): entry for entry in found}.values())
 
 
-def _merged(entries: list[Entry], label: Label) -> Measurements | None:
+def _merged(entries: list[Message], label: Label) -> Measurements | None:
     """Of the bursts that the entries make, the fullest with the label's name or time and place."""
     if not entries:
         return None
@@ -146,8 +141,8 @@ def _merged(entries: list[Entry], label: Label) -> Measurements | None:
     own = sorted({*burst_of[row_of[is_named]].tolist(), *burst_of[is_seen].tolist()} - {-1})
     if not own:
         return None
-    counts = np.isfinite(rows.column("circular"))
+    counts = np.array([each.measures for each in np.asarray(rows.messages)])
     fullest = max(own, key=lambda burst: int(counts[burst_of == burst].sum()))
     row = collated.merged().take(np.array([fullest]))
     # Without its name, nothing can be looked up in the shipped lists of redshifts and mergers.
-    return replace(row, names=np.array([""]), reports=None)
+    return replace(row, names=np.array([""]))

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.estimator import Estimator
 from grbz_infer.inference.afterglow.epoch import Likelihood
 from grbz_infer.inference.afterglow.folder import Fitted
 from grbz_infer.inference.afterglow.model import AfterglowModel
 from grbz_infer.inference.model import Model
-from grbz_infer.physics.elementwise import Floats, Mask
 from train.afterglow.cases import read_cases
 from train.afterglow.folds import Variant, fit, make_splits
 from train.afterglow.gamma_rays import read_population

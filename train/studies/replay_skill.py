@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grbz_infer.analysis.metrics import summarise
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.inference.gridded import CELLS, tabulate
-from grbz_infer.physics.elementwise import Floats, Mask
-from grbz_infer.readers.alert import Alert
+from grbz_infer.messages.message import Message
+from grbz_infer.readers.any_message import read_message
 from grbz_infer.readers.archive import read_archive
-from grbz_infer.readers.messages import read_alert
 from train.afterglow.scores import judge_masses
 from train.data.labels import Label
 from train.data.sources import DataFiles
@@ -64,7 +64,7 @@ def _score(rows: Mapping[int, Measurements], folds: Sequence[Fold], priors: Floa
 
 
 def measure(
-    alerts: Sequence[Alert], truth: Truth, folds: Sequence[Fold]
+    alerts: Sequence[Message], truth: Truth, folds: Sequence[Fold]
 ) -> dict[str, dict[str, dict[str, Any]]]:
     """The figures of each mission's bursts at each moment."""
     labels, timetable = truth.labels, Timetable(alerts)
@@ -131,7 +131,7 @@ def replay_tables(figures: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> dic
 def write_replay(data: Path, docs: Path, seed: int = 0) -> None:
     """Refit the models in folds, replay the archive, and rewrite the page's tables."""
     files = DataFiles(data)
-    alerts = [read_alert(record) for record in read_archive(files["circulars"])]
+    alerts = [read_message(record) for record in read_archive(files["circulars"])]
     with counting("replay", _FOLDS) as advance:
         truth, folds = fit_folds(files, seed, _FOLDS, advance)
     write_page(docs / "alerts.md", replay_tables(measure(alerts, truth, folds)), {})

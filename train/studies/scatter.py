@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from grbz_infer.arrays import Floats
 from grbz_infer.outputs.plots.canvas import BLUE, GREY
-from grbz_infer.physics.elementwise import Floats
 
 
 def draw_against_truth(axes: Any, z: Floats, predicted: Floats, label: str) -> None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grbz_infer.arrays import Floats
 from grbz_infer.inference.gridded import CENTRES
-from grbz_infer.physics.elementwise import Floats
 
 _UNIT = 1e21  # cm^-2
 _LOG_COLUMNS = np.linspace(-8, 10, 181)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grbz_infer.arrays import Floats, Mask
 from grbz_infer.inference.afterglow.light_curve import Bands
-from grbz_infer.inference.afterglow.points import Points
-from grbz_infer.physics.elementwise import Floats, Mask
+from grbz_infer.inference.afterglow.points import Standardised
 
 _DARK = 4.5  # the magnitudes beyond which one filter is simply dark beside another
 _STILL_SEEN = 2.0  # the magnitudes that hydrogen may take from the detected filter
@@ -27,7 +27,7 @@ class Breaks(NamedTuple):
     """Whether one was far deeper than that."""
 
 
-def find_breaks(points: Points, bands: Bands) -> Breaks:
+def find_breaks(points: Standardised, bands: Bands) -> Breaks:
     """Compare each limit with the bluest detection."""
     colour = np.full(len(bands.band), np.nan)
     if not bands.detections:

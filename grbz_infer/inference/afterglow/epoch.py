@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.inference.afterglow.light_curve import Bands, to_one_epoch
 from grbz_infer.inference.afterglow.likelihood import (
@@ -14,16 +15,15 @@ from grbz_infer.inference.afterglow.likelihood import (
     set_trials,
 )
 from grbz_infer.inference.afterglow.parameters import Parameters
-from grbz_infer.inference.afterglow.points import Points, Reddening, standardise
+from grbz_infer.inference.afterglow.points import Reddening, Standardised, standardise
 from grbz_infer.inference.afterglow.templates import Templates
 from grbz_infer.inference.gridded import CENTRES
-from grbz_infer.physics.elementwise import Floats
 
 
 class Epoch(NamedTuple):
     """All that is done to photometry before any fitted number enters."""
 
-    points: Points
+    points: Standardised
     bands: Bands
 
 

@@ -4,18 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.arrays import Floats, Indices, Mask
+from grbz_infer.bursts.photometry import LATEST, Photometry
 from grbz_infer.inference.afterglow.epoch import Epoch, Likelihood
-from grbz_infer.inference.afterglow.faults import LIKELY, chances_wrong, label
+from grbz_infer.inference.afterglow.faults import LIKELY, chances_wrong
 from grbz_infer.inference.afterglow.light_curve import typical_decay
 from grbz_infer.inference.afterglow.likelihood import Terms, expected_brightness, predict
-from grbz_infer.inference.afterglow.points import LATEST, Reddening
+from grbz_infer.inference.afterglow.points import Reddening
 from grbz_infer.inference.gridded import CENTRES, EDGES
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
+from grbz_infer.times import DAY
 
 USED = "used"
 AS_LIMIT = "used as a limit: it is under 2 sigma"
-LATE = f"left out: after {LATEST / 86_400:g} days a supernova or the host may dominate"
+LATE = f"left out: after {LATEST / DAY:g} days a supernova or the host may dominate"
 EARLY = "left out: its time is not after the trigger"
 SUPERSEDED = "left out: this filter has a detection or a more telling limit"
 STRAY = "given little weight: it lies far off the light curve"
@@ -95,7 +96,7 @@ def explain(
     wavelength = np.array([points.templates[index].wavelength for index in bands.band])
     order = np.argsort(wavelength)
     sed = Sed(
-        [label(points.passbands[index]) for index in bands.band[order]],
+        [str(points.passbands[index]) for index in bands.band[order]],
         wavelength[order],
         bands.mag[order] + fading,
         bands.error[order],

@@ -4,22 +4,16 @@ from math import log
 
 import numpy as np
 
+from grbz_infer.arrays import Floats
 from grbz_infer.inference.afterglow.breaks import find_breaks
 from grbz_infer.inference.afterglow.epoch import Epoch
 from grbz_infer.inference.afterglow.likelihood import Terms
-from grbz_infer.inference.afterglow.templates import Passband
 from grbz_infer.inference.gridded import CENTRES
-from grbz_infer.physics.elementwise import Floats
 
 LIKELY = 0.5
 
 _STRAY_SHARE = 0.25  # of a filter's detections; a long light curve always has a few
 _AGAINST = 20.0  # the Bayes factor that makes a conflict
-
-
-def label(passband: Passband) -> str:
-    """A filter as messages name it."""
-    return passband if isinstance(passband, str) else f"{passband[0]:g} angstrom"
 
 
 def chances_wrong(terms: Terms, nodes: Floats, masses: Floats) -> Floats:
@@ -39,13 +33,13 @@ def find_conflict(
     if bands.detections and (resistance > log(_AGAINST) or find_breaks(*epoch).is_impossible):
         return "a limit is deeper than the detections allow at any redshift"
     if chances.sum() > LIKELY:
-        suspect = label(points.passbands[bands.band[chances.argmax()]])
+        suspect = str(points.passbands[bands.band[chances.argmax()]])
         return f"one detection does not fit the other points, most likely {suspect}"
     if bands.is_stray.any():
         seen = np.bincount(points.band, ~points.is_limit)
         strays = np.bincount(points.band, bands.is_stray) / np.maximum(seen, 1)
         if strays.max() >= _STRAY_SHARE:
-            return f"the points in {label(points.passbands[strays.argmax()])} disagree"
+            return f"the points in {points.passbands[strays.argmax()]!s} disagree"
     likelihood = np.interp(CENTRES, nodes, np.exp(log_likelihood - log_likelihood.max()))
     if population @ likelihood > _AGAINST * (masses @ likelihood):
         return "the photometry points to redshifts that the other evidence disfavours"

@@ -9,6 +9,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.filters import FILTERS
 from grbz_infer.inference.afterglow.absorption import Absorption
 from grbz_infer.inference.afterglow.parameters import Parameters
@@ -16,7 +17,6 @@ from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.inference.afterglow.trust import QUALITIES, Trust
 from grbz_infer.inference.gridded import CENTRES
 from grbz_infer.manifests import Manifest, damaged, load_manifest
-from grbz_infer.physics.elementwise import Floats
 
 FORMAT_VERSION = 1
 

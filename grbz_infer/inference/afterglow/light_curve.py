@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grbz_infer.inference.afterglow.points import LATEST, Points
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
+from grbz_infer.arrays import Floats, Indices, Mask
+from grbz_infer.bursts.photometry import LATEST
+from grbz_infer.inference.afterglow.points import Standardised
 
 EPOCH = 3600.0
 """The time in seconds that the typical decay is measured from."""
@@ -37,7 +38,7 @@ class Bands(NamedTuple):
     """A detection or a limit for each filter, with the detections first."""
 
     band: Indices
-    """The index in `Points.passbands`."""
+    """The index in `Standardised.passbands`."""
     detections: int
     mag: Floats
     """At `EPOCH`, had the afterglow decayed as usual."""
@@ -119,7 +120,7 @@ def _simultaneous(band: Indices, log_time: Floats, count: int) -> Mask:
     return np.asarray(seen[seen.sum(axis=1) >= 3].any(axis=0))
 
 
-def to_one_epoch(points: Points) -> Bands:
+def to_one_epoch(points: Standardised) -> Bands:
     """Fit the light curve to the detections. An undetected filter keeps its most telling limit."""
     mag, basis = points.mag - typical_decay(points.log_time), _basis(points.log_time)
     seen, limits = np.flatnonzero(~points.is_limit), np.flatnonzero(points.is_limit)

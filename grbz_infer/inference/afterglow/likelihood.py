@@ -15,13 +15,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Singles
 from grbz_infer.inference.afterglow.breaks import find_breaks
 from grbz_infer.inference.afterglow.light_curve import Bands
 from grbz_infer.inference.afterglow.parameters import Parameters
-from grbz_infer.inference.afterglow.points import Points
+from grbz_infer.inference.afterglow.points import Standardised
 from grbz_infer.inference.afterglow.tables import Tables
-from grbz_infer.inference.afterglow.templates import SLOPE, Singles
-from grbz_infer.physics.elementwise import Floats
+from grbz_infer.inference.afterglow.templates import SLOPE
 
 _WRONG_RANGE = 8.0  # mag, over which a wrong magnitude may lie
 _FOREST_CEILING = 3.0  # mag; beyond it a filter is simply dark, along every sight line
@@ -72,7 +72,7 @@ class Terms(NamedTuple):
         return np.asarray(self.log_scale + np.log(self.lax_shares.sum(axis=(1, 2))))
 
 
-def set_trials(points: Points, bands: Bands, nodes: Floats) -> Trials:
+def set_trials(points: Standardised, bands: Bands, nodes: Floats) -> Trials:
     """One burst at every node."""
     templates = [points.templates[index] for index in bands.band]
     names = [str(points.passbands[index]) for index in bands.band]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.known import KnownBursts
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.inference.afterglow.epoch import Likelihood, reduce
@@ -21,7 +22,6 @@ from grbz_infer.inference.afterglow.templates import Templates
 from grbz_infer.inference.afterglow.trust import combine, qualities
 from grbz_infer.inference.gridded import CENTRES
 from grbz_infer.manifests import SHIPPED
-from grbz_infer.physics.elementwise import Floats
 
 _NOTICEABLE = 0.01  # the probability that must move for limits alone to count as evidence
 

@@ -5,19 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grbz_infer.bursts.photometry import MAX_EBV, Photometry
+from grbz_infer.arrays import Floats, Indices, Mask
+from grbz_infer.bursts.passbands import Passband
+from grbz_infer.bursts.photometry import (
+    LATEST,
+    LIMIT_SIGMAS,
+    MAX_EBV,
+    VEGA,
+    Photometry,
+    magnitude_of,
+)
 from grbz_infer.errors import InputError
 from grbz_infer.inference.afterglow.tables import Tables
-from grbz_infer.inference.afterglow.templates import EBV_NODES, Passband, Template, Templates
-from grbz_infer.physics.afterglow import magnitude
-from grbz_infer.physics.elementwise import Floats, Indices, Mask
+from grbz_infer.inference.afterglow.templates import EBV_NODES, Template, Templates
 
 MAX_POINTS = 50_000
 MAX_FILTERS = 40
-LATEST = 3 * 86_400.0
-"""Seconds after which a supernova or the host may outshine the afterglow."""
 
-_WORST_ERROR = 0.55  # mag: 2 sigma
+_WORST_ERROR = 0.55 * np.log(10) / 2.5  # of the flux: 0.55 mag, or 2 sigma
 _GIVEN_EBV_ERROR = 0.1  # relative
 _MAP_EBV_ERROR = (0.01, 0.25)  # absolute and relative: the map's cells are a degree wide
 
@@ -31,7 +36,7 @@ class Reddening(NamedTuple):
     """`given`, `map` or `typical`."""
 
 
-class Points(NamedTuple):
+class Standardised(NamedTuple):
     """The points that can be used."""
 
     rows: Indices
@@ -64,7 +69,7 @@ def find_reddening(tables: Tables, ebv: float, ra: float, dec: float) -> Reddeni
     return Reddening(ebv, _MAP_EBV_ERROR[0] + _MAP_EBV_ERROR[1] * ebv, "map")
 
 
-def standardise(photometry: Photometry, reddening: Reddening, templates: Templates) -> Points:
+def standardise(photometry: Photometry, reddening: Reddening, templates: Templates) -> Standardised:
     """The points of the first three days. A detection under 2 sigma becomes a limit."""
     if len(photometry) > MAX_POINTS:
         raise InputError(f"a burst may have {MAX_POINTS:,} photometric points; bin its light curve")
@@ -81,25 +86,27 @@ def standardise(photometry: Photometry, reddening: Reddening, templates: Templat
     per_ebv = (np.diff(curves) / np.diff(EBV_NODES))[band, below]
     extinction = curves[band, below] + per_ebv * (ebv - EBV_NODES[below])
 
-    mag = used.mag + used.is_vega * np.array([each.vega_offset for each in seen])[band]
-    is_weak = (used.mag_err > _WORST_ERROR) & ~used.is_limit & ~np.isnan(mag)
-    mag = np.where(is_weak, as_limit(mag, used.mag_err), mag)
+    is_weak = (used.flux_err > _WORST_ERROR * used.flux) & ~used.is_limit
+    mag = magnitude_of(np.where(is_weak, as_limit(used.flux, used.flux_err), used.flux))
+    mag += (used.system == VEGA) * np.array([each.vega_offset for each in seen])[band]
     mag, error = mag - extinction, used.mag_err
     is_limit, log_time = used.is_limit | is_weak, np.log10(used.time)
-    return Points(rows, passbands, seen, band, mag, error, is_limit, log_time, per_ebv * ebv_error)
+    return Standardised(
+        rows, passbands, seen, band, mag, error, is_limit, log_time, per_ebv * ebv_error
+    )
 
 
-def as_limit(mag: Floats, error: Floats) -> Floats:
+def as_limit(flux: Floats, error: Floats) -> Floats:
     """The limit that an insignificant measurement amounts to: 3 sigma, or 2 above its flux."""
-    sigma = error * (np.log(10) / 2.5)
-    return np.asarray(mag + magnitude(np.maximum(3 * sigma, 1 + 2 * sigma)))
+    return np.asarray(np.maximum(LIMIT_SIGMAS * error, flux + 2 * error))
 
 
 def _passbands(points: Photometry) -> tuple[list[Passband], Indices]:
     """The distinct filters, in an order that does not depend on that of the points."""
-    columns = (points.filter.tolist(), points.wavelength.tolist(), points.width.tolist())
-    each: list[Passband] = [name or (at, width) for name, at, width in zip(*columns, strict=True)]
-    passbands = sorted(set(each), key=str)
+    each = points.passband.tolist()
+    passbands = sorted(
+        set(each), key=lambda passband: (str(passband), isinstance(passband, str), passband)
+    )
     if len(passbands) > MAX_FILTERS:
         raise InputError(f"a burst may have {MAX_FILTERS} filters, not {len(passbands)}")
     index = {passband: position for position, passband in enumerate(passbands)}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.physics.elementwise import Floats, Indices
+from grbz_infer.arrays import Floats, Indices
 
 
 class Tables(NamedTuple):

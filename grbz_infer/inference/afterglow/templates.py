@@ -1,26 +1,20 @@
 """What each filter would see of an afterglow, at each redshift and through each kind of dust."""
 
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Singles
+from grbz_infer.bursts.passbands import Passband
 from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.physics.afterglow import band_flux, magnitude, power_law, transmitted
-from grbz_infer.physics.elementwise import Floats
-
-Singles: TypeAlias = NDArray[np.float32]
-Passband: TypeAlias = str | tuple[float, float]
-"""A filter's name, or the centre and FWHM of a user's own."""
 
 SLOPE = 0.75
 """Of the templates. Magnitudes are linear in a departure from it, to a few hundredths."""
 EBV_NODES = np.array([0, 0.05, 0.15, 0.3, 0.6, 1, 2, 4, 10])
 
 _NO_LIGHT = 1e-10  # 25 magnitudes
-_NARROWEST = 0.02  # of the wavelength; the tables resolve no less
-_EDGE_SHARPNESS = 12
 
 
 class Template(NamedTuple):
@@ -38,12 +32,6 @@ class Template(NamedTuple):
     """(nodes,): the magnitudes that hydrogen takes."""
 
 
-def top_hat(wavelength: Floats, centre: float, width: float) -> Floats:
-    """The response of a filter of which only the centre and FWHM are known."""
-    offset = 2 * (wavelength - centre) / max(width, _NARROWEST * centre)
-    return np.asarray(0.5 ** (np.minimum(abs(offset), 2) ** _EDGE_SHARPNESS))
-
-
 class Templates:
     """Integrates each filter when it is first asked for."""
 
@@ -58,7 +46,7 @@ class Templates:
             index = tables.filters.tolist().index(passband)
             response, vega_offset = tables.responses[index], tables.vega_offsets[index]
         else:
-            response = top_hat(wavelength, *passband)
+            response = passband.response(wavelength)
             vega_offset = magnitude(band_flux(tables.vega, response))
         counts = response * power_law(wavelength, SLOPE) / response.sum()
         reddened = transmitted(EBV_NODES[:, None] * tables.galactic)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grbz_infer.arrays import Floats
 from grbz_infer.inference.afterglow.light_curve import Bands
-from grbz_infer.physics.elementwise import Floats
 
 MAX_POWER = 1.5
 LAX_SHARE = 0.1

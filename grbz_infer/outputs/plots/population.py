@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from grbz_infer.analysis.bands import Band
 from grbz_infer.analysis.luminosity import REFERENCE_Z, Luminosities
 from grbz_infer.analysis.population import Population
+from grbz_infer.arrays import Floats
 from grbz_infer.errors import InputError
 from grbz_infer.outputs.plots.canvas import BLUE, ORANGE, new_figure
-from grbz_infer.physics.elementwise import Floats
 from grbz_infer.physics.rates import bursts_per_year, star_formation_rate
 
 _LAST_Z_SHOWN = 10.0

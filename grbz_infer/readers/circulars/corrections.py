@@ -35,7 +35,7 @@ _MOST_LATER = 300  # circulars; a wrong name is put right within days, so an old
 
 
 class Correction(NamedTuple):
-    """The fields of `Alert` that have the same names."""
+    """The fields of `Message` that have the same names."""
 
     name: str
     withdraws: tuple[float, ...] = ()

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from grbz_infer.readers.alert import MAX_CIRCULAR_LENGTH, Alert, invalid
+from grbz_infer.messages.message import Message, digest_of, invalid
 from grbz_infer.readers.circulars.reader import read_circular
 from grbz_infer.readers.kinds import CIRCULAR_TITLE
-from grbz_infer.readers.tables.places import MJD_OF_1970
+from grbz_infer.readers.limits import MAX_CIRCULAR_LENGTH
+from grbz_infer.times import mjd_of_unix
 
 _NUMBER = re.compile(r"-?\d{1,9}(\.\d{1,3})?", re.ASCII)
 _HEADER = re.compile(
@@ -16,21 +17,22 @@ _HEADER = re.compile(
 )
 _ASTRONOMY = re.compile(r"(?i)\bGRB|\bGCN\b|\bSGR\b|\bburst|on behalf of")
 _JSON_CIRCULAR = re.compile(r'"(?:body|circularId)" ?:')
+_LONGEST_SUBJECT = 300
 _YEAR_2100 = 4.1e12  # in milliseconds since 1970
 _TOO_LONG = invalid(f"the circular is longer than the limit of {MAX_CIRCULAR_LENGTH:,} characters")
 
 
-def read_circular_record(record: Mapping[Any, Any]) -> Alert:
+def read_circular_record(record: Mapping[Any, Any]) -> Message:
     """A circular as the topic `gcn.circulars` and the archive's JSON hold it."""
     subject, body = record.get("subject") or "", record.get("body")
     if isinstance(subject, str) and isinstance(body, str):
-        alert = _read(record.get("circularId"), _sent(record.get("createdOn")), subject, body)
-        return alert._replace(edited=_sent(record.get("editedOn")))
-    alert = invalid("a circular's subject and body must be text")
-    return alert._replace(circular_id=_number(record.get("circularId")))
+        message = _read(record.get("circularId"), _sent(record.get("createdOn")), subject, body)
+        return message._replace(edited=_sent(record.get("editedOn")))
+    message = invalid("a circular's subject and body must be text")
+    return message._replace(circular_id=_number(record.get("circularId")))
 
 
-def read_circular_text(text: str) -> Alert:
+def read_circular_text(text: str) -> Message:
     """A circular as it is mailed or copied, with or without its header."""
     if len(text) > MAX_CIRCULAR_LENGTH:
         return _TOO_LONG
@@ -47,11 +49,16 @@ def read_circular_text(text: str) -> Alert:
     return _read(headers.get("number"), sent, headers.get("subject", ""), _HEADER.sub("", text))
 
 
-def _read(written: object, sent: float | None, subject: str, body: str) -> Alert:
+def _read(written: object, sent: float | None, subject: str, body: str) -> Message:
     number = _number(written)
     is_too_long = len(subject) + len(body) > MAX_CIRCULAR_LENGTH
-    alert = _TOO_LONG if is_too_long else read_circular(subject, body, number, sent)
-    return alert._replace(circular_id=number, sent=sent, wording=f"{subject}\n{body}")
+    message = _TOO_LONG if is_too_long else read_circular(subject, body, number, sent)
+    return message._replace(
+        circular_id=number,
+        sent=sent,
+        subject=subject[:_LONGEST_SUBJECT],
+        digest=digest_of(f"{subject}\n{body}"),
+    )
 
 
 def _mailed(date: str) -> float | None:
@@ -65,7 +72,7 @@ def _mailed(date: str) -> float | None:
 def _sent(milliseconds: object) -> float | None:
     """The oldest circulars have 0 for a date that is not known."""
     if isinstance(milliseconds, int | float) and 1 < milliseconds < _YEAR_2100:
-        return MJD_OF_1970 + milliseconds / 86_400_000
+        return mjd_of_unix(milliseconds / 1000)
     return None
 
 

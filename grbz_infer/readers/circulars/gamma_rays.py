@@ -3,6 +3,7 @@
 import re
 from math import inf
 
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, SHORT_T90, SPECTRUM
 from grbz_infer.readers.circulars.brightness import find_brightness
 from grbz_infer.readers.circulars.duration import find_duration
@@ -21,19 +22,19 @@ _LOWEST_EMAX = 50.0  # keV; a band that ends lower says little of the gamma rays
 
 
 def read_gamma_rays(sentences: list[Sentence], body: str, team: Team) -> dict[str, float]:
-    """Burst fields and marks, with errors at 1 sigma. A doubtful value is left out."""
+    """Burst fields and noted, with errors at 1 sigma. A doubtful value is left out."""
     limits = called_limits(body)
     found: dict[str, Quantity] = {}
-    marks: dict[str, float] = {}
+    noted: dict[str, float] = {}
     if "t90" not in limits and (duration := find_duration(sentences, team)):
         found["t90"] = duration.quantity
         if not duration.is_t90 and team.plain_duration:
             # The factor's scatter exceeds any quoted error, which is therefore left out.
             found["t90"] = Quantity(duration.quantity.value * team.plain_duration.factor, None)
-            marks["converted"] = 1.0
+            noted[marks.CONVERTED] = 1.0
             # Nor may it overrule a measured T90 on long against short.
             if team.plain_duration.is_rough or 1 < found["t90"].value <= SHORT_T90:
-                marks["t90_rough"] = 1.0
+                noted[marks.ROUGH["t90"]] = 1.0
     found |= find_spectra(sentences, team)
     if (
         "t90" in found
@@ -45,25 +46,25 @@ def read_gamma_rays(sentences: list[Sentence], body: str, team: Team) -> dict[st
         if is_sound and each.band and each.band[1] >= _LOWEST_EMAX:
             found[each.field] = each.quantity
             is_rows = (
-                marks.get("emin", each.band[0]),
-                marks.get("emax", each.band[1]),
+                noted.get("emin", each.band[0]),
+                noted.get("emax", each.band[1]),
             ) == each.band
             prefix = "" if is_rows else f"{each.field}_"
-            marks[prefix + "emin"], marks[prefix + "emax"] = each.band
+            noted[prefix + "emin"], noted[prefix + "emax"] = each.band
             if each.window:
-                marks["peak_window"] = each.window
+                noted["peak_window"] = each.window
     if "fluence" in found and team.fluence_factor != 1:
         found["fluence"] = Quantity(found["fluence"].value * team.fluence_factor, None)
-        marks["converted"] = 1.0
+        noted[marks.CONVERTED] = 1.0
     found = {field: quantity for field, quantity in found.items() if field not in limits}
     if team.flux_per_count_rate and found.keys().isdisjoint(BRIGHTNESS):
         found = {"t90": found["t90"]} if "t90" in found else {}  # a lone index would be XRT's
         flux = _count_rate(body) * team.flux_per_count_rate
         if _is_possible("peak_photon_flux", flux):
             found["peak_photon_flux"] = Quantity(flux, None)
-            marks["converted"] = marks["peak_photon_flux_rough"] = 1.0
-    marks |= {f"{field}_rough": 1.0 for field in team.rough if field in found}
-    return _one_sigma(found, sigmas_per_error(body, team)) | marks
+            noted[marks.CONVERTED] = noted[marks.ROUGH["peak_photon_flux"]] = 1.0
+    noted |= {marks.ROUGH[field]: 1.0 for field in team.rough if field in found}
+    return _one_sigma(found, sigmas_per_error(body, team)) | noted
 
 
 def _longest_fit(sentences: list[Sentence]) -> float:

@@ -3,8 +3,8 @@
 import re
 from math import isnan
 
-from grbz_infer.bursts.identity import SECONDS_A_DAY
 from grbz_infer.bursts.names import named_day
+from grbz_infer.times import DAY
 
 GRB_NAME = r"(?:grb|xrf)[ _-]?(?P<date>\d{6})(?P<suffix>[a-z]{1,2}\b|\.?\d{3}\b|\.\d\d\b)?(?!\d)"
 NAME = re.compile(GRB_NAME)
@@ -106,12 +106,12 @@ def own_triggers(body: str, instrument: str, time: float) -> dict[str, bool]:
 
 def _fits(form: str, number: str, time: float) -> bool:
     if form == "Fermi {}":
-        told = _FERMI_EPOCH + int(number) / SECONDS_A_DAY
+        told = _FERMI_EPOCH + int(number) / DAY
     elif form == "bn{}":
         told = named_day(number) + int(number[6:]) / 1000
     else:
         return form != "sb{}" or isnan(time) or named_day(number[:6]) == time // 1
-    return abs(told - time) * SECONDS_A_DAY < _FERMI_ROUNDING
+    return abs(told - time) * DAY < _FERMI_ROUNDING
 
 
 def is_same_burst(name: str, mention: re.Match[str]) -> bool:

@@ -1,17 +1,15 @@
 """When and where a team saw the burst, and the Galactic reddening that way."""
 
 import re
-from datetime import date
 from math import floor, isnan, nan
 
 from grbz_infer.bursts.fields import FIELDS
-from grbz_infer.bursts.identity import SECONDS_A_DAY
-from grbz_infer.bursts.names import MJD_OF_ORDINAL_ZERO, named_day
+from grbz_infer.bursts.names import named_day
+from grbz_infer.times import CLOCK, MONTHS, day_fraction, mjd_of_day
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"({'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_MONTH = rf"({'|'.join(MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-_CLOCK = re.compile(r"(?<![\d:+])([01]\d|2[0-3]):([0-5]\d):([0-5]\d(?:\.\d{1,9})?)(?![\d:])")
+_CLOCK = re.compile(rf"(?<![\d:+])(?=(?:[01]\d|2[0-3]):\d\d:){CLOCK}")
 # "At 21:01:28 UT", "at 2031-02-14T21:01:28", or Konus-Wind's "T0=75688.2 s UT (21:01:28.2)".
 _LEADS_TO_CLOCK = re.compile(
     r"(?:(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?:t| | at )"
@@ -52,8 +50,7 @@ def find_trigger_time(sentences: list[str], name: str, sent: float | None) -> fl
             return None
         if text.startswith(" to ", clock.end()):  # a span that was searched
             return None
-        hours, minutes, seconds = map(float, clock.groups())
-        fraction = (3600 * hours + 60 * minutes + seconds) / SECONDS_A_DAY
+        fraction = day_fraction(clock)
         days = {_stated_day(lead, clock), named_day(name.removeprefix("EP")[:10])}
         days = {day for day in days if not isnan(day)}
         if not days and sent:  # a trigger without a name is announced within the day
@@ -69,13 +66,10 @@ def _stated_day(lead: re.Match[str], clock: re.Match[str]) -> float:
     if lead["year"]:
         year, month, day = map(int, lead.groups())
     elif written := _DAY_FIRST.match(clock.string, clock.end()):
-        year, month, day = int(written[3]), _MONTHS.index(written[2]) + 1, int(written[1])
+        year, month, day = int(written[3]), MONTHS.index(written[2]) + 1, int(written[1])
     else:
         return nan
-    try:
-        return date(year, month, day).toordinal() + MJD_OF_ORDINAL_ZERO
-    except ValueError:
-        return nan
+    return mjd_of_day(year, month, day)
 
 
 def find_position(body: str) -> dict[str, float]:

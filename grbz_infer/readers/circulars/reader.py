@@ -2,10 +2,11 @@
 
 from math import nan
 
-from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, LIMITS
+from grbz_infer.bursts import marks
+from grbz_infer.bursts.fields import BRIGHTNESS, LIMITS
 from grbz_infer.bursts.known import lettered_name
 from grbz_infer.bursts.measurements import Fault
-from grbz_infer.readers.alert import Alert, skipped
+from grbz_infer.messages.message import Message, skipped
 from grbz_infer.readers.circulars import names, places
 from grbz_infer.readers.circulars.absorption import find_excess_column
 from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
@@ -18,7 +19,7 @@ from grbz_infer.readers.circulars.text import split_sentences, tidy
 
 _NO_BRIGHTNESS = "no fluence or peak flux of the whole burst was found in the circular"
 _ONLY_A_REDSHIFT = "the circular gives a measured redshift, which never enters p(z)"
-_ENOUGH = (*BRIGHTNESS, *LIMITS, "announced", "nh_excess")
+_ENOUGH = (*BRIGHTNESS, *LIMITS, marks.ANNOUNCED, "nh_excess")
 _NOTHING = (
     "the circular is not from a gamma-ray team that is read, and no photometry or limit on the "
     "redshift was found in it"
@@ -27,7 +28,7 @@ _NOTHING = (
 
 def read_circular(
     subject: str, body: str, number: float | None = None, sent: float | None = None
-) -> Alert:
+) -> Message:
     """The burst in a circular that was sent at an MJD. A doubtful value is left out."""
     heading, sentences = tidy(subject).lower(), split_sentences(tidy(body))
     text = " ".join(sentences)
@@ -35,8 +36,8 @@ def read_circular(
     if names.denies_a_grb(heading) or (triggers and names.names_another_source(heading)):
         # Any name in the body may be that of a real burst, which this event was taken for.
         name, *aliases = names.find_names(heading, "") or [""]
-        alert = skipped("the circular says that the event is not a GRB", name)
-        return alert._replace(aliases=(*aliases, *triggers), is_not_grb=True)
+        message = skipped("the circular says that the event is not a GRB", name)
+        return message._replace(aliases=(*aliases, *triggers), is_not_grb=True)
     name, *aliases = names.find_names(heading, text) or [""]
     if reason := names.why_not_one_burst(name, heading):
         return skipped(reason, name)
@@ -56,10 +57,10 @@ def read_circular(
         if len(own) > 1 and not any(own.values()):  # two numbers outvote a mistyped time
             values.pop("trigger_time", None)
     if values and "short" in heading.replace("-", " ").split():
-        values["called_short"] = 1.0
+        values[marks.CALLED_SHORT] = 1.0
     if name or team:  # XRT's team also reports on sources that are no bursts
         values |= find_excess_column(text)
-    alert = Alert(
+    message = Message(
         name,
         values,
         instrument=team.instrument if team else "",
@@ -69,44 +70,45 @@ def read_circular(
         misnamed=misnamed,
         wrong_fields=wrong_fields,
     )
-    alert = _with_redshift(_with_afterglow(alert, subject, body), subject, body)
-    return alert._replace(fault=_lack(alert, reason))
+    message = _with_redshift(_with_afterglow(message, subject, body), subject, body)
+    return message._replace(fault=_lack(message, reason))
 
 
-def _with_afterglow(alert: Alert, subject: str, body: str) -> Alert:
+def _with_afterglow(message: Message, subject: str, body: str) -> Message:
     if not (seen := read_afterglow(subject, body)):
-        return alert
-    withdrawn = set(alert.withdraws or seen.withdraws)
+        return message
+    withdrawn = set(message.withdraws or seen.withdraws)
     # Under its right name a circular still counts, unless this one gives its points again.
-    withdrawn = (set.union if seen.photometry else set.difference)(withdrawn, alert.misnamed)
-    reddening = {"ebv": seen.ebv} if seen.ebv < FIELDS["ebv"].valid[1] else {}
-    return alert._replace(
-        values={**reddening, **alert.values}, observations=seen, withdraws=tuple(sorted(withdrawn))
+    withdrawn = (set.union if seen.points else set.difference)(withdrawn, message.misnamed)
+    return message._replace(
+        values={**seen.values, **message.values},
+        points=seen.points,
+        retracts_afterglow=seen.retracts_afterglow,
+        withdraws=tuple(sorted(withdrawn)),
     )
 
 
-def _with_redshift(alert: Alert, subject: str, body: str) -> Alert:
+def _with_redshift(message: Message, subject: str, body: str) -> Message:
     if not (report := read_redshift(subject, body)):
-        return alert
+        return message
     # A gamma-ray team's limit comes from a correlation, and not from a spectrum.
-    found = {k: z for k, z in report.values.items() if k not in LIMITS or not alert.instrument}
+    found = {k: z for k, z in report.values.items() if k not in LIMITS or not message.instrument}
     if "redshift" in found:
-        found["quoted_redshift"] = 1.0
-    return alert._replace(
-        values={**alert.values, **found},
+        found[marks.QUOTED_REDSHIFT] = 1.0
+    return message._replace(
+        values={**message.values, **found},
         is_redshift_report=report.is_report,
         corrects_redshift=report.is_correction,
     )
 
 
-def _lack(alert: Alert, reason: str | None) -> Fault | None:
+def _lack(message: Message, reason: str | None) -> Fault | None:
     """Why the circular cannot be scored alone."""
-    has_points = alert.observations and alert.observations.photometry
-    if has_points or not alert.values.keys().isdisjoint(_ENOUGH):
+    if message.points or not message.values.keys().isdisjoint(_ENOUGH):
         return None
-    if "redshift" in alert.values:
+    if "redshift" in message.values:
         return Fault("skipped", _ONLY_A_REDSHIFT)
-    return Fault("skipped", reason or (_NO_BRIGHTNESS if alert.instrument else _NOTHING))
+    return Fault("skipped", reason or (_NO_BRIGHTNESS if message.instrument else _NOTHING))
 
 
 def _read_detection(
@@ -122,5 +124,5 @@ def _read_detection(
     if "reddening" in team.reads:
         values |= places.find_reddening(text)
     if team.is_announcement and team.band:
-        values = {"announced": 1.0, "emin": team.band[0], "emax": team.band[1]} | values
+        values = {marks.ANNOUNCED: 1.0, "emin": team.band[0], "emax": team.band[1]} | values
     return values

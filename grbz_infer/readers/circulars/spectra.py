@@ -1,6 +1,6 @@
 """The best fits to the time-integrated and the peak spectrum, as N(E) ~ E^alpha."""
 
-from grbz_infer.readers.alert import SURELY_FALLING
+from grbz_infer.bursts.fields import SURELY_FALLING
 from grbz_infer.readers.circulars.parameters import Claim, Fit, find_fits
 from grbz_infer.readers.circulars.quantities import Quantity
 from grbz_infer.readers.circulars.scopes import Scope, Sentence

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.readers.publishers.publisher import OWN, Publisher, Read, by_key, say
 from grbz_infer.readers.tables.headers import parse_header
@@ -46,7 +47,7 @@ def _read(tables: Sequence[RawTable], read: Read) -> Reading:
             reading.offer("fluence_err", np.hypot(*map(reading.numbers, errors)))
     for field in reading.values.keys() & {"fluence", "peak_photon_flux"}:
         reading.values[field][reading.values[field] <= 0] = np.nan  # not measured
-    reading.values["instrument"] = np.full(tables[0].rows, CODE_OF["batse"])
+    reading.values[marks.INSTRUMENT] = np.full(tables[0].rows, CODE_OF["batse"])
     reading.notes.append(UNTESTED)
     return reading
 

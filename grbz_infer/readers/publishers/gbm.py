@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each, Mask
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.checks import is_poor_fit
 from grbz_infer.bursts.fields import PEAK_SPECTRUM, SPECTRUM
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.bursts.names import bare_name, name_kind
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Each, Mask
 from grbz_infer.readers.publishers.publisher import OWN
 from grbz_infer.readers.publishers.spectral_choice import FitColumns, add_fits
 from grbz_infer.readers.tables.headers import parse_header
@@ -75,7 +76,7 @@ def add_fits_to(reading: Reading, columns: Mapping[str, RawColumn]) -> None:
     bursts = reading.bursts
     kinds = {name_kind(bare_name(name)) for name in bursts.names[:_NAMES_SEEN].tolist()}
     if columns or kinds == {"fermi"}:
-        bursts.values["instrument"] = np.full(len(bursts), CODE_OF["gbm"], np.float32)
+        bursts.values[marks.INSTRUMENT] = np.full(len(bursts), CODE_OF["gbm"], np.float32)
     for interval, (prefix, brightness_key, brightness) in _INTERVALS.items():
         has_fit = any(key.startswith(interval) for key in columns.keys() & NUMERIC_KEYS)
         ours = [reading.meanings[prefix + n] for n in SPECTRUM if prefix + n in reading.meanings]
@@ -103,7 +104,7 @@ def add_fits_to(reading: Reading, columns: Mapping[str, RawColumn]) -> None:
             }
             values = _read_shape(own, parameters, prefix, reading)
             held_fixed = values.get(prefix + "epeak_err", np.nan) == 0
-            values[prefix + "distrusted"] = np.broadcast_to(held_fixed, len(bursts)).astype(
+            values[marks.HELD_FIXED[prefix]] = np.broadcast_to(held_fixed, len(bursts)).astype(
                 np.float32
             )
             for key, field in ((brightness_key, brightness), (brightness_key + "error", None)):

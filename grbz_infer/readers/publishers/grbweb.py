@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import BAT_BAND, DEFAULT_BAND
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.physics.elementwise import given
@@ -25,12 +26,12 @@ def _read(tables: Sequence[RawTable], read: Read) -> Reading:
     is_gbms = np.array([name.startswith("GRB") for name in column["grbnamefermi"].texts()])
     is_guess = given(reading.bursts.column("fluence")) & ~is_gbms
     is_recent = reading.bursts.column("trigger_time") >= _SWIFTS_FIRST_BURST
-    reading.offer("quoted_redshift", 1.0)  # they have no quality flags, and some are wrong
-    reading.offer("instrument", np.where(is_gbms, CODE_OF["gbm"], CODE_OF["gamma"]))
+    reading.offer(marks.QUOTED_REDSHIFT, 1.0)  # they have no quality flags, and some are wrong
+    reading.offer(marks.INSTRUMENT, np.where(is_gbms, CODE_OF["gbm"], CODE_OF["gamma"]))
     if is_guess.any() and "emin" not in reading.values and not reading.meanings["fluence"].band:
         for edge, bats, usual in zip(("emin", "emax"), BAT_BAND, DEFAULT_BAND, strict=True):
             reading.offer(edge, np.where(is_guess & is_recent, bats, usual))
-        reading.offer("converted", is_guess.astype(float))
+        reading.offer(marks.CONVERTED, is_guess.astype(float))
         reading.notes.append(
             f"GRBweb gives no band for a fluence without a Fermi name ({is_guess.sum():,} rows, "
             "flagged converted). It was taken as BAT's 15-150 keV since Swift's launch, and as "

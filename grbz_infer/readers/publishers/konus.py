@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats, Indices
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.conversion import T90_OVER_TOTAL_DURATION, conversion_spectrum
 from grbz_infer.bursts.fields import BRIGHTNESS, SPECTRUM
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.bursts.names import named_day
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Floats, Indices
 from grbz_infer.physics.spectra import energy_flux, photon_flux
 from grbz_infer.readers.publishers.publisher import OWN, Publisher, Read, rows_of
 from grbz_infer.readers.publishers.spectral_choice import FitColumns, add_fits
@@ -28,6 +29,7 @@ from grbz_infer.readers.tables.plausibility import check_plausible
 from grbz_infer.readers.tables.reading import Reading
 from grbz_infer.readers.tables.table import RawTable
 from grbz_infer.readers.tables.units import unit_factor
+from grbz_infer.times import DAY
 
 
 class Part(NamedTuple):
@@ -62,7 +64,7 @@ PART_II = Part(
 )  # fmt: skip
 PARTS = (PART_I, PART_II)
 
-_MILLISECONDS_A_DAY = 86_400_000
+_MILLISECONDS_A_DAY = 1000 * DAY
 _BRIGHTNESS = re.compile(r"S|Fp(?:64|1024)")
 # Zmax is the farthest that the burst could have been seen, and no limit on its redshift.
 _UNREAD = re.compile(r"(?:[eEfnr]_)?(?:Zmax|Eiso|Liso|z|Fp6[34]r?)")
@@ -134,9 +136,9 @@ def _read(given: Sequence[RawTable], read: Read) -> Reading:
     values = {
         "t90": np.where(np.isnan(t90), T90_OVER_TOTAL_DURATION * numbers(durations, "T100"), t90),
         "t90_err": numbers(durations, "e_T90"),
-        "converted": np.isnan(t90).astype(np.float64),
+        marks.CONVERTED: np.isnan(t90).astype(np.float64),
         "redshift": np.where(is_doubtful, np.nan, numbers(durations, "z")),
-        "instrument": np.full(len(names), CODE_OF["konus"]),
+        marks.INSTRUMENT: np.full(len(names), CODE_OF["konus"]),
         "trigger_time": _trigger_times(durations, np.array(names, dtype=str)),
         "ra": numbers(durations, "_RA"),
         "dec": numbers(durations, "_DE"),

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from grbz_infer.arrays import Indices
 from grbz_infer.bursts.measurements import Measurements
-from grbz_infer.physics.elementwise import Indices
 from grbz_infer.readers.tables.headers import parse_header
 from grbz_infer.readers.tables.reading import Reading
 from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list

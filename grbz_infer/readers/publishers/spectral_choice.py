@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each
 from grbz_infer.bursts.checks import has_loose_tail, is_poor_fit
 from grbz_infer.bursts.measurements import Measurements
-from grbz_infer.physics.elementwise import Each
 
 FitColumns = dict[str, NDArray[Any]]
 

@@ -11,6 +11,8 @@ from math import nan
 
 import numpy as np
 
+from grbz_infer.arrays import Floats
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.conversion import bat_power_law_index
 from grbz_infer.bursts.fields import (
     AFTERGLOW,
@@ -22,7 +24,7 @@ from grbz_infer.bursts.fields import (
     UVOT_MAGNITUDES,
 )
 from grbz_infer.bursts.instruments import CODE_OF
-from grbz_infer.physics.elementwise import Floats, or_else
+from grbz_infer.physics.elementwise import or_else
 from grbz_infer.readers.publishers.publisher import OWN, Publisher, Read, at_rows, by_key, say
 from grbz_infer.readers.tables.cells import parse_cell, plain, redshift_limits
 from grbz_infer.readers.tables.headers import parse_header
@@ -73,7 +75,7 @@ def credit_bat(reading: Reading) -> Reading:
     """Mark the rows as BAT's, unless a column of the user's gave a brightness."""
     meanings = [reading.meanings[field] for field in BRIGHTNESS if field in reading.meanings]
     if all(meaning.instrument == "bat" for meaning in meanings):
-        reading.offer("instrument", CODE_OF["bat"])
+        reading.offer(marks.INSTRUMENT, CODE_OF["bat"])
     return reading
 
 
@@ -105,7 +107,7 @@ def _read(tables: Sequence[RawTable], read: Read) -> Reading:
         reading.notes.append(f"{lines} lines only continue a comment, and are not rows")
     for field in values.keys() & {"fluence_err", "peak_photon_flux_err"}:
         values[field] = abs(values[field])
-    reading.offer("converted", np.array(is_limit, dtype=float))
+    reading.offer(marks.CONVERTED, np.array(is_limit, dtype=float))
 
     def add(key: str, field: str, parse: Callable[[str], float]) -> None:
         if key in column and not column[key].chosen:
@@ -114,9 +116,11 @@ def _read(tables: Sequence[RawTable], read: Read) -> Reading:
 
     add("batphotonindex", "alpha", _alpha)
     add("redshift", "redshift", _redshift)
-    reading.offer("quoted_redshift", float("redshift" not in reading.meanings))
+    reading.offer(marks.QUOTED_REDSHIFT, float("redshift" not in reading.meanings))
     add("uvotra", "uvot_detected", lambda position: 1.0 if position[:1].isdigit() else nan)
-    add("uvottimetofirstobservation", "uvot_delay", lambda text: (parse_cell(text) or (nan,))[0])
+    add(
+        "uvottimetofirstobservation", marks.UVOT_DELAY, lambda text: (parse_cell(text) or (nan,))[0]
+    )
     if photometry := [column[key] for key in _UVOT if key in column]:
         for field, magnitudes in _photometry(photometry).items():
             values[field] = or_else(values[field], magnitudes) if field in values else magnitudes

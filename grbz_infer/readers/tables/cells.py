@@ -9,9 +9,9 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each, Floats, Mask
 from grbz_infer.bursts.fields import LIMITS, UVOT_LIMITS, UVOT_MAGNITUDES
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Each, Floats, Mask
 from grbz_infer.readers.tables.table import Cells, RawColumn, cell_list, cell_text
 
 _MISSING_TEXT = frozenset(

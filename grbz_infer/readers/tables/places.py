@@ -1,23 +1,22 @@
 """Trigger times and sky positions, as catalogues write them."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import datetime
 from math import nan, pi
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each, Floats
 from grbz_infer.bursts.fields import PLACE
-from grbz_infer.bursts.names import MJD_OF_ORDINAL_ZERO, named_day
-from grbz_infer.physics.elementwise import Each, Floats
+from grbz_infer.bursts.names import named_day
 from grbz_infer.readers.tables.cells import parse_lone_cell, plain
 from grbz_infer.readers.tables.table import Cells, cell_list, cell_text
+from grbz_infer.times import CLOCK, JD_OF_MJD_ZERO, day_fraction, mjd_of, mjd_of_day
 
-MJD_OF_1970 = date(1970, 1, 1).toordinal() + MJD_OF_ORDINAL_ZERO
-_MJD_OF_SHEETS_ZERO = 15_018
-_JD_OF_MJD_ZERO = 2_400_000.5
-_CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?) ?([ap]m)?", re.IGNORECASE)
+_MJD_OF_SHEETS_ZERO = mjd_of_day(1899, 12, 30)
+_CLOCK = re.compile(rf"(?<![\d:]){CLOCK}")
 _SEXAGESIMAL = re.compile(
     r"([-+]?) ?(\d{1,3})([ :hd°]) ?(\d\d?(?:\.\d+)?)(?:[ :m'] ?(\d\d?(?:\.\d*)?))?[s\"']{0,2}"
 )
@@ -27,7 +26,7 @@ _DEGREES_IN = {"h": 15.0, "hour": 15.0, "hours": 15.0, "hourangle": 15.0, "rad":
 def _from_number(field: str, number: Each, unit: str = "") -> Each:
     """NaN for what cannot be a time or an angle, such as -999 or a mission's elapsed seconds."""
     if field == "trigger_time":
-        number = np.where(number > _JD_OF_MJD_ZERO, number - _JD_OF_MJD_ZERO, number)
+        number = np.where(number > JD_OF_MJD_ZERO, number - JD_OF_MJD_ZERO, number)
         number = np.where(
             np.floor(number) == number, nan, number
         )  # a date alone identifies nothing
@@ -37,19 +36,13 @@ def _from_number(field: str, number: Each, unit: str = "") -> Each:
     return np.where((number > low) & (number < high), number, nan)
 
 
-def _mjd(moment: datetime) -> float:
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400 + MJD_OF_1970
-
-
 def _time_in(text: str, name: str) -> float | None:
     try:
-        return _mjd(datetime.fromisoformat(text.replace("/", "-").removesuffix("UTC").strip()))
+        return mjd_of(datetime.fromisoformat(text.replace("/", "-").removesuffix("UTC").strip()))
     except ValueError:
         # However the date is spelt, or if it is left out, the burst's name has it.
-        if not (clock := _CLOCK.search(text)) or (day := named_day(name)) != day:
-            return None
-        hours = int(clock[1]) % 12 + 12 * (clock[4].lower() == "pm") if clock[4] else int(clock[1])
-        return day + (hours + int(clock[2]) / 60 + float(clock[3].replace(",", ".")) / 3600) / 24
+        clock, day = _CLOCK.search(text.replace(",", ".")), named_day(name)
+        return day + day_fraction(clock) if clock and clock["second"] and day == day else None
 
 
 def _angle_in(text: str, field: str) -> float | None:
@@ -62,7 +55,7 @@ def _angle_in(text: str, field: str) -> float | None:
 
 def _read_cell(field: str, cell: Any, name: str, unit: str = "") -> float | None:
     if isinstance(cell, datetime):
-        return _mjd(cell) if cell == cell else nan
+        return mjd_of(cell) if cell == cell else nan
     if hasattr(cell, "utc"):  # astropy's Time
         return float(cell.utc.mjd)
     if hasattr(cell, "to_value"):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Each, Floats
 from grbz_infer.bursts.checks import unreadable
 from grbz_infer.bursts.fields import (
     BAT_BAND,
@@ -23,7 +24,7 @@ from grbz_infer.bursts.fields import (
 )
 from grbz_infer.bursts.measurements import Fault, Measurements
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Each, Floats, given, or_else
+from grbz_infer.physics.elementwise import given, or_else
 from grbz_infer.readers.limits import MAX_NAME_LENGTH
 from grbz_infer.readers.tables.cells import find_decimal_mark, limit_in, means_unknown, to_numbers
 from grbz_infer.readers.tables.headers import (

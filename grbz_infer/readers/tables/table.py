@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Mask
 from grbz_infer.bursts.measurements import Fault
 from grbz_infer.errors import InputError
-from grbz_infer.physics.elementwise import Mask
 from grbz_infer.readers.limits import check_shape
 
 NAME_LIKE = re.compile(r"name|grb|burst|source|object|event|id\b|^$", re.IGNORECASE)

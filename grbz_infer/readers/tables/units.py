@@ -9,6 +9,7 @@ from grbz_infer.bursts.fields import FIELDS, ISOTROPIC, MEASURED
 from grbz_infer.errors import InputError
 from grbz_infer.readers.tables.cells import plain
 from grbz_infer.readers.tables.headers import take_facts
+from grbz_infer.times import SECONDS_IN
 
 _SCALE = re.compile(
     r"(?:in |units of |[x*] ?)*"
@@ -18,9 +19,13 @@ _SCALE = re.compile(
     re.IGNORECASE,
 )
 _WORDS = {
-    r"secs?|seconds?|s": "s",
-    r"msecs?|milliseconds?": "ms",
-    r"mins?|minutes?": "min",
+    # To astropy, m is a metre.
+    **{
+        "|".join(
+            word for word, each in SECONDS_IN.items() if each == SECONDS_IN[unit] and word != "m"
+        ): unit
+        for unit in ("ms", "s", "ks", "min", "h", "d")
+    },
     r"ergs?": "erg",
     r"photons?|phot|ph": "ph",
     r"kev": "keV",

@@ -54,7 +54,9 @@ def test_the_other_magnitudes_stand(estimator, first, correction):
 
 def test_magnitudes_that_are_only_called_wrong_are_all_withdrawn(estimator):
     denial = ("Correction to GCN 501", "The magnitudes in GCN 501 are not correct.")
-    assert after(estimator, ("optical afterglow", SEEN.format(23.5)), denial).status == "skipped"
+    assert (
+        after(estimator, ("optical afterglow", SEEN.format(23.5)), denial).status == "missing_input"
+    )
 
 
 def test_a_converted_duration_near_two_seconds_gives_way_to_a_measured_t90(estimator):

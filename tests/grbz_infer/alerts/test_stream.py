@@ -2,7 +2,7 @@
 
 import json
 
-from grbz_infer.readers.alert import MAX_MESSAGE_BYTES
+from grbz_infer.readers.limits import MAX_MESSAGE_BYTES
 from tests.grbz_infer.alerts import samples
 
 
@@ -15,7 +15,10 @@ def test_each_line_is_answered_before_the_next_is_sent(start, command, estimator
     stream.process.stdin.close()
     assert (stream.end(), stream.log, stream.unread()) == (0, "", [])
     understood = {"input": {"name": "GRB 310214A"} | samples.GBM_VALUES, "circular_id": 7}
-    nowhere = dict.fromkeys(("trigger_time", "ra", "dec"))
+    nowhere = dict.fromkeys(("trigger_time", "ra", "dec", "position_err")) | {
+        "replaces": [],
+        "unread": [],
+    }
     assert answers == [
         estimator.predict_alert(samples.line(7)).to_dict()
         | nowhere

@@ -42,7 +42,9 @@ def test_the_steps_are_the_streams_lines(cli, archive):
     steps = json.loads(done.stdout)
     assert [step.pop("hours") for step in steps] == pytest.approx([0.25, 0.5, 2, 4, 9, 20])
     assert len(told[2]["input"]["photometry"]) == 4
-    assert steps == [{k: v for k, v in line.items() if k != "input"} for line in told]
+    assert steps == [
+        {k: v for k, v in line.items() if k not in ("input", "replaces")} for line in told
+    ]
 
 
 def test_the_table_and_the_plot(cli, archive, tmp_path):

@@ -10,8 +10,7 @@ import pytest
 
 import grbz_infer as grbz
 from grbz_infer.alerts import ledger
-from grbz_infer.bursts import reported_points
-from grbz_infer.inference.afterglow import points
+from grbz_infer.messages import collation
 from tests.grbz_infer.alerts import night, samples
 from tests.grbz_infer.alerts.night import NAME, circular, magnitudes
 
@@ -77,7 +76,7 @@ def test_what_adds_nothing_is_skipped(follow):
     again = circular(121, 1, night.NAMING["subject"], "And the day after.")
     results = follow(*night.WHOLE, night.COLOURS, late, again)
     assert [result.status for result in results[-3:]] == ["skipped"] * 3
-    assert reported_points.LATEST == points.LATEST
+    assert "after 3 days" in results[-2].unread[0].reason
 
 
 def test_one_instruments_t90_completes_anothers_spectrum(follow):
@@ -131,14 +130,14 @@ def test_a_false_trigger_has_no_estimate_unless_it_proves_real(follow):
     _, denied, _, real = follow(
         night.ALERT, DENIAL, night.NAMING | {"circularId": 113}, night.GBM | {"circularId": 114}
     )
-    assert (denied.status, np.isnan(denied.z_est)) == ("skipped", True)
+    assert (denied.status, np.isnan(denied.z_est)) == ("retracted", True)
     assert "not to be a GRB" in denied.reason
     assert (real.status, real.circulars) == ("ok", (101, 114))
 
 
 def test_a_retracted_notice_withdraws_its_burst(follow):
     retraction = {"alert_type": "retraction", "event_name": samples.NOTICE["event_name"]}
-    assert [each.status for each in follow(samples.NOTICE, retraction)] == ["ok", "skipped"]
+    assert [each.status for each in follow(samples.NOTICE, retraction)] == ["ok", "retracted"]
 
 
 def test_a_stated_alias_joins_two_names(follow, merged):
@@ -171,7 +170,7 @@ def test_two_circulars_points_without_times_make_no_colour(merged):
         for n, hours, text in ((1, 1, "i = 17.00 +/- 0.05"), (2, 30, "r = 23.00 +/- 0.05"))
     )
     rows = merged([night.GBM, early, late]).measurements
-    assert rows.points()[0].filter.tolist() == ["i"]
+    assert rows.points()[0].passband.tolist() == ["i"]
 
 
 def test_a_search_that_missed_a_bright_afterglow_makes_no_lyman_break(follow):
@@ -185,7 +184,7 @@ def test_a_search_that_missed_a_bright_afterglow_makes_no_lyman_break(follow):
 def test_a_table_of_photometry_beside_circulars_counts_once(merged):
     table = {"name": [NAME], "filter": ["J"], "mag": [19.0], "system": ["AB"], "time": [3600]}
     rows = merged([night.GBM, night.COLOURS, night.RETRACTION], table).measurements
-    assert rows.points()[0].filter.tolist() == ["J"]
+    assert rows.points()[0].passband.tolist() == ["J"]
 
 
 def test_records_join_by_time_and_place_and_never_by_accident(follow, estimator):
@@ -206,14 +205,14 @@ def test_a_bad_value_is_reported_and_spoils_nothing(follow):
 
 
 def test_a_name_that_is_reused_without_end_is_refused(follow, monkeypatch):
-    monkeypatch.setattr(ledger, "MAX_RELATED", 3)
+    monkeypatch.setattr(collation, "MAX_MESSAGES", 3)
     results = follow(*(samples.RECORD | {"t90": t90} for t90 in range(10, 15)))
     assert [result.status for result in results] == ["ok"] * 3 + ["invalid_input"] * 2
 
 
 def test_a_full_disk_is_a_clear_error(estimator):
     database = sqlite3.connect(":memory:")
-    database.executescript(";".join((*ledger.TABLES, "PRAGMA max_page_count = 6")))
+    database.executescript(";".join((*ledger.TABLES, "PRAGMA max_page_count = 12")))
     tracker = grbz.Tracker(estimator, ledger.Ledger(database))
     with pytest.raises(grbz.OutputError, match="disk is full"):
         for number in range(1000):
@@ -224,7 +223,7 @@ def test_threads_may_share_a_tracker(estimator, follow):
     tracker = grbz.Tracker(estimator)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(tracker.update, night.WHOLE))
-    assert tracker[NAME] == follow(*night.WHOLE)[-2]
+    assert tracker[NAME].to_record() == follow(*night.WHOLE)[-2].to_record()
     with pytest.raises(KeyError, match="no burst is named"):
         tracker[OTHER]
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from grbz_infer.bursts import identity
+from grbz_infer.bursts import identity, marks
 from grbz_infer.bursts.identity import identify
 from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.bursts.names import bare_name, gcn_key, named_day
@@ -39,7 +39,9 @@ def row(name, seconds=None, ra=None, dec=0.0):
 )
 def test_two_rows(first, second, same):
     for rows in ([first, second], [second, first]):
-        assert identify(Measurements.of(rows)).tolist() == [0, 0 if same else 1]
+        table = Measurements.of(rows)
+        table.values[marks.CATALOGUE] = np.arange(2.0)
+        assert identify(table).tolist() == [0, 0 if same else 1]
 
 
 def test_a_third_row_does_not_chain_two_named_bursts():

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from grbz_infer.bursts.filters import FILTERS, SPELLINGS, filter_name, is_vega
-from grbz_infer.bursts.photometry import Photometry, uvot_photometry
+from grbz_infer.bursts.filters import FILTERS, SPELLINGS, filter_name, system_of
+from grbz_infer.bursts.passbands import Curve
+from grbz_infer.bursts.photometry import MICROJANSKY, Photometry, Point
+from grbz_infer.bursts.uvot import uvot_photometry
 from grbz_infer.errors import InputError
 
 
@@ -26,29 +28,48 @@ def test_an_unknown_filter_gets_a_suggestion(spelling, nearest):
 
 
 def test_systems():
-    assert [is_vega(name) for name in ("r", "vt_r", "R", "uvot_u")] == [False, False, True, True]
-    assert (is_vega("R", "ab"), is_vega("J", "VEGA")) == (False, True)
+    assert [system_of(name) for name in ("r", "vt_r", "R", "uvot_u")] == [
+        "AB",
+        "AB",
+        "Vega",
+        "Vega",
+    ]
+    assert (system_of("R", "ab"), system_of("J", "VEGA")) == ("AB", "Vega")
     for name, system in (("J", ""), ("Y", " "), ("", ""), ("r", "ST")):
         with pytest.raises(InputError, match="AB or Vega"):
-            is_vega(name, system)
+            system_of(name, system)
 
 
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
         ({"mag": 3e-5}, "convert a flux"),
-        ({"mag": np.nan, "is_limit": True}, "mag must be"),
+        ({"mag": np.nan, "is_limit": True}, "a limit must be"),
         ({"mag_err": -0.1}, "mag_err"),
         ({"time": np.inf}, "time"),
         ({"ebv": -1}, "ebv"),
-        ({"filter": "Rc"}, "standard name"),
-        ({"filter": "", "wavelength": 0.65, "width": 0.1}, "angstrom"),
-        ({"filter": "", "wavelength": 6500}, "width"),
+        ({"passband": "Rc"}, "standard name"),
     ],
 )
 def test_impossible_points_are_refused(columns, message):
     with pytest.raises(InputError, match=message):
-        Photometry.of(**({"filter": "r", "mag": 20, "is_vega": False} | columns))
+        Photometry.of_mags(**({"passband": "r", "mag": 20} | columns))
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"), [((0.65, 0.1), "angstrom"), ((6500, np.nan), "width")]
+)
+def test_an_impossible_filter_is_refused(shape, message):
+    with pytest.raises(InputError, match=message):
+        Curve.top_hat(*shape)
+
+
+def test_a_point_is_a_flux_and_gives_its_magnitude_back():
+    point = Point.of_mag("r", 23.9, 0.1, time=60)
+    assert point.flux * MICROJANSKY == pytest.approx(1)
+    assert (point.mag, point.mag_err, str(point)) == (23.9, 0.1, "r = 23.9 +/- 0.1 AB at 60 s")
+    (negative,) = Photometry([point._replace(flux=-point.flux)])
+    assert (np.isnan(negative.mag), str(negative)) == (True, "r = -1 uJy at 60 s")
 
 
 def test_uvot_fields_become_points():
@@ -61,11 +82,11 @@ def test_uvot_fields_become_points():
             "uvot_detected": 1,
         }
     )
-    assert points.filter.tolist() == ["uvot_v", "uvot_b"]
+    assert points.passband.tolist() == ["uvot_v", "uvot_b"]
     assert (points.mag.tolist(), points.is_limit.tolist()) == ([17, 20], [False, True])
     assert points.mag_err[0] == 0.1
-    assert points.is_vega.all()
+    assert set(points.system) == {"Vega"}
     assert len(uvot_photometry({"uvot_detected": 0, "uvot_v": np.nan})) == 0
     assert len(Photometry.concatenate([points, points.take(points.is_limit)])) == 3
-    assert len(Photometry.concatenate([])) == 0
+    assert len(Photometry()) == 0
     assert len(uvot_photometry({"uvot_v_limit": 1, "uvot_b": 18, "uvot_b_err": 99})) == 2

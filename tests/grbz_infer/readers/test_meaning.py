@@ -271,6 +271,6 @@ def test_unnamed_bursts_draw_independently(estimator):
 )
 def test_photometry_has_the_same_rule(cells, time, is_vega):
     points = read_catalog(table({"name": "a", "filter": "R"} | cells)).measurements.points()[0]
-    assert (points.time[0], points.is_vega[0]) == (time, is_vega)
+    assert (points.time[0], points.system[0] == "Vega") == (time, is_vega)
     with pytest.raises(InputError, match="rest frame"):
         read_catalog(table({"filter": "R", "mag": 19, "time (rest frame)": 1}))

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from grbz_infer.readers.alert import MAX_CIRCULAR_LENGTH, MAX_MESSAGE_BYTES
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.any_message import read_message
+from grbz_infer.readers.limits import MAX_CIRCULAR_LENGTH, MAX_MESSAGE_BYTES
 from tests.grbz_infer.alerts import samples
 
 
@@ -48,7 +48,7 @@ def test_a_bat_circular_is_scored(estimator):
     ("written", "number"), [(7, 7), (7.0, 7), ("7", 7), (7.5, 7.5), (True, None), ([7], None)]
 )
 def test_circular_numbers(written, number):
-    assert repr(read_alert(samples.circular(written)).circular_id) == repr(number)
+    assert repr(read_message(samples.circular(written)).circular_id) == repr(number)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_circular_numbers(written, number):
         (samples.RECORD | {"fluence": -1}, "invalid_input", "fluence must be"),
         (samples.RECORD | {"T90": 30}, "invalid_input", "could both be t90"),
         (samples.RECORD | {"fluence": None}, "missing_input", "fluence"),
-        (samples.NOTICE | {"alert_type": "retraction"}, "skipped", "retraction"),
+        (samples.NOTICE | {"alert_type": "retraction"}, "retracted", "retracted"),
         (samples.NOTICE | {"alert_tense": "test"}, "skipped", "no real burst"),
         (samples.NOTICE | {"classification": {"GRB": 0.1, "SGR": 0.9}}, "skipped", "other than"),
         ({"alert_type": "initial", "rate_duration": 4.096}, "skipped", "no T90 or fluence"),
@@ -100,7 +100,7 @@ def test_what_is_not_scored_says_why(estimator, message, status, reason):
 
 
 def test_a_notice():
-    alert = read_alert(samples.NOTICE)
+    alert = read_message(samples.NOTICE)
     assert (alert.name, alert.fault) == ("GRB 310217A", None)
     assert alert.values == {
         "t90": 30, "t90_err": 2, "alpha": -0.8, "alpha_err": 0.1, "epeak": 200, "epeak_err": 15,
@@ -122,13 +122,13 @@ def test_a_notice():
     ],
 )
 def test_a_notices_best_fit_and_its_sign(change, spectrum):
-    values = read_alert(samples.NOTICE | change).values
+    values = read_message(samples.NOTICE | change).values
     assert tuple(map(values.get, ("alpha", "beta", "epeak"))) == spectrum
 
 
 def test_a_notice_falls_back_on_its_reporters_band_and_trigger_name():
     change = {"fluence_spectral_band": None, "spectral_band": [50, 300], "event_name": None}
-    alert = read_alert(samples.NOTICE | change | {"id": ["123", "bn310217001"]})
+    alert = read_message(samples.NOTICE | change | {"id": ["123", "bn310217001"]})
     assert (alert.name, alert.values["emin"], alert.values["emax"]) == ("bn310217001", 50, 300)
 
 
@@ -141,6 +141,6 @@ def test_a_notice_falls_back_on_its_reporters_band_and_trigger_name():
     ],
 )
 def test_a_record_is_read_as_a_tables_row_is(record):
-    alert = read_alert(json.dumps(record))
+    alert = read_message(json.dumps(record))
     assert alert.fault is None
     assert {"name": alert.name, **alert.values} == pytest.approx(samples.RECORD)

@@ -81,8 +81,8 @@ def test_grblc_traps():
         )
     ).points
     uvot = ["uvot_u", "uvot_b", "uvot_b", "uvot_uvw2", "uvot_uvw1", "uvot_v"]
-    assert points.filter.tolist() == ["r", "R", *uvot]
-    assert np.flatnonzero(points.is_vega).tolist() == [1, 2, 6, 7]
+    assert points.passband.tolist() == ["r", "R", *uvot]
+    assert np.flatnonzero(points.system == "Vega").tolist() == [1, 2, 6, 7]
     assert np.flatnonzero(points.is_limit).tolist() == [1, 4]
     assert np.flatnonzero(np.isnan(points.mag)).tolist() == [5]
     assert np.flatnonzero(points.ebv == 0).tolist() == [0]
@@ -106,7 +106,7 @@ def simulated(model):
     for burst, node in enumerate(nodes):
         mags = [model.templates.of(name).mags[node, 1] for name in filters]
         mags = np.minimum(rng.normal(21, 0.3) + rng.normal(mags, 0.05), 26)
-        points = Photometry.of(filters, mags, 0.05, is_limit=mags == 26, is_vega=False, time=3600)
+        points = Photometry.of_mags(filters, mags, 0.05, is_limit=mags == 26, time=3600)
         cases.append(Case(FIRST_DAY, burst, reduce(points, Reddening(0, 0, ""), model.templates)))
     prior = model.fitted.population
     fold = Split(np.arange(60) % 3 > 0, np.tile(prior, (60, 1)), prior)

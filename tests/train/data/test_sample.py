@@ -8,8 +8,8 @@ from astropy.table import Table
 from grbz_infer import Estimator, InputError
 from grbz_infer.inference.flags import IN_TRAINING
 from grbz_infer.manifests import find_model, read_manifest
+from grbz_infer.readers.any_message import read_message
 from grbz_infer.readers.catalog import read_catalog
-from grbz_infer.readers.messages import read_alert
 from train.data.labels import decide
 from train.data.redshift_lists import Claim, bat_claims, read_greiner
 from train.data.sample import BAT_CIRCULAR, KONUS_II, add_own_table, empty_sample, read_sample
@@ -144,7 +144,7 @@ def test_the_real_swift_sample(data):
 
     row = names.index("GRB250617B")
     [circular] = [c for c in sample.labels[sample.burst[row]].circulars if "BAT ref" in c.subject]
-    scored = read_alert({"subject": circular.subject, "body": circular.body}).values
+    scored = read_message({"subject": circular.subject, "body": circular.body}).values
     trained = {
         name: v[row] for name, v in sample.measurements.values.items() if not np.isnan(v[row])
     }

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from grbz_infer.bursts.collation import circulars_used
 from grbz_infer.inference.gridded import CELLS
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.messages.collation import circulars_used
+from grbz_infer.readers.any_message import read_message
 from tests.grbz_infer.alerts import night, samples
 from train.data.labels import Label
 from train.data.sightings import Sighting
@@ -22,7 +22,7 @@ LIMIT = PHOTOMETRY | {
 
 
 def replayed(*messages):
-    timetable = Timetable([read_alert(message) for message in messages])
+    timetable = Timetable([read_message(message) for message in messages])
     (joined,) = timetable.final_circulars([LABEL])
     checkpoints = timetable.checkpoints(0, LABEL, joined)
     return {point.moment: row for point, row in timetable.replay([LABEL], checkpoints)}
@@ -48,7 +48,7 @@ def test_each_moment_has_only_what_had_been_sent():
 
 
 def test_no_row_has_a_name_a_redshift_or_a_limit():
-    assert read_alert(LIMIT).values["z_max"] == 5.5
+    assert read_message(LIMIT).values["z_max"] == 5.5
     for row in replayed(*night.WHOLE, LIMIT).values():
         assert row.names.tolist() == [""]
         assert np.isnan([row.column(name) for name in ("redshift", "z_min", "z_max")]).all()

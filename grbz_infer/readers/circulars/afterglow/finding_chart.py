@@ -3,7 +3,7 @@
 import re
 from math import nan
 
-from grbz_infer.readers.circulars.afterglow.notation import ERROR, MAG, Epoch, Point
+from grbz_infer.readers.circulars.afterglow.notation import ERROR, MAG, Stated, When
 from grbz_infer.readers.circulars.afterglow.teams import UVOT
 from grbz_infer.readers.circulars.afterglow.times import NUMBER
 
@@ -36,13 +36,13 @@ _LEAST_COVERAGE = 90  # per cent of the error circle
 _LONGEST = 1500  # characters
 
 
-def read_finding_chart(text: str) -> list[Point]:
+def read_finding_chart(text: str) -> list[Stated]:
     """The candidate's magnitude, or the limit of an image that covers the error circle."""
     if not (exposure := _EXPOSURE.search(text)):
         return []
     paragraph = text[exposure.end() : exposure.end() + _LONGEST]
     name = UVOT.filter_name(exposure["filter"])
-    epoch = Epoch(float(exposure["start"] or nan) + float(exposure["length"]) / 2)
+    epoch = When(float(exposure["start"] or nan) + float(exposure["length"]) / 2)
     if not name or "finding chart exposure of" in paragraph:  # which of two is not said
         return []
     if _CANDIDATE.search(paragraph):
@@ -51,7 +51,7 @@ def read_finding_chart(text: str) -> list[Point]:
         if not estimate or UVOT.filter_name(estimate["filter"] or exposure["filter"]) != name:
             return []
         return [
-            Point(
+            Stated(
                 name,
                 float(estimate["mag"]),
                 float(estimate["error"] or nan),
@@ -64,6 +64,6 @@ def read_finding_chart(text: str) -> list[Point]:
         for covered in _COVERAGE.finditer(paragraph):
             if int(covered["share"] or 100) >= _LEAST_COVERAGE:
                 return [
-                    Point(name, float(covered["mag"]), nan, True, epoch, sigma=3.0, system="Vega")
+                    Stated(name, float(covered["mag"]), nan, True, epoch, sigma=3.0, system="Vega")
                 ]
     return []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grbz_infer.readers.tables.cells import PLAIN_SIGNS
 
 
-class Epoch(NamedTuple):
+class When(NamedTuple):
     """When a point was taken, in whichever ways the circular says."""
 
     time: float = nan
@@ -18,14 +18,14 @@ class Epoch(NamedTuple):
     """The time of day, as a fraction, where no date goes with it."""
 
 
-class Point(NamedTuple):
+class Stated(NamedTuple):
     """One magnitude or limit, as it is stated."""
 
     filter: str
     mag: float
     error: float = nan
     is_limit: bool = False
-    epoch: Epoch = Epoch()
+    epoch: When = When()
     sigma: float = nan
     """A limit's level."""
     system: str = ""

@@ -5,19 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from math import isnan, log10, nan
-from typing import NamedTuple
 
-import numpy as np
-
-from grbz_infer.bursts.photometry import Photometry
-from grbz_infer.physics.elementwise import Floats
+from grbz_infer.bursts.photometry import CIRCULAR, MAX_EBV, Point
+from grbz_infer.messages.message import Message
 from grbz_infer.readers.circulars.afterglow import remarks
 from grbz_infer.readers.circulars.afterglow.attribution import introduces_other_objects
 from grbz_infer.readers.circulars.afterglow.finding_chart import OPENING, read_finding_chart
 from grbz_infer.readers.circulars.afterglow.layout import Table, find_tables, unwrapped
 from grbz_infer.readers.circulars.afterglow.notation import (
     COULD_HOLD_MAGNITUDE,
-    Point,
+    Stated,
     plain_lines,
     stated_sigma,
     stated_system,
@@ -55,22 +52,7 @@ _SAME_TIME_OF_DAY = 5 / (24 * 60)
 _SAME_MAGNITUDE = 0.5
 
 
-class Observations(NamedTuple):
-    """What one circular adds to a burst's photometry, and what it takes back."""
-
-    photometry: Photometry
-    """Its `time` is NaN unless the circular gives the time since the trigger."""
-    mjd: Floats
-    """Each point's date, or NaN."""
-    withdraws: tuple[int, ...] = ()
-    """The circulars whose candidate it retracts, or whose magnitudes it corrects."""
-    retracts_afterglow: bool = False
-    """Whether it retracts a candidate without saying which circular reported it."""
-    ebv: float = nan
-    """The Galactic E(B-V) that it states, whether or not that is removed from its points."""
-
-
-def read_afterglow(subject: str, body: str) -> Observations | None:
+def read_afterglow(subject: str, body: str) -> Message | None:
     """The authors' own magnitudes and limits of the afterglow. A doubtful one is left out."""
     if not (lines := _lines_worth_reading(subject, body)):
         return None
@@ -83,17 +65,26 @@ def read_afterglow(subject: str, body: str) -> Observations | None:
     if not (points or circulars or is_retraction):
         return None
     ebv = remarks.stated_reddening(text)
-    photometry = Photometry.of(
-        [point.filter for point in points],
-        [_at_three_sigma(point) for point in points],
-        [nan if point.is_limit else point.error or nan for point in points],
-        is_limit=[point.is_limit for point in points],
-        is_vega=[point.system == "Vega" for point in points],
-        time=[point.epoch.time for point in points],
-        ebv=[0.0 if remarks.is_corrected(lower) else ebv] * len(points),
+    left = 0.0 if remarks.is_corrected(lower) else ebv
+    return Message(
+        values={"ebv": ebv} if ebv < MAX_EBV else {},
+        points=tuple(
+            Point.of_mag(
+                each.filter,
+                _at_three_sigma(each),
+                nan if each.is_limit else each.error or nan,
+                is_limit=each.is_limit,
+                system=each.system,
+                time=each.epoch.time,
+                mjd=each.epoch.mjd,
+                ebv=left,
+                source=CIRCULAR,
+            )
+            for each in points
+        ),
+        withdraws=circulars,
+        retracts_afterglow=is_retraction,
     )
-    mjd = np.array([point.epoch.mjd for point in points], dtype=float)
-    return Observations(photometry, mjd, circulars, is_retraction and not circulars, ebv)
 
 
 def _lines_worth_reading(subject: str, body: str) -> list[str]:
@@ -109,13 +100,13 @@ def _lines_worth_reading(subject: str, body: str) -> list[str]:
     return unwrapped([line for line in plain_lines(body) if not _RULE.fullmatch(line)])
 
 
-def _at_three_sigma(point: Point) -> float:
+def _at_three_sigma(point: Stated) -> float:
     if not point.is_limit or isnan(point.sigma):
         return point.mag
     return point.mag + 2.5 * log10(point.sigma / 3)
 
 
-def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[Point]:
+def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[Stated]:
     if OPENING in text and "UVOT" not in subject:
         return read_finding_chart(text)
     if not COULD_HOLD_MAGNITUDE.search(text):
@@ -144,7 +135,7 @@ def _points(subject: str, lines: Sequence[str], text: str, lower: str) -> list[P
     ]
 
 
-def _stated(lines: Sequence[str], text: str, team: Team, day: float) -> Iterator[Point]:
+def _stated(lines: Sequence[str], text: str, team: Team, day: float) -> Iterator[Stated]:
     """The points of the tables, and of the prose between them."""
     prose, start = Prose(team, day), 0
     only_filter = cache(partial(remarks.only_filter, text))
@@ -155,7 +146,7 @@ def _stated(lines: Sequence[str], text: str, team: Team, day: float) -> Iterator
     yield from prose.read(lines[start:])
 
 
-def _tabulated(table: Table, prose: Prose, only_filter: Callable[[], str]) -> Iterator[Point]:
+def _tabulated(table: Table, prose: Prose, only_filter: Callable[[], str]) -> Iterator[Stated]:
     """A table's points, with what its headings and the sentence before it say of them all."""
     introduction, header = prose.introduction(), table.header
     if header.is_of_other_objects or introduces_other_objects(introduction, header.has_times):
@@ -172,7 +163,7 @@ def _tabulated(table: Table, prose: Prose, only_filter: Callable[[], str]) -> It
         )
 
 
-def _comparable(points: Sequence[Point]) -> list[Point]:
+def _comparable(points: Sequence[Stated]) -> list[Stated]:
     """Points without a time count as simultaneous, so those of later times of day are left out."""
     undated = [
         p for p in points if isnan(p.epoch.time) and isnan(p.epoch.mjd) and p.epoch.clock >= 0
@@ -181,9 +172,9 @@ def _comparable(points: Sequence[Point]) -> list[Point]:
     return [point for point in points if point not in later]
 
 
-def _consistent(points: Sequence[Point]) -> Iterator[Point]:
+def _consistent(points: Sequence[Stated]) -> Iterator[Stated]:
     """Without repeats, and without values of one filter and time that contradict each other."""
-    groups: dict[tuple[str, str], dict[float, Point]] = defaultdict(dict)
+    groups: dict[tuple[str, str], dict[float, Stated]] = defaultdict(dict)
     # A table often repeats a sentence, with a better time.
     stated = {(p.filter, p.mag, p.error) for p in points if p.has_filter_cell and p.error > 0}
     for point in points:

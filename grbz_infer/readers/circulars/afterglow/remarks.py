@@ -7,7 +7,7 @@ from grbz_infer.bursts.filters import FILTERS
 from grbz_infer.bursts.photometry import MAX_EBV
 from grbz_infer.readers.circulars.afterglow.notation import (
     FILTER,
-    Point,
+    Stated,
     stated_sigma,
     stated_systems,
 )
@@ -102,7 +102,7 @@ def is_corrected(lower: str) -> bool:
     return not _UNCORRECTED.search(lower) and bool(_CORRECTED.search(lower))
 
 
-def system_of(point: Point, text: str, team: Team) -> str:
+def system_of(point: Stated, text: str, team: Team) -> str:
     """`AB` or `Vega`; empty if it is in doubt."""
     if point.system:
         return point.system

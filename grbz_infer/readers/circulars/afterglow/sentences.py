@@ -14,8 +14,8 @@ from grbz_infer.readers.circulars.afterglow.notation import (
     FILTER,
     MAG,
     STARTS_WORD,
-    Epoch,
-    Point,
+    Stated,
+    When,
     stated_sigma,
     stated_system,
 )
@@ -122,7 +122,7 @@ _LARGEST_REDSHIFT = 12.0
 class _Value(NamedTuple):
     start: int
     end: int
-    point: Point
+    point: Stated
 
 
 def split_sentences(prose: str) -> list[str]:
@@ -184,7 +184,7 @@ def _values(sentence: str, team: Team) -> list[_Value]:
             follows_limit = is_limit and not match["lim"] and ">" not in match[0]
             beside = match[0] + after[:25].partition(",")[0]
             sigma = stated_sigma(beside)
-            point = Point(
+            point = Stated(
                 name,
                 mag,
                 float(match["error"] or nan),
@@ -206,7 +206,7 @@ def _time_of(value: _Value, values: Sequence[_Value], times: Sequence[Mention]) 
 
 
 def _times(sentence: str, day: float) -> tuple[list[Mention], ...]:
-    """A sentence's times, in the order of an `Epoch`'s fields."""
+    """A sentence's times, in the order of an `When`'s fields."""
     absolute = absolute_times(sentence, day)
     clocks = clock_times(sentence) if ":" in sentence else []
     return elapsed_times(sentence), absolute, clocks
@@ -226,9 +226,9 @@ class Prose:
     def __init__(self, team: Team, day: float) -> None:
         self.team, self.day = team, day
         self.sentences: list[str] = []
-        self._epochs: dict[str, Epoch | None] = {}
+        self._epochs: dict[str, When | None] = {}
 
-    def _epoch_in(self, sentence: str) -> Epoch | None:
+    def _epoch_in(self, sentence: str) -> When | None:
         if sentence not in self._epochs:
             self._epochs[sentence] = None
             if _COULD_HOLD_TIME.search(sentence) and _OBSERVING.search(sentence.lower()):
@@ -236,16 +236,16 @@ class Prose:
                 mentions = elapsed + absolute + clocks
                 if mentions and not is_disowned(sentence[: min(mentions).at]):
                     clock = clocks[0].value if len(clocks) == 1 else nan
-                    self._epochs[sentence] = Epoch(
+                    self._epochs[sentence] = When(
                         _middle(elapsed), _middle(absolute, self.day), clock
                     )
         return self._epochs[sentence]
 
-    def epoch(self) -> Epoch | None:
+    def epoch(self) -> When | None:
         """That of the latest sentence so far that dates an observation."""
         return next(filter(None, map(self._epoch_in, reversed(self.sentences[-_MEMORY:]))), None)
 
-    def completed(self, epoch: Epoch) -> Epoch:
+    def completed(self, epoch: When) -> When:
         """A bare time of day is dated by a sentence that gave both one and a fuller time."""
         if isnan(epoch.clock) or not (isnan(epoch.time) and isnan(epoch.mjd)):
             return epoch
@@ -253,14 +253,14 @@ class Prose:
             if not isnan(known.clock) and not (isnan(known.time) and isnan(known.mjd)):
                 later = (epoch.clock - known.clock) % 1
                 if later < _ONE_NIGHT:
-                    return Epoch(known.time + later * seconds("1", "day"), known.mjd + later)
+                    return When(known.time + later * seconds("1", "day"), known.mjd + later)
         return epoch
 
     def introduction(self) -> str:
         """The latest sentence."""
         return self.sentences[-1] if self.sentences else ""
 
-    def read(self, lines: Sequence[str]) -> Iterator[Point]:
+    def read(self, lines: Sequence[str]) -> Iterator[Stated]:
         """The points in a run of lines."""
         for sentence, following in pairwise([*split_sentences(" ".join(_joined(lines))), ""]):
             values = _values(sentence, self.team) if COULD_HOLD_MAGNITUDE.search(sentence) else []
@@ -268,7 +268,7 @@ class Prose:
                 times = _times(sentence, self.day)
                 around = None if any(times) else self.epoch() or self._epoch_in(following)
                 for value in values:
-                    epoch = around or Epoch(*(_time_of(value, values, each) for each in times))
+                    epoch = around or When(*(_time_of(value, values, each) for each in times))
                     yield value.point._replace(epoch=self.completed(epoch))
             self.sentences.append(sentence)
 

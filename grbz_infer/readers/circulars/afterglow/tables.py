@@ -15,22 +15,21 @@ from grbz_infer.readers.circulars.afterglow.notation import (
     FILTER,
     MAG,
     SIGNIFICANCE,
-    Epoch,
-    Point,
+    Stated,
+    When,
     stated_sigma,
     stated_system,
 )
 from grbz_infer.readers.circulars.afterglow.teams import Team
 from grbz_infer.readers.circulars.afterglow.times import (
-    CLOCK,
     DATE,
     NUMBER,
     UNIT,
     after_burst,
-    clock_days,
     date_mjd,
     seconds,
 )
+from grbz_infer.times import CLOCK, day_fraction
 
 _CELLS = {
     "date": rf"(?:(?:19|20)\d\d (?=[A-Z]))?{DATE}T?",
@@ -136,7 +135,7 @@ def _measured(columns: Sequence[Column], cells: Sequence[_Cell]) -> list[tuple[C
 
 def _epoch(
     pairs: Sequence[tuple[Column, _Cell]], cells: Sequence[_Cell], day: float, usual_unit: str
-) -> Epoch:
+) -> When:
     times, mjd = [], nan
     for column, (kind, cell) in pairs:
         if (
@@ -150,12 +149,12 @@ def _epoch(
     dates = [cell for kind, cell in cells if kind == "date"]
     clocks = [cell for kind, cell in cells if kind == "clock"]
     is_dated = any(kind in ("date", "unclear_date") for kind, _ in cells)
-    clock = clock_days(clocks[0]) if clocks and not is_dated else nan
+    clock = day_fraction(clocks[0]) if clocks and not is_dated else nan
     if isnan(mjd) and dates:
         mjd = date_mjd(dates[0], day)
         if mjd % 1 == 0:
-            mjd += clock_days(clocks[0]) if clocks else nan
-    return Epoch(fmean(times) if times else nan, mjd, clock)
+            mjd += day_fraction(clocks[0]) if clocks else nan
+    return When(fmean(times) if times else nan, mjd, clock)
 
 
 def _names_unknown_filter(cells: Sequence[_Cell]) -> bool:
@@ -177,7 +176,7 @@ def _meaning_of_bare_magnitudes(table: Table, introduction: str) -> str:
 
 def read_rows(
     table: Table, introduction: str, team: Team, day: float, only_filter: Callable[[], str]
-) -> Iterator[Point]:
+) -> Iterator[Stated]:
     """The points of a table. `only_filter` gives the one that the text names, if it names one."""
     header, band = table.header, None
     bare = _meaning_of_bare_magnitudes(table, introduction)
@@ -204,7 +203,7 @@ def read_rows(
         pairs = _pairs(header, cells)
         has_depth = not has_errors and any(column.kind == "limit" for column, _ in pairs)
         epoch = _epoch(pairs, cells, day, team.time_unit)
-        found: dict[str, Point] = {}
+        found: dict[str, Stated] = {}
         for index, (column, (kind, cell)) in enumerate(pairs):
             if column.kind not in ("mag", "limit", "doubtful") or kind == "blank":
                 continue
@@ -224,7 +223,7 @@ def read_rows(
             mag = float(cell["mag"] or cell["amount"])
             # Beside a detection, a limit is only the depth of the image.
             if name not in found or (found[name].is_limit and not is_limit):
-                found[name] = Point(
+                found[name] = Stated(
                     name,
                     mag,
                     error,

@@ -1,23 +1,26 @@
 """When an observation was made: the time since the trigger, and the date."""
 
 import re
-from datetime import date
 from math import isnan, nan
 from typing import NamedTuple
 
-_MJD_ZERO = date(1858, 11, 17).toordinal()
-_JD_OF_MJD_ZERO = 2_400_000.5
+from grbz_infer.times import (
+    CLOCK,
+    JD_OF_MJD_ZERO,
+    MONTHS,
+    SECONDS_IN,
+    day_fraction,
+    mjd_of_day,
+    moment_of,
+)
+
 _LONGEST_FOLLOW_UP = 300  # days
-_SECONDS = {"s": 1.0, "k": 1e3, "m": 60.0, "h": 3600.0, "d": 86_400.0}
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 NUMBER = r"\d{1,7}(?:\.\d{1,12})?"
 UNIT = (
     r"(?:s(?:ec(?:ond)?s?)?|ks(?:ec)?|m(?:in(?:ute)?s?|n)?|h(?:(?:ou)?rs?|s)?|d(?:ays?)?)(?![a-z])"
 )
 """`hrs`, but not the start of `images`."""
-CLOCK = r"(?P<hour>[012]?\d):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d{1,6})?))?(?![\d:])"
-"""`21:43:22`, but not `45:45:14`."""
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
     r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
@@ -76,27 +79,19 @@ class Mention(NamedTuple):
 
 def seconds(amount: str, unit: str) -> float:
     """An amount of time in seconds."""
-    return float(amount) * _SECONDS[unit[0].lower()]
-
-
-def _mjd(year: int, month: int, day: int) -> float:
-    try:
-        return date(year, month, day).toordinal() - _MJD_ZERO
-    except ValueError:
-        return nan
+    return float(amount) * SECONDS_IN[unit.lower()]
 
 
 def burst_day(text: str) -> float:
     """The MJD at which the first named burst's day began."""
     if not (name := _BURST_DAY.search(text)):
         return nan
-    year, month, day = map(int, name.groups())
-    return _mjd(year + (1900 if year > 90 else 2000), month, day)
+    return mjd_of_day(*map(int, name.groups()))
 
 
 def after_burst(mjd: float, day: float) -> float:
     """An MJD or a Julian date as an MJD, if a follow-up of that day's burst could have it."""
-    mjd = mjd - _JD_OF_MJD_ZERO if mjd > _JD_OF_MJD_ZERO else mjd
+    mjd = mjd - JD_OF_MJD_ZERO if mjd > JD_OF_MJD_ZERO else mjd
     return mjd if day <= mjd < day + _LONGEST_FOLLOW_UP else nan
 
 
@@ -105,20 +100,14 @@ def date_mjd(written: re.Match[str], day: float) -> float:
     if isnan(day):
         return nan
     name = written["month_first"] or written["month_second"]
-    month = _MONTHS.index(name[:3].lower()) + 1 if name else int(written["month"])
+    month = MONTHS.index(name[:3].lower()) + 1 if name else int(written["month"])
     whole, fraction = divmod(
         float(written["day"] or written["day_first"] or written["day_second"]), 1
     )
-    burst = date.fromordinal(int(day) + _MJD_ZERO)
-    return after_burst(_mjd(burst.year + (month < burst.month), month, int(whole)) + fraction, day)
-
-
-def clock_days(written: re.Match[str]) -> float:
-    """A match of `CLOCK` as a fraction of the day."""
-    hours = (
-        int(written["hour"]) + int(written["minute"]) / 60 + float(written["second"] or 0) / 3600
+    burst = moment_of(day)
+    return after_burst(
+        mjd_of_day(burst.year + (month < burst.month), month, int(whole)) + fraction, day
     )
-    return hours / 24 if hours < 24 else nan
 
 
 def elapsed_times(sentence: str) -> list[Mention]:
@@ -150,7 +139,7 @@ def elapsed_times(sentence: str) -> list[Mention]:
 def clock_times(sentence: str) -> list[Mention]:
     """The times of day, other than the trigger's."""
     return [
-        Mention(match.start(), clock_days(match))
+        Mention(match.start(), day_fraction(match))
         for match in _TIME_OF_DAY.finditer(sentence)
         if not _OF_THE_TRIGGER.search(sentence[max(match.start() - 90, 0) : match.start()])
     ]
@@ -166,7 +155,7 @@ def absolute_times(sentence: str, day: float) -> list[Mention]:
             earlier = _CLOCK.search(sentence, max(at - _NEAR_DATE, 0), at)
             if earlier and not (clock and clock.start() - written.end() < 6):
                 clock = earlier
-            mjd += clock_days(clock) if clock else nan
+            mjd += day_fraction(clock) if clock else nan
         if not _OF_THE_TRIGGER.search(sentence[max(at - 90, 0) : at]):
             found.append(Mention(at, mjd))
     return sorted(each for each in found if not isnan(each.value))

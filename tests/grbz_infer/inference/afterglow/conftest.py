@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from grbz_infer.bursts.filters import is_vega
+from grbz_infer.bursts.filters import system_of
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.inference.afterglow import AfterglowModel
 from grbz_infer.inference.gridded import EDGES
@@ -40,9 +40,9 @@ def typed():
             *(each.replace(">", "=").split("=") for each in text.split()), strict=True
         )
         is_limit = np.array([">" in each for each in text.split()])
-        vega = [is_vega(name, "AB" if name in "YJHK" else "") for name in names]
+        systems = [system_of(name, "AB" if name in "YJHK" else "") for name in names]
         errors = np.where(is_limit, np.nan, error)
-        return Photometry.of(names, mags, errors, is_limit=is_limit, is_vega=vega, **columns)
+        return Photometry.of_mags(names, mags, errors, is_limit=is_limit, system=systems, **columns)
 
     return parse
 
@@ -87,12 +87,11 @@ def simulate(afterglow, true_mags):
         time = np.repeat(times, len(filters)) * rng.uniform(0.8, 1.25, len(mags))
         mags += 2.5 * rng.normal(0.95, 0.3) * np.log10(time / 3600) + rng.normal(0, 0.05, len(mags))
         is_limit = mags > depth
-        points = Photometry.of(
+        points = Photometry.of_mags(
             list(filters) * len(times),
             np.minimum(mags, depth),
             np.where(is_limit, np.nan, 0.05),
             is_limit=is_limit,
-            is_vega=False,
             time=time,
         )
         return z, points

@@ -3,13 +3,14 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from grbz_infer.bursts.photometry import Photometry, uvot_photometry
+from grbz_infer.bursts.passbands import Curve
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.bursts.uvot import uvot_photometry
 from grbz_infer.errors import InputError, ModelError
 from grbz_infer.inference.afterglow import AfterglowModel
 from grbz_infer.inference.afterglow.epoch import reduce
@@ -52,7 +53,7 @@ def test_leaving_a_detection_out_matches_scipy(afterglow, typed):
 
 def test_a_filter_of_ones_own_stands_for_a_named_one(typed, weigh, quantile):
     others = typed("i=20 z=19.8 J=19.5")
-    own = Photometry.of("", 21.6, 0.05, is_vega=False, wavelength=6200, width=1350)
+    own = Photometry.of_mags(Curve.top_hat(6200, 1350), 21.6, 0.05)
     named, custom = (weigh(Photometry.concatenate([others, r])) for r in (typed("r=21.6"), own))
     assert quantile(custom.masses) == pytest.approx(quantile(named.masses), rel=0.03)
 
@@ -60,10 +61,10 @@ def test_a_filter_of_ones_own_stands_for_a_named_one(typed, weigh, quantile):
 def test_galactic_dust_is_removed(typed, weigh, quantile):
     clean = typed("u=21.5 g=20.4 r=20 i=19.8 z=19.7")
     coefficients = np.array([4.88, 3.79, 2.63, 1.95, 1.45])  # Schlafly & Finkbeiner 2011 / 0.87
-    reddened = replace(clean, mag=clean.mag + 0.5 * coefficients)
+    reddened = clean.fainter(0.5 * coefficients)
     sed = weigh(reddened, ebv=0.5).explain().sed
     np.testing.assert_allclose(sed.mag, clean.mag, atol=0.06)
-    own = weigh(replace(reddened, ebv=np.full(5, 0.5)), ebv=3)
+    own = weigh(reddened.replace(ebv=0.5), ebv=3)
     np.testing.assert_allclose(own.masses, weigh(reddened, ebv=0.5).masses)
     assert own.explain().reddening is None
 
@@ -86,7 +87,7 @@ def test_reddening_is_given_or_from_the_map_or_typical(typed, weigh):
 def test_the_explanation_recovers_a_simulated_afterglow(afterglow, true_mags, weigh):
     node = int(abs(afterglow.tables.nodes - np.log1p(4.5)).argmin())
     mags = true_mags("grizJHK", node, av=0.3, slope=0.7, brightness=17)
-    points = Photometry.of(list("grizJHK"), mags, 0.03, is_vega=False, time=900)
+    points = Photometry.of_mags(list("grizJHK"), mags, 0.03, time=900)
     explanation = weigh(points).explain()
     peak, sed = explanation.peaks[0], explanation.sed
     assert (peak.z, peak.av, peak.slope) == pytest.approx((4.5, 0.3, 0.7), abs=0.25)
@@ -144,7 +145,7 @@ def test_no_points_change_nothing(afterglow, weigh):
 
 def test_too_many_points_are_refused(weigh):
     with pytest.raises(InputError, match="bin its light curve"):
-        weigh(Photometry.of("r", np.full(MAX_POINTS + 1, 20), is_vega=False))
+        weigh(Photometry.of_mags("r", np.full(MAX_POINTS + 1, 20)))
 
 
 def test_threads_share_a_model(afterglow, simulate, weigh):

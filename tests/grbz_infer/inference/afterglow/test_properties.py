@@ -1,12 +1,11 @@
 """What must hold of the afterglow likelihood, whatever the burst."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from grbz_infer.bursts.filters import FILTERS
-from grbz_infer.bursts.photometry import Photometry, uvot_photometry
+from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.bursts.uvot import uvot_photometry
 from grbz_infer.inference.afterglow.epoch import reduce
 from grbz_infer.inference.afterglow.points import Reddening
 from grbz_infer.inference.afterglow.trust import Trust, combine, qualities
@@ -23,7 +22,7 @@ def joined(*parts):
 def test_a_shallow_limit_alone_changes_nothing(afterglow, weigh, quantile, name):
     before = quantile(afterglow.fitted.population)
     for time in (np.nan, 300, 40_000):
-        weighed = weigh(Photometry.of(name, 10, is_limit=True, is_vega=False, time=time))
+        weighed = weigh(Photometry.of_mags(name, 10, is_limit=True, time=time))
         assert quantile(weighed.masses) == pytest.approx(before, rel=0.02)
         assert not weighed.has_weight
         assert not weighed.conflict
@@ -33,8 +32,8 @@ def test_a_shallow_limit_beside_other_points_changes_nothing(simulate, weigh, qu
     rng = np.random.default_rng(0)
     for _ in range(100):
         _, points = simulate(rng)
-        shallow = Photometry.of(
-            rng.choice(list(FILTERS)), points.mag.min() - 4, is_limit=True, is_vega=False, time=3600
+        shallow = Photometry.of_mags(
+            rng.choice(list(FILTERS)), points.mag.min() - 4, is_limit=True, time=3600
         )
         before, after = (quantile(weigh(each).masses) for each in (points, joined(points, shallow)))
         assert after == pytest.approx(before, rel=0.02)
@@ -92,7 +91,7 @@ def test_ab_and_vega_give_one_answer(simulate, weigh):
     rng = np.random.default_rng(2)
     for _ in range(30):
         _, ab = simulate(rng, list(offsets))
-        vega = replace(ab, mag=ab.mag - list(offsets.values()), is_vega=~ab.is_vega)
+        vega = ab.fainter(-np.array(list(offsets.values()))).replace(system="Vega")
         assert abs(np.cumsum(weigh(vega).masses - weigh(ab).masses)).max() < 0.03
 
 
@@ -127,7 +126,7 @@ def test_one_wrong_point_gives_no_confident_wrong_answer(simulate, weigh):
             continue
         mag, row = points.mag.copy(), rng.integers(3, 7)
         mag[row] += rng.choice([-3, 3])
-        weighed = weigh(replace(points, mag=mag))
+        weighed = weigh(points.fainter(mag - points.mag))
         pits.append(np.interp(z, Z, np.cumsum(weighed.masses)))
         conflicts.append(bool(weighed.conflict))
     assert np.mean(abs(np.array(pits) - 0.5) < 0.45) > 0.85
@@ -158,7 +157,7 @@ def test_late_points_carry_no_weight(afterglow, typed, weigh):
 
 def test_fading_between_filters_is_not_taken_for_a_break(typed, weigh, quantile):
     fading = typed("r=17 i=16.8 g=18.9", time=[600, 600, 3000])
-    at_once = replace(fading, time=np.full(3, 600.0))
+    at_once = fading.replace(time=600.0)
     assert quantile(weigh(fading).masses) < quantile(weigh(at_once).masses) - 1
 
 
@@ -166,12 +165,12 @@ def test_extreme_photometry_gives_a_distribution(weigh):
     rng = np.random.default_rng(6)
     for _ in range(300):
         count = rng.integers(1, 30)
-        points = Photometry.of(
+        points = Photometry.of_mags(
             rng.choice(list(FILTERS), count),
             rng.uniform(3, 35, count),
             rng.choice([0, 1e-6, 0.1, 5, np.nan], count),
             is_limit=rng.random(count) < 0.4,
-            is_vega=rng.random(count) < 0.5,
+            system=np.where(rng.random(count) < 0.5, "Vega", "AB"),
             time=rng.choice([np.nan, -5, 1e-3, 100, 100, 2e5, 1e9], count),
             ebv=rng.choice([np.nan, 0, 10], count),
         )

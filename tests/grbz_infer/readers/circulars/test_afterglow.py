@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from astropy.time import Time
 
+from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
 
 SUBJECT = "GRB 310214A: optical observations"
@@ -22,8 +23,8 @@ def written(found):
     """As `r=20.1 g>22`."""
     if found is None:
         return ""
-    points = found.photometry
-    rows = zip(points.filter, points.is_limit, points.mag, strict=True)
+    points = Photometry(found.points)
+    rows = zip(points.passband, points.is_limit, points.mag, strict=True)
     return " ".join(f"{name}{'=>'[int(limit)]}{round(mag, 2):g}" for name, limit, mag in rows)
 
 
@@ -157,7 +158,7 @@ def test_other_subjects_give_nothing(subject):
 def test_tables(table, expected, hours):
     found = read(f"Our optical photometry follows.\n{table}\nWe thank the staff.")
     assert written(found) == expected
-    assert (list(found.photometry.time / 3600) if found else []) == pytest.approx(hours)
+    assert (list(Photometry(found.points).time / 3600) if found else []) == pytest.approx(hours)
 
 
 @pytest.mark.parametrize(
@@ -245,17 +246,17 @@ def test_a_source_that_a_survey_lacks_is_the_afterglow():
 @pytest.mark.parametrize("heading", ["(t-T0)_mid(hr) |", "MidTime hr |"])
 def test_headings_of_vt_times(heading):
     found = read(f"Results:\n{heading} band | mag(AB)\n3.5 | VT_R | 21.2 +/- 0.1")
-    assert found.photometry.time.tolist() == [3.5 * 3600]
+    assert Photometry(found.points).time.tolist() == [3.5 * 3600]
 
 
 def test_a_converted_value_lends_no_system():
     found = read("Against 2MASS, we measure J = 17.2 +/- 0.1 (18.1 AB).")
-    assert found.photometry.is_vega.tolist() == [True]
+    assert Photometry(found.points).system.tolist() == ["Vega" if each else "AB" for each in [True]]
 
 
 def test_none_corrected_is_uncorrected():
     found = read("We find r = 20.1. None of these are corrected for the reddening of E(B-V) = 0.2.")
-    assert found.photometry.ebv.tolist() == [0.2]
+    assert Photometry(found.points).ebv.tolist() == [0.2]
 
 
 def test_each_team_keeps_its_conventions():
@@ -277,11 +278,11 @@ def test_uvot_table():
         "They are not corrected for the reddening of E(B-V) = 0.04.",
         "GRB 310214A: Swift/UVOT Detection",
     )
-    points = found.photometry
+    points = Photometry(found.points)
     assert written(found) == "uvot_white=18.1 uvot_white=19 uvot_v=17.5 uvot_uvw1>19.6"
     assert points.time.tolist() == [175, 6300, 400, 800]
     np.testing.assert_equal(points.mag_err, [0.05, 0.15, 0.1, np.nan])
-    assert points.is_vega.all()
+    assert set(points.system) == {"Vega"}
     assert (points.ebv == 0.04).all()
 
 
@@ -298,7 +299,7 @@ def test_finding_chart():
         "There is a candidate afterglow. The estimated magnitude is 17.25 with a 1-sigma error "
         "of about 0.14."
     )
-    points = found.photometry
+    points = Photometry(found.points)
     assert written(found) == "uvot_white=17.25"
     assert (points.time[0], points.mag_err[0], points.ebv[0]) == (155, 0.14, 0.12)
 
@@ -327,7 +328,7 @@ def test_a_late_finding_chart_has_a_circular_of_its_own():
         "UVOT took a finding chart exposure of nominal 250.000 seconds with the U filter starting "
         "3000 seconds after the trigger. There is a candidate. The estimated magnitude is 18.95.",
     )
-    assert (written(found), found.photometry.time[0]) == ("uvot_u=18.95", 3125)
+    assert (written(found), Photometry(found.points).time[0]) == ("uvot_u=18.95", 3125)
 
 
 def test_undated_points_of_different_times_make_no_colour():
@@ -349,7 +350,7 @@ def test_undated_points_of_different_times_make_no_colour():
     ],
 )
 def test_times_since_the_trigger(text, seconds):
-    assert read(text).photometry.time.tolist() == pytest.approx(seconds)
+    assert Photometry(read(text).points).time.tolist() == pytest.approx(seconds)
 
 
 @pytest.mark.parametrize(
@@ -363,17 +364,19 @@ def test_times_since_the_trigger(text, seconds):
 )
 def test_dates(subject, when, iso):
     found = read_afterglow(subject, f"We observed at {when}. We find r = 20.1 mag.")
-    assert found.mjd[0] == pytest.approx(Time(iso, scale="tai").mjd, abs=1e-6)
-    assert isnan(found.photometry.time[0])
+    assert Photometry(found.points).mjd[0] == pytest.approx(Time(iso, scale="tai").mjd, abs=1e-6)
+    assert isnan(Photometry(found.points).time[0])
 
 
 def test_the_triggers_time_is_not_the_observations():
     text = "We observed the burst that triggered Swift at 2031-02-14 03:00:00 UT. We find r = 20.1."
-    assert isnan(read_afterglow(SUBJECT, text).mjd[0])
+    assert isnan(read_afterglow(SUBJECT, text).points[0].mjd)
 
 
 def test_limits_are_brought_to_three_sigma():
-    points = read("We find r = 20.0 +/- 0.1 and a 5-sigma limit of g > 21.0 mag.").photometry
+    points = Photometry(
+        read("We find r = 20.0 +/- 0.1 and a 5-sigma limit of g > 21.0 mag.").points
+    )
     assert points.mag.tolist() == pytest.approx([20, 21 + FIVE_TO_THREE_SIGMA], abs=1e-4)
 
 
@@ -387,7 +390,9 @@ def test_limits_are_brought_to_three_sigma():
     ],
 )
 def test_systems(text, is_vega):
-    assert read(text).photometry.is_vega.tolist() == is_vega
+    assert Photometry(read(text).points).system.tolist() == [
+        "Vega" if each else "AB" for each in is_vega
+    ]
 
 
 @pytest.mark.parametrize(
@@ -400,7 +405,7 @@ def test_systems(text, is_vega):
     ],
 )
 def test_extinction(remark, ebv):
-    np.testing.assert_equal(read(f"We find r = 20.1 mag. {remark}").photometry.ebv, [ebv])
+    np.testing.assert_equal(read(f"We find r = 20.1 mag. {remark}").points[0].ebv, ebv)
 
 
 @pytest.mark.parametrize(
@@ -410,7 +415,7 @@ def test_extinction(remark, ebv):
         (
             "retraction of the optical candidate",
             "The candidate that we reported (GCN 4100) stays at r = 20.1 mag.",
-            ((4100,), False, ""),
+            ((4100,), True, ""),
         ),
         (
             "further optical imaging",
@@ -449,6 +454,6 @@ def test_any_jumble_gives_possible_points_or_nothing():
         found = read(text, chance.choice((SUBJECT, "GRB 319999: UVOT", "")))
         if found:
             read_some += 1
-            assert len(found.mjd) == len(found.photometry)
-            assert not (found.photometry.time < 0).any()
+            assert len(Photometry(found.points).mjd) == len(Photometry(found.points))
+            assert not (Photometry(found.points).time < 0).any()
     assert read_some > 100

@@ -12,7 +12,8 @@ from astropy.time import Time
 from grbz_infer import Estimator
 from grbz_infer.bursts import conversion
 from grbz_infer.bursts.measurements import Measurements
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.messages.collation import alone, as_measurement
+from grbz_infer.readers.any_message import read_message
 from tests.grbz_infer.alerts import samples
 
 SWIFT = "GRB 310214A: Swift detection of a burst"
@@ -45,11 +46,11 @@ def shipped():
 
 
 def read(subject, body):
-    return read_alert(samples.circular(1, subject, body) | {"createdOn": None})
+    return read_message(samples.circular(1, subject, body) | {"createdOn": None})
 
 
 def merged(estimator, *alerts):
-    rows = Measurements.of([alert.measurement._replace(fault=None) for alert in alerts])
+    rows = Measurements.of([as_measurement(alone(alert))._replace(fault=None) for alert in alerts])
     results = estimator.predict_measurements(rows, merge=True)
     assert len(results) == 1
     return results[0]
@@ -105,7 +106,7 @@ def test_every_first_alert_is_answered(shipped, text, evidence):
 
 def test_first_alerts_score_alike_alone_and_in_a_table(shipped):
     alerts = [read(SWIFT, TRIGGER + text) for text in ("", UVOT + DUST, DURATION + RATE)]
-    rows = [alert.measurement for alert in alerts]
+    rows = [as_measurement(alone(alert)) for alert in alerts]
     together = shipped.predict_measurements(Measurements.of(rows))
     alone = [shipped.predict_measurement(row).z_est for row in rows]
     assert [result.z_est for result in together] == pytest.approx(alone, rel=1e-4)
@@ -116,7 +117,9 @@ def test_refined_values_replace_rough_ones_in_either_order(shipped):
     refined = read("GRB 310214A: Swift-BAT refined analysis", samples.BAT.replace("216", "214"))
     for alerts in ((first, refined), (refined, first)):
         result = merged(shipped, *alerts)
-        assert result.z_est == pytest.approx(shipped.predict_measurement(refined.measurement).z_est)
+        assert result.z_est == pytest.approx(
+            shipped.predict_measurement(as_measurement(alone(refined))).z_est
+        )
         assert {"converted", "conflict"}.isdisjoint(result.flags)
 
 
@@ -154,7 +157,7 @@ def test_a_bare_first_alert_is_still_answered_beside_a_localisation(shipped):
 def test_other_teams(shipped, instrument, model, expected):
     alert = read(*HEARD[instrument])
     assert alert.values == pytest.approx(expected | {"trigger_time": TIME}, rel=1e-12)
-    result = shipped.predict_measurement(alert.measurement)
+    result = shipped.predict_measurement(as_measurement(alone(alert)))
     assert (result.status, result.model, result.evidence) == ("ok", model, (instrument,))
 
 
@@ -183,15 +186,15 @@ def test_a_subject_that_names_a_team_does_not_hide_the_photometry():
         "GRB 310214A: upper limits in the BAT circle",
     ):
         alert = read(subject, "We detect the afterglow at r = 20.1 +/- 0.1 mag (AB).")
-        assert (alert.instrument, alert.measurement.photometry.mag.tolist()) == ("", [20.1])
+        assert (alert.instrument, [each.mag for each in alert.points]) == ("", [20.1])
 
 
 def test_photometry_that_is_dated_days_apart_is_not_taken_as_simultaneous():
     table = "Date (UT)  Filter  Mag\n2031-02-14T04:00:00  r  19.10 +/- 0.05\n2031-02-16T04:00:00  i  22.10 +/- 0.05"
     alert = read("GRB 310214A: optical observations", f"We observed the afterglow:\n\n{table}")
-    assert len(alert.observations.photometry) == 2
-    assert alert.measurement.photometry.filter.tolist() == ["r"]
-    timed = alert._replace(values={"trigger_time": TIME}).measurement.photometry
+    assert len(alert.points) == 2
+    assert [each.passband for each in alone(alert).points] == ["r"]
+    timed = as_measurement(alone(alert._replace(values={"trigger_time": TIME}))).photometry
     np.testing.assert_allclose(timed.time, [2980, 2980 + 2 * 86_400], atol=0.01)
 
 

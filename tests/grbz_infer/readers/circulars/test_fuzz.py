@@ -7,9 +7,10 @@ import re
 import pytest
 
 from benchmarks.alerts import ODD_TEXTS
-from grbz_infer.alerts.lines import json_line, score_alert
+from grbz_infer.alerts.lines import as_records, json_line
+from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.bursts.fields import FIELDS
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.any_message import read_message
 from tests.grbz_infer.alerts import samples
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -41,7 +42,8 @@ STATUSES = {"ok", "short", "missing_input", "invalid_input", "skipped"}
 
 def answer(estimator, message):
     record = json.loads(
-        json_line(score_alert(estimator, read_alert(message))), parse_constant=pytest.fail
+        json_line(as_records(Tracker(estimator).follow(read_message(message)))[0]),
+        parse_constant=pytest.fail,
     )
     assert record["status"] in STATUSES
     assert (record["status"] == "ok") == (record["z_est"] is not None) == (not record["reason"])
@@ -66,9 +68,9 @@ def test_scrambled_circulars(estimator):
 
 @pytest.mark.parametrize(("subject", "body"), CIRCULARS, ids=["gbm", "konus", "bat"])
 def test_a_circular_cut_short_gives_no_other_value(subject, body):
-    whole = read_alert(samples.circular(1, subject, body)).values
+    whole = read_message(samples.circular(1, subject, body)).values
     for space in re.finditer(r"\s", body):
-        part = read_alert(samples.circular(1, subject, body[: space.start()])).values
+        part = read_message(samples.circular(1, subject, body[: space.start()])).values
         assert part.items() <= whole.items()
 
 

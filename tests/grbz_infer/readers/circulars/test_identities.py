@@ -6,7 +6,7 @@
 import pytest
 from astropy.time import Time
 
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.any_message import read_message
 from tests.grbz_infer.alerts import samples
 
 GBM = samples.GBM_SUBJECT
@@ -19,12 +19,16 @@ GBM_TRIGGER = (
 
 
 def read(subject, body=""):
-    return read_alert(samples.circular(90001, subject, body) | {"createdOn": 1000 * SENT.unix_tai})
+    return read_message(
+        samples.circular(90001, subject, body) | {"createdOn": 1000 * SENT.unix_tai}
+    )
 
 
 def test_when_it_was_sent():
-    assert read(GBM).sent == read_alert(samples.mailed()).sent == pytest.approx(SENT.mjd, abs=1e-8)
-    assert read_alert(samples.circular() | {"createdOn": 0}).sent is None
+    assert (
+        read(GBM).sent == read_message(samples.mailed()).sent == pytest.approx(SENT.mjd, abs=1e-8)
+    )
+    assert read_message(samples.circular() | {"createdOn": 0}).sent is None
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.any_message import read_message
 
 TEAMS = ("fermi_gbm", "konus_wind", "swift_bat")
 MAGNETAR_BURSTS = (32938, 33051)
@@ -37,7 +37,7 @@ def circulars(data_file):
     ],
 )
 def test_hard_cases(circulars, number, expected):
-    values = read_alert(circulars(*TEAMS)[number]).values
+    values = read_message(circulars(*TEAMS)[number]).values
     assert {field: values.get(field) for field in expected} == expected
 
 
@@ -59,7 +59,7 @@ def test_magnetar_bursts_and_circulars_without_a_spectrum_give_none(circulars):
     konus = circulars("konus_wind")
     for circular in [*circulars("no_spectrum").values(), *map(konus.get, MAGNETAR_BURSTS)]:
         for message in (circular, circular["body"]):
-            alert = read_alert(message)
+            alert = read_message(message)
             assert alert.values.keys().isdisjoint(("fluence", "peak_flux", "alpha", "epeak"))
             assert "announced" in alert.values or alert.fault.status == "skipped"
 
@@ -77,8 +77,8 @@ def test_every_circular_is_known_for_one_as_a_text_file(circulars, estimator, tm
     [
         ("GRB180116A_Fermi_GBM_Gnd_Pos.xml", "skipped"),
         ("circulars.example.json", "skipped"),
-        ("fermi_gbm_trigger.alert.example.json", "skipped"),
-        ("fermi_gbm_trigger.final.example.json", "skipped"),
+        ("fermi_gbm_trigger.alert.example.json", "missing_input"),
+        ("fermi_gbm_trigger.final.example.json", "missing_input"),
         ("core_Spectral.example.json", "missing_input"),
     ],
 )

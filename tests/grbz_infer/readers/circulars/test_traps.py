@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.any_message import read_message
 from tests.grbz_infer.alerts import samples
 
 GBM, KONUS, BAT = samples.GBM_SUBJECT, samples.KONUS_SUBJECT, samples.BAT_SUBJECT
@@ -18,7 +18,7 @@ FIT = "is best fit by a CPL with alpha = -0.4 and Ep = 950 keV."
 
 
 def read(subject, body):
-    return read_alert(samples.circular(1, subject, body))
+    return read_message(samples.circular(1, subject, body))
 
 
 @pytest.mark.parametrize(
@@ -105,12 +105,12 @@ def test_a_verdict_that_the_event_is_no_grb(verdict, is_grb):
     ],
 )
 def test_a_notices_doubtful_indices_are_left_out(fit, expected):
-    assert read_alert({"alert_type": "initial", "t90": 20} | fit).values == {"t90": 20} | expected
+    assert read_message({"alert_type": "initial", "t90": 20} | fit).values == {"t90": 20} | expected
 
 
 def test_a_notices_band_in_another_unit_is_not_taken_for_the_default():
     band = {"spectral_band": [1, 10], "spectral_band_units": "nm"}
-    alert = read_alert({"alert_type": "initial", "t90": 20, "fluence": 1e-5} | band)
+    alert = read_message({"alert_type": "initial", "t90": 20, "fluence": 1e-5} | band)
     assert alert.fault.status == "missing_input"
 
 

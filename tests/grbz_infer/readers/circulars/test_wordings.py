@@ -6,7 +6,7 @@
 import pytest
 
 from grbz_infer.bursts.conversion import T90_OVER_TOTAL_DURATION
-from grbz_infer.readers.messages import read_alert
+from grbz_infer.readers.any_message import read_message
 from tests.grbz_infer.alerts import samples
 
 GBM, KONUS, BAT = samples.GBM_SUBJECT, samples.KONUS_SUBJECT, samples.BAT_SUBJECT
@@ -14,7 +14,7 @@ SIGMAS_IN_90 = 1.644854
 
 
 def values(subject, body):
-    return dict(read_alert(samples.circular(1, subject, body)).values)
+    return dict(read_message(samples.circular(1, subject, body)).values)
 
 
 def central(subject, body):
@@ -525,7 +525,7 @@ MEASUREMENTS = "T90 is 12 s. The fluence (20-500 keV) is 2e-6 erg/cm2."
     ],
 )
 def test_names_and_teams(subject, opening, name):
-    alert = read_alert(samples.circular(1, subject, f"{opening} {MEASUREMENTS}"))
+    alert = read_message(samples.circular(1, subject, f"{opening} {MEASUREMENTS}"))
     assert (alert.name, alert.fault, alert.values["t90"]) == (name, None, 12)
 
 
@@ -553,6 +553,6 @@ def test_names_and_teams(subject, opening, name):
     ],
 )  # fmt: skip
 def test_circulars_that_are_skipped(subject, opening, reason):
-    alert = read_alert(samples.circular(1, subject, f"{opening} {MEASUREMENTS}"))
+    alert = read_message(samples.circular(1, subject, f"{opening} {MEASUREMENTS}"))
     assert (alert.fault.status, alert.values) == ("skipped", {})
     assert reason in alert.fault.reason

@@ -1,14 +1,14 @@
-"""Any message in, an `Alert` out."""
+"""Any message in, a `Message` out."""
 
 import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from grbz_infer.readers.alert import MAX_MESSAGE_BYTES, Alert, invalid, skipped
+from grbz_infer.messages.message import Message, digest_of, invalid, skipped
 from grbz_infer.readers.circulars.envelope import read_circular_record, read_circular_text
 from grbz_infer.readers.kinds import is_circular, is_classic_notice, is_notice
-from grbz_infer.readers.limits import MAX_NAME_LENGTH
+from grbz_infer.readers.limits import MAX_MESSAGE_BYTES, MAX_NAME_LENGTH
 from grbz_infer.readers.notices import read_notice
 from grbz_infer.readers.records import read_record
 
@@ -16,16 +16,26 @@ from grbz_infer.readers.records import read_record
 _JSON = re.compile(r'\s*+(?:\{|\[\s*+[-\d{\["\]]|"(?:[^"\\\n]|\\.)*+"\s*+\Z)')
 
 
-def read_alert(message: Any) -> Alert:
+def read_message(message: Any) -> Message:
     """Read text, bytes, a dict or a Kafka message. Bad content gives a fault, and never raises."""
-    if callable(getattr(message, "value", None)):
-        message = message.value() or b""
-    if isinstance(message, str | bytes | bytearray | memoryview):
+    if isinstance(message := _payload(message), str | bytes | bytearray | memoryview):
         return _read_serialized(message)
     return read_parsed(message)
 
 
-def read_parsed(content: Any) -> Alert:
+def text_of(message: Any) -> bytes:
+    """What to store of a message, so that `read_message` can read it again."""
+    if isinstance(message := _payload(message), bytes | bytearray | memoryview):
+        return bytes(message)
+    text = message if isinstance(message, str) else json.dumps(message, default=str)
+    return text.encode(errors="replace")
+
+
+def _payload(message: Any) -> Any:
+    return (message.value() or b"") if callable(getattr(message, "value", None)) else message
+
+
+def read_parsed(content: Any) -> Message:
     """Read the value that a JSON message holds."""
     if isinstance(content, str):
         return _read_text(content)
@@ -33,14 +43,20 @@ def read_parsed(content: Any) -> Alert:
         return invalid("the message is not a JSON object or the text of a circular")
     if is_circular(content):
         return read_circular_record(content)
-    alert = read_notice(content) if is_notice(content) else read_record(content)
-    if len(alert.name) > MAX_NAME_LENGTH:
+    message = read_notice(content) if is_notice(content) else read_record(content)
+    if len(message.name) > MAX_NAME_LENGTH:
         return invalid(f"name is longer than the limit of {MAX_NAME_LENGTH} characters")
     # JSON can hold half of a surrogate pair, which no output can.
-    return alert._replace(name=alert.name.encode(errors="replace").decode())
+    return _with_digest(message._replace(name=message.name.encode(errors="replace").decode()))
 
 
-def _read_serialized(data: str | bytes | bytearray | memoryview) -> Alert:
+def _with_digest(message: Message) -> Message:
+    """Two that say the same are one, however their keys are ordered."""
+    said = message._replace(values=dict(sorted(message.values.items())))
+    return said._replace(digest=digest_of(repr(said)))
+
+
+def _read_serialized(data: str | bytes | bytearray | memoryview) -> Message:
     if len(data) > MAX_MESSAGE_BYTES:
         return invalid(f"the message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
     text = data if isinstance(data, str) else str(data, "utf-8", "replace")
@@ -54,7 +70,7 @@ def _read_serialized(data: str | bytes | bytearray | memoryview) -> Alert:
     return read_parsed(content)
 
 
-def _read_text(text: str) -> Alert:
+def _read_text(text: str) -> Message:
     if not text or text.isspace():
         return skipped("the message is empty")
     if is_classic_notice(text):
