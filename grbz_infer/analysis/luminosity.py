@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grbz_infer.analysis.bands import Band, json_numbers
 from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.flux_limit import FluxLimited, LogLuminosities
+from grbz_infer.analysis.intervals import Estimate, json_numbers
 from grbz_infer.arrays import Floats, Mask
 from grbz_infer.errors import InputError
 from grbz_infer.physics.rates import bursts_per_year, star_formation_rate
@@ -40,16 +40,16 @@ class Luminosities:
     """What a flux-limited sample says. A bin with under five bursts is NaN."""
 
     n: int
-    k: Band
+    k: Estimate
     tau: float
     """Efron and Petrosian's statistic for no evolution, in sigma."""
     log_l_edges: Floats
     """log10 of L0 in erg/s."""
     log_l_reference: float
     """The rate is that of bursts above this L0. Fainter ones are seen in too small a volume."""
-    function: Band
+    function: Estimate
     """Bursts per dex, for each one above the reference."""
-    rate: Band
+    rate: Estimate
     """In each bin of redshift."""
     reference_rate: float
     """Its mean over `REFERENCE_Z`."""
@@ -196,11 +196,11 @@ def fit_luminosities(
     has_rate = is_labelled & (np.median(seen_by_redshift, axis=0) >= _FEWEST_IN_A_BIN)
     return Luminosities(
         count,
-        Band.of(k),
+        Estimate.of(k),
         float(excess.mean() / excess.std(ddof=1)),
         _LOG_L_EDGES[first : last + 1],
         float(_LOG_L_EDGES[pivot]),
-        Band.of(function, is_filled[first:last]),
-        Band.of(rate * scale, has_rate),
+        Estimate.of(function, is_filled[first:last]),
+        Estimate.of(rate * scale, has_rate),
         float(np.median(reference * scale)),
     )

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from grbz_infer.analysis.bands import Band, json_numbers
 from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.flux_limit import FEWEST_BURSTS, MOST_MISSING, FluxLimited, flux_limited
 from grbz_infer.analysis.imputation import draw_redshifts
+from grbz_infer.analysis.intervals import Estimate, json_numbers
 from grbz_infer.analysis.luminosity import (
     K_RANGE,
     Luminosities,
@@ -46,15 +46,15 @@ class Findings:
     """What one set of bursts says: all of them, or those with a measured redshift."""
 
     n: int
-    share: Band | None = None
-    median: Band | None = None
+    share: Estimate | None = None
+    median: Estimate | None = None
     luminosities: Luminosities | None = None
     refused: str = ""
     """Why a part is missing."""
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for `json.dumps`."""
-        nothing = Band(np.nan, np.nan, np.nan)
+        nothing = Estimate(np.nan, np.nan, np.nan)
         return {
             "n": self.n,
             **(self.share or nothing).to_dict("share"),
@@ -162,7 +162,7 @@ class Population:
     def columns(self) -> list[Column]:
         """A row for each bin of z: the shares and the rates."""
         columns = [Column("z_lo", self.z_edges[:-1]), Column("z_hi", self.z_edges[1:])]
-        nothing = Band(*np.full((3, len(self.z_edges) - 1), np.nan))
+        nothing = Estimate(*np.full((3, len(self.z_edges) - 1), np.nan))
         unit = "" if self.exposure is None else "Gpc-3 yr-1"
         for prefix, found in (("", self.imputed), ("measured_", self.measured)):
             rate = found.luminosities.rate if found.luminosities else nothing
@@ -181,8 +181,8 @@ def _distribution(redshifts: Floats, z_edges: Floats, rng: np.random.Generator) 
     if (count := redshifts.shape[1]) < FEWEST_FOR_A_DISTRIBUTION:
         needed = f"a distribution needs {FEWEST_FOR_A_DISTRIBUTION}"
         return Findings(count, refused=f"{count} bursts have a measured redshift, and {needed}")
-    share = Band.of_shares(bin_counts(redshifts, z_edges) / count, count)
-    resampled = Band.of(np.array([np.median(rng.choice(z, count)) for z in redshifts]))
+    share = Estimate.of_shares(bin_counts(redshifts, z_edges) / count, count)
+    resampled = Estimate.of(np.array([np.median(rng.choice(z, count)) for z in redshifts]))
     return Findings(count, share, resampled._replace(value=np.median(redshifts, axis=1).mean()))
 
 

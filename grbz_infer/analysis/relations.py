@@ -29,7 +29,7 @@ RELATIONS = {"amati": ("e_iso", "erg"), "yonetoku": ("l_iso", "erg/s")}
 _MOST_DRAWS, _FEWEST_DRAWS, _POINTS_IN_ALL_DRAWS = 100, 10, 1_000_000
 
 
-class Points(NamedTuple):
+class Coordinates(NamedTuple):
     """Bursts on a relation's axes, in log10."""
 
     x: Floats
@@ -45,7 +45,7 @@ class Correlation:
     relation: str
     inverted: bool
     fit: LineFit
-    points: Points
+    points: Coordinates
     """The bursts; for pseudo-redshifts, at one draw."""
     left_out: dict[str, int]
     """The number of bursts left out for each reason."""
@@ -144,13 +144,13 @@ class Correlation:
         }
 
 
-def _points(emission: Emission, z: Floats, log_isotropic: Floats, invert: bool) -> Points:
+def _points(emission: Emission, z: Floats, log_isotropic: Floats, invert: bool) -> Coordinates:
     log_epeak = np.log10(rest_frame_epeak(emission.epeak[:, 0], z))
     sigma_epeak = (emission.epeak_err / emission.epeak)[:, 0] / np.log(10)
     sigma_isotropic = (emission.brightness_err / emission.brightness)[:, 0] / np.log(10)
     if invert:
-        return Points(log_isotropic, log_epeak, sigma_isotropic, sigma_epeak)
-    return Points(log_epeak, log_isotropic, sigma_epeak, sigma_isotropic)
+        return Coordinates(log_isotropic, log_epeak, sigma_isotropic, sigma_epeak)
+    return Coordinates(log_epeak, log_isotropic, sigma_epeak, sigma_isotropic)
 
 
 def _usable(
@@ -240,7 +240,7 @@ def fit_pseudo(
     emission, rows = emission.take(order), rows[order]
     log_isotropic = emission.tabulate_isotropic(frame)
 
-    def at(z: Floats) -> Points:
+    def at(z: Floats) -> Coordinates:
         return _points(emission, z, log_isotropic(z), invert)
 
     rng = np.random.default_rng(results.seed)

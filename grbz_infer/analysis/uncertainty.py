@@ -55,7 +55,7 @@ def _cumulative(distribution: Distribution, prior: Distribution) -> Floats:
 
 
 @dataclass(frozen=True)
-class Scaling:
+class Standardisation:
     """From a model's inputs to the features that the trend can change with."""
 
     names: tuple[str, ...]
@@ -65,7 +65,7 @@ class Scaling:
     correlation: Floats
 
     @staticmethod
-    def fit(names: Sequence[str], inputs: NDArray[Any]) -> "Scaling":
+    def fit(names: Sequence[str], inputs: NDArray[Any]) -> "Standardisation":
         """To the training rows."""
         values = np.ma.masked_invalid(_encode(names, inputs))
         centre, spread = values.mean(axis=0).filled(0), values.std(axis=0).filled(0)
@@ -75,7 +75,7 @@ class Scaling:
         correlation = products / np.sqrt(np.outer(np.diag(products), np.diag(products)))
         share_given = values.count(axis=0) / len(values)
         arrays = (centre, spread, share_given, correlation)
-        return Scaling(tuple(names), *(array.round(4) for array in arrays))
+        return Standardisation(tuple(names), *(array.round(4) for array in arrays))
 
     def __call__(self, inputs: NDArray[Any]) -> Floats:
         """Each input in standard deviations, then whether those that can be missing are given."""
@@ -113,7 +113,7 @@ def _prior_precision(features: int) -> Floats:
 class Uncertainty:
     """The posterior of the coefficients: `mean + root @ standard normal deviates`."""
 
-    scaling: Scaling
+    scaling: Standardisation
     mean: Floats
     root: Floats
 
@@ -132,7 +132,7 @@ class Uncertainty:
         labels' shape and trend: harmless for one burst, that adds up over thousands. Without them,
         the mean is the model as it is.
         """
-        scaling = Scaling.fit(names, inputs)
+        scaling = Standardisation.fit(names, inputs)
         features, masses = scaling(inputs), np.diff(_cumulative(distribution, prior))
         shapes = np.broadcast_to(_SHAPES.T, (*masses.shape, len(_KNOTS)))
         terms = np.dstack([shapes, *(trend[:, None] * features[:, None] for trend in _TRENDS)])
@@ -163,7 +163,7 @@ class Uncertainty:
         mean, lower = arrays.pop("mean"), arrays.pop("root")
         root = np.zeros((len(mean), len(mean)))
         root[np.tril_indices(len(mean))] = lower
-        return Uncertainty(Scaling(tuple(names), **arrays), mean, root)
+        return Uncertainty(Standardisation(tuple(names), **arrays), mean, root)
 
     def draw(
         self,

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Sequence
 
-from grbz_infer.analysis.trust import trust_in
+from grbz_infer.analysis.track_record import track_records
 from grbz_infer.bursts.columns import Column
 from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.bursts.measurements import Measurement, Measurements
@@ -104,7 +104,7 @@ def describe(
         lacking = f"needs {_NEEDS[name] if has_redshift else 'a redshift'}"
         lines.append(f"{name:<14}" + (f"{text} [{unit}], 68%" if text else lacking))
     lines += filter(None, [describe_peaks(result)])
-    lines += [trust.sentence() for trust in trust_in(results) if row in trust.rows]
+    lines += [record.sentence() for record in track_records(results) if row in record.rows]
     if "dark" in result.flags:
         lines.append(DARK_NOTE)
     if explains:

@@ -6,7 +6,7 @@ from pathlib import Path
 from rich import box
 from rich.table import Table
 
-from grbz_infer.analysis.trust import ADVICE, HEADERS, Trust, trust_in
+from grbz_infer.analysis.track_record import ADVICE, HEADERS, TrackRecord, track_records
 from grbz_infer.bursts.columns import Column
 from grbz_infer.cli.display import console
 from grbz_infer.cli.encoding import printable
@@ -43,11 +43,11 @@ def show_summary(
         facts.add_row("Flags", flags)
     if used:
         facts.add_row("Columns", printable(describe_columns(used)))
-    if len(groups := trust_in(results)) == 1:
+    if len(groups := track_records(results)) == 1:
         facts.add_row("Trust", printable(groups[0].sentence()))
     elif groups:
         facts.add_row("Trust", f"{ADVICE} Held-out bursts like these scored:")
-        facts.add_row("", _trust_table(groups))
+        facts.add_row("", _record_table(groups))
     if dark := describe_dark(results):
         facts.add_row("Dark", dark)
     if written:
@@ -57,7 +57,7 @@ def show_summary(
     out.print(facts)
 
 
-def _trust_table(groups: Sequence[Trust]) -> Table:
+def _record_table(groups: Sequence[TrackRecord]) -> Table:
     table = Table(box=None, pad_edge=False)
     for header in HEADERS:
         table.add_column(header, justify="left" if header.startswith("Model") else "right")

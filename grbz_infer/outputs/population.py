@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grbz_infer.analysis.bands import Band
+from grbz_infer.analysis.intervals import Estimate
 from grbz_infer.analysis.population import Findings, Population
 from grbz_infer.arrays import Floats
 from grbz_infer.outputs.wording import counted, describe_joined, with_interval
@@ -21,7 +21,7 @@ class Section(NamedTuple):
     rows: list[list[str]]
 
 
-def _cells(band: Band | None, count: int, scale: float = 1.0) -> list[str]:
+def _cells(band: Estimate | None, count: int, scale: float = 1.0) -> list[str]:
     if band is None:
         return [_NO_VALUE] * count
     triples = scale * np.reshape(band, (3, -1)).T

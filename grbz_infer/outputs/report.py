@@ -13,7 +13,7 @@ from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.population import Population, check_survey, population
 from grbz_infer.analysis.relations import RELATIONS, Correlation, correlate
 from grbz_infer.analysis.samples import one_row_a_burst
-from grbz_infer.analysis.trust import ADVICE, HEADERS, Trust, trust_in
+from grbz_infer.analysis.track_record import ADVICE, HEADERS, TrackRecord, track_records
 from grbz_infer.errors import InputError
 from grbz_infer.outputs.methods import describe_methods
 from grbz_infer.outputs.plots.canvas import render
@@ -48,7 +48,7 @@ figure { margin: 0; flex: 1 1 22rem; max-width: 36rem; }
 figure.wide { max-width: none; }
 img { width: 100%; }
 figcaption { font-size: .9rem; }
-.trust { border-left: 4px solid #14508c; background: #eef3f9; padding: .6rem 1rem; }
+.advice { border-left: 4px solid #14508c; background: #eef3f9; padding: .6rem 1rem; }
 </style>
 <h1>Redshift estimates</h1>"""
 
@@ -99,7 +99,7 @@ def _population(found: Population | InputError) -> str:
         return _paragraph(f"Not shown: {found}.")
     notes = " ".join(population_notes(found))
     parts = [
-        _paragraph(found.verdict, "trust"),
+        _paragraph(found.verdict, "advice"),
         _figure(
             plot_population(found),
             "Redshift distribution, luminosities and rate",
@@ -123,7 +123,7 @@ def _relation(fit: Correlation | InputError, redshifts: str) -> str:
     return _figure(plot_correlation(fit), f"The {fit.relation.title()} relation", caption)
 
 
-def _candidates(results: Results, groups: Sequence[Trust]) -> str:
+def _candidates(results: Results, groups: Sequence[TrackRecord]) -> str:
     unmeasured = np.flatnonzero(results.ok & np.isnan(results.z_measured))
     if not len(unmeasured):
         return _paragraph("No scored burst lacks a measured redshift.")
@@ -171,8 +171,8 @@ def report_page(
         "Band of Eiso and Liso": metadata["eband"],
     }
     parts = [_HEAD, "<h2>Summary</h2>", _facts(summary)]
-    if groups := trust_in(results):
-        parts.append(_paragraph(f"{ADVICE} Held-out bursts like these scored:", "trust"))
+    if groups := track_records(results):
+        parts.append(_paragraph(f"{ADVICE} Held-out bursts like these scored:", "advice"))
         parts.append(_table(HEADERS, (group.cells() for group in groups)))
     physics: dict[str, Any] = {"cosmology": frame.cosmology, "band": frame.band}
     found, comparison = (

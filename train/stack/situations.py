@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grbz_infer.analysis.trust import is_in_situation
+from grbz_infer.analysis.track_record import is_in_situation
 from grbz_infer.arrays import Mask
 from train.stack.dataset import Dataset
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.analysis.bands import Band
 from grbz_infer.analysis.emission import RestFrame
+from grbz_infer.analysis.intervals import Estimate
 from grbz_infer.analysis.luminosity import REFERENCE_Z, Luminosities
 from grbz_infer.analysis.population import Findings, Population, analyse, bin_counts
 from grbz_infer.arrays import Floats
@@ -93,7 +93,7 @@ def _true_function(fit: Luminosities, evolution: float) -> Floats:
     return np.asarray(-np.diff(at_edges) / at_reference / np.diff(fit.log_l_edges))
 
 
-def against_truth(found: Findings, evolution: float) -> dict[str, tuple[Band, Floats]]:
+def against_truth(found: Findings, evolution: float) -> dict[str, tuple[Estimate, Floats]]:
     """Each quantity that was found, and its true value."""
     assert found.share is not None and found.median is not None
     z = _true_redshifts(evolution)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from grbz_infer.analysis.bands import Band
+from grbz_infer.analysis.intervals import Estimate
 from grbz_infer.analysis.luminosity import REFERENCE_Z, Luminosities
 from grbz_infer.analysis.population import Population
 from grbz_infer.arrays import Floats
@@ -17,7 +17,7 @@ from grbz_infer.physics.rates import bursts_per_year, star_formation_rate
 _LAST_Z_SHOWN = 10.0
 
 
-def _draw_pair(axes: Any, edges: Floats, bands: list[Band | None], labels: list[str]) -> None:
+def _draw_pair(axes: Any, edges: Floats, bands: list[Estimate | None], labels: list[str]) -> None:
     """Steps with a band for all bursts, and points for the measured ones."""
     (imputed, measured), (of_imputed, of_measured) = bands, labels
     if imputed:
@@ -50,7 +50,7 @@ def _fits(found: Population) -> tuple[Luminosities, Luminosities | None]:
 def draw_distribution(axes: Any, found: Population) -> None:
     """The share of bursts per unit z."""
     both, widths = (found.imputed, found.measured), np.diff(found.z_edges)
-    bands = [each.share and Band(*(side / widths for side in each.share)) for each in both]
+    bands = [each.share and Estimate(*(side / widths for side in each.share)) for each in both]
     if found.measured is found.imputed:
         bands[1] = None
     _draw_pair(axes, found.z_edges, bands, _labels(found, [each.n for each in both]))

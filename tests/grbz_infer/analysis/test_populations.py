@@ -145,7 +145,7 @@ def test_without_matplotlib_the_message_names_the_extra(capsys, monkeypatch, cat
 
 
 def test_the_report_ranks_where_ranking_works_and_names_stay_text(monkeypatch, catalog, tmp_path):
-    monkeypatch.setattr("grbz_infer.analysis.trust.Trust.ranks", True)
+    monkeypatch.setattr("grbz_infer.analysis.track_record.TrackRecord.ranks", True)
     assert run(["report", catalog, "-o", str(tmp_path / "report.html")]) == 0
     page = (tmp_path / "report.html").read_text("utf-8")
     assert (page.count("&lt;script&gt;alert"), page.count("<script")) == (20, 0)

@@ -5,7 +5,7 @@ from astropy.io import fits
 from astropy.table import Table
 
 from grbz_infer import InputError
-from grbz_infer.analysis.trust import trust_in
+from grbz_infer.analysis.track_record import track_records
 from grbz_infer.bursts import conversion
 from grbz_infer.bursts.checks import is_poor_fit
 from grbz_infer.bursts.names import gcn_key
@@ -206,7 +206,7 @@ def test_an_alias_keeps_its_meaning_unless_a_publisher_shows_another(estimator):
     with pytest.warns(UserWarning, match="no redshift has tested"):
         batse = estimator.predict_table(plain | channels | {"trigger_num": [1]})
     assert row_of(batse.measurements, 0, "fluence", "emin", "emax") == [5e-7, 50, 300]
-    assert (batse[0].evidence, trust_in(batse)[0].figures) == (("batse",), None)
+    assert (batse[0].evidence, track_records(batse)[0].figures) == (("batse",), None)
     swiftgrb = {"duration": [9.0], "bat_t90": [44.0], "bat_fluence": [1e-6], "bat_plsl": [1.5]}
     assert row_of(read_catalog(swiftgrb).measurements, 0, "t90", "alpha", "emin") == [44, -1.5, 15]
 

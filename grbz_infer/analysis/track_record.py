@@ -21,7 +21,7 @@ HEADERS = ("Bursts", "Model: inputs, brightness", "r", "Mean error in z", "In th
 _FOLLOWED_UP = 0.2
 
 
-class Trust(NamedTuple):
+class TrackRecord(NamedTuple):
     """Some of the scored rows, and what held-out bursts like them scored."""
 
     rows: Indices
@@ -84,30 +84,30 @@ def _photometry_kinds(results: Results) -> tuple[str, ...]:
     return KINDS
 
 
-def _of_model(results: Results, manifest: Manifest) -> Iterator[Trust]:
+def _of_model(results: Results, manifest: Manifest) -> Iterator[TrackRecord]:
     name = manifest["name"]
     left = results.ok & (results.model == name)
     batses = left & (results.measurements.column(marks.INSTRUMENT) == CODE_OF["batse"])
-    yield Trust(np.flatnonzero(batses), name, "BATSE's, which no redshift has tested", None)
+    yield TrackRecord(np.flatnonzero(batses), name, "BATSE's, which no redshift has tested", None)
     left &= ~batses
     limited = left & results.has_evidence(LIMIT)
-    yield Trust(np.flatnonzero(limited), name, "with a limit on z", None)
+    yield TrackRecord(np.flatnonzero(limited), name, "with a limit on z", None)
     left &= ~limited
     for kind, label in enumerate(_photometry_kinds(results), 1):
         assert results.afterglow
         rows = left & (results.scores.photometry_kind == kind)
         left &= ~rows
         figures = results.afterglow["validation"]["kinds"].get(label)
-        yield Trust(np.flatnonzero(rows), f"{name} with photometry", label, figures)
+        yield TrackRecord(np.flatnonzero(rows), f"{name} with photometry", label, figures)
     if results.afterglow:
         absorbed = left & results.has_evidence(XRT)
         left &= ~absorbed
         bats = absorbed & (name == SWIFT_MODEL) & results.has_evidence(1 << int(CODE_OF["bat"]))
         figures = results.afterglow["validation"]["xrt_column"]["BAT"]["with"]
-        yield Trust(np.flatnonzero(bats), name, "BAT and an X-ray column", figures)
-        yield Trust(np.flatnonzero(absorbed & ~bats), name, "with an X-ray column", None)
+        yield TrackRecord(np.flatnonzero(bats), name, "BAT and an X-ray column", figures)
+        yield TrackRecord(np.flatnonzero(absorbed & ~bats), name, "with an X-ray column", None)
     beyond = left & results.has_flag(EXTRAPOLATED)
-    yield Trust(np.flatnonzero(beyond), name, "outside the training range", None)
+    yield TrackRecord(np.flatnonzero(beyond), name, "outside the training range", None)
     left &= ~beyond
     intake = results.intakes[name]
     inputs = dict(
@@ -117,11 +117,11 @@ def _of_model(results: Results, manifest: Manifest) -> Iterator[Trust]:
     for label, situation in manifest["validation"].get("situations", {}).items():
         rows = left & is_in_situation(situation, inputs)
         left &= ~rows
-        yield Trust(np.flatnonzero(rows), name, label, situation)
-    yield Trust(np.flatnonzero(left), name, "these inputs at this brightness", None)
+        yield TrackRecord(np.flatnonzero(rows), name, label, situation)
+    yield TrackRecord(np.flatnonzero(left), name, "these inputs at this brightness", None)
 
 
-def trust_in(results: Results) -> list[Trust]:
+def track_records(results: Results) -> list[TrackRecord]:
     """The scored rows by situation, the commonest first."""
     groups = (each for manifest in results.manifests for each in _of_model(results, manifest))
     return sorted((each for each in groups if len(each.rows)), key=lambda each: -len(each.rows))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from grbz_infer.analysis.trust import Trust, trust_in
+from grbz_infer.analysis.track_record import TrackRecord, track_records
 from grbz_infer.cli.main import run
 from train.data.simulation import simulate
 
@@ -32,7 +32,7 @@ def test_every_scored_row_is_in_one_situation(estimator):
     for name in table.keys() - {"name", "t90"}:
         table[name][rng.random(2000) < 0.3] = np.nan
     many = estimator.predict_table(table)
-    groups = trust_in(many)
+    groups = track_records(many)
     assert sorted(row for group in groups for row in group.rows) == np.flatnonzero(many.ok).tolist()
     assert [g.situation for g in groups if not g.figures] == ["outside the training range"]
 
@@ -43,4 +43,4 @@ def test_every_scored_row_is_in_one_situation(estimator):
 )
 def test_a_ranking_must_beat_chance(count, found, ranks):
     figures = {"n_high_z": count, "high_z_in_top_fifth": found}
-    assert Trust(np.arange(1), "model", "case", figures).ranks is ranks
+    assert TrackRecord(np.arange(1), "model", "case", figures).ranks is ranks

@@ -8,7 +8,7 @@ from grbz_infer.arrays import Each, Floats
 from grbz_infer.results import json_number
 
 
-class Band(NamedTuple):
+class Estimate(NamedTuple):
     """A number or an array, and its 68% band. NaN where the sample cannot support one."""
 
     value: Each
@@ -16,23 +16,23 @@ class Band(NamedTuple):
     hi68: Each
 
     @staticmethod
-    def of(replicates: Floats, is_supported: Each = True) -> "Band":
+    def of(replicates: Floats, is_supported: Each = True) -> "Estimate":
         """From a statistic of each imputed catalogue, with its bursts resampled.
 
         Their spread is the sum that Rubin's rules take: that within and that between catalogues.
         """
         levels = np.quantile(replicates, [0.5, 0.16, 0.84], axis=0)
-        return Band(*np.where(is_supported, levels, np.nan))
+        return Estimate(*np.where(is_supported, levels, np.nan))
 
     @staticmethod
-    def of_shares(shares: Floats, bursts: int) -> "Band":
+    def of_shares(shares: Floats, bursts: int) -> "Estimate":
         """From (catalogues, bins) shares: Wilson's interval, with the variance of Rubin's rules."""
         share = shares.mean(axis=0)
         between = shares.var(axis=0) * (1 + 2 / len(shares))
         inverse_n = 1 / bursts + between / np.maximum(share * (1 - share), 1e-12)
         centre = (share + inverse_n / 2) / (1 + inverse_n)
         half = np.sqrt(share * (1 - share) * inverse_n + inverse_n**2 / 4) / (1 + inverse_n)
-        return Band(share, (centre - half).clip(0, share), (centre + half).clip(share, 1))
+        return Estimate(share, (centre - half).clip(0, share), (centre + half).clip(share, 1))
 
     def to_dict(self, name: str) -> dict[str, Any]:
         """`name`, `name_lo68` and `name_hi68`, ready for `json.dumps`."""
