@@ -22,6 +22,7 @@ TABLES = (
     "CREATE TABLE messages "
     "(id TEXT PRIMARY KEY, trigger_time REAL, burst INTEGER, reading TEXT NOT NULL, text BLOB)",
     "CREATE INDEX messages_by_time ON messages (trigger_time) WHERE trigger_time IS NOT NULL",
+    "CREATE INDEX messages_by_burst ON messages (burst) WHERE burst IS NOT NULL",
     "CREATE TABLE mentions (key TEXT, message INTEGER, PRIMARY KEY (key, message)) WITHOUT ROWID",
     "CREATE TABLE bursts (id INTEGER PRIMARY KEY, name TEXT NOT NULL, time REAL, "
     "anchor TEXT NOT NULL, former_names TEXT NOT NULL, line TEXT)",
@@ -144,9 +145,21 @@ class Ledger:
         """The messages of these ids, each once and with all those that are related to it."""
         seen: set[str] = set()
         for id in ids:
-            if id not in seen and (message := self.get(id)):
-                seen.update(map(id_of, group := [message, *self.related(message)]))
+            group: list[Message] = []
+            more = [] if id in seen else [id]
+            while more:  # after a new reading, a listed burst may hold some that no longer relate
+                group += filter(None, map(self.get, more))
+                group += self.related(*group)
+                seen.update(more, map(id_of, group))
+                more = [each for each in self._listed_with(group) if each not in seen]
+            if group:
                 yield group
+
+    def _listed_with(self, messages: Sequence[Message]) -> list[str]:
+        bursts = f"SELECT burst FROM messages WHERE id {_IN_LIST}"
+        query = f"SELECT id FROM messages WHERE burst IN ({bursts})"
+        ids = json.dumps(list(map(id_of, messages)))
+        return [id for (id,) in self._database.execute(query, (ids,))]
 
     def _mentioning(self, keys: set[str]) -> Iterable[tuple[str, str]]:
         return self._database.execute(

@@ -60,7 +60,7 @@ def create(database: sqlite3.Connection) -> None:
     _add_tables(database, *_OFFSETS)
 
 
-def upgrade(database: sqlite3.Connection, estimator: Estimator) -> None:
+def upgrade(database: sqlite3.Connection, estimator: Estimator | None) -> None:
     """Migrate an older format, and read the stored messages again if the readers have changed."""
     if is_current(database):
         return
@@ -78,7 +78,8 @@ def upgrade(database: sqlite3.Connection, estimator: Estimator) -> None:
             if id_of(message := read_message(text)) != id:
                 ledger.rename(id, id_of(message))
             ledger.put(message, text)
-    Tracker(estimator, ledger).relist()
+    if ledger.ids():
+        Tracker(estimator, ledger).relist()
     database.execute("UPDATE readers SET version = ?", (readers_version(),))
 
 

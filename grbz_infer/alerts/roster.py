@@ -49,7 +49,7 @@ def reconcile(
     names, numbers, changed = {each.result.name for each in new.values()}, {}, {}
     for place, (result, messages) in new.items():
         own = [old[number] for number in forebears[place]]
-        had = (name for e in own for name in (*e.former_names, e.name if e.line else ""))
+        had = (name for e in own for name in (*e.former_names, e.name))
         former = (name for name in dict.fromkeys(had) if name and name not in names)
         result = replace(result, replaces=tuple(n for n in former if not ledger.is_listed(n, old)))
         last = next((each.line for each in own if each.name == result.name), None)
@@ -65,7 +65,7 @@ def reconcile(
     after = {id: numbers[place] for id, place in place_of.items()}
     ledger.assign((after.get(id), id) for id in ids if after.get(id) != before.get(id))
     gone = (old[number] for number in forebears[None])
-    return Changes(changed, [each.name for each in gone if each.name and each.line])
+    return Changes(changed, [each.name for each in gone if each.name])
 
 
 def _heirs(

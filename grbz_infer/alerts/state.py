@@ -68,7 +68,9 @@ def default_path() -> Path:
 
 
 @contextmanager
-def open_state(path: Path, estimator: Estimator, setting: str = "--state") -> Iterator[State]:
+def open_state(
+    path: Path, estimator: Estimator | None = None, setting: str = "--state"
+) -> Iterator[State]:
     """Open, create or migrate a state file, and keep other listeners out of it."""
 
     def unusable(cause: object) -> OutputError:

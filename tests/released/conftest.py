@@ -10,3 +10,9 @@ def released(tmp_path_factory):
     return shutil.copytree(
         Path(__file__).with_name("0.1.0"), tmp_path_factory.mktemp("old") / "files"
     )
+
+
+@pytest.fixture
+def second(tmp_path):
+    """The same of 0.2.0."""
+    return shutil.copytree(Path(__file__).with_name("0.2.0"), tmp_path / "files")

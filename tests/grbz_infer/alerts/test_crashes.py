@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from grbz_infer import Tracker
 from grbz_infer.alerts.delivery import deliver
 from grbz_infer.alerts.state import open_state
 from tests.grbz_infer.alerts import night
@@ -20,7 +21,7 @@ MESSAGES = [night.COLOURS, EDIT, RECORD]
 # Each life is a fork, which is killed at its nth step: an SQL statement, or either side of a line.
 # The broker sends everything again to the next life, as if no offset had been committed.
 _LIVES = """
-import itertools, json, os, signal, sqlite3, sys
+import itertools, json, os, shutil, signal, sqlite3, sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -29,7 +30,7 @@ from grbz_infer.alerts import lines, state, tom
 from grbz_infer.alerts.listener import Listener
 from tests.grbz_infer.alerts.test_crashes import MESSAGES, kafka_message
 
-service, folder = sys.argv[1], Path(sys.argv[2])
+service, folder, old_state = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
 estimator, connect, append = Estimator(), sqlite3.connect, lines.append_line
 tom._estimator = lambda *_, **__: estimator
 warm = Tracker(estimator)
@@ -44,10 +45,16 @@ def live(path, output, fatal):
         if next(steps) == fatal:
             os.kill(os.getpid(), signal.SIGKILL)
 
+    def is_like_the_last(sql, kinds=set()):
+        # An old state's messages are all copied by the same few statements.
+        is_known = bool(old_state) and sql[:30] in kinds and not sql.startswith("COMMIT")
+        kinds.add(sql[:30])
+        return is_known or sql.startswith(("SELECT", "--"))
+
     def traced(*arguments, **options):
         database = connect(*arguments, **options)
         database.execute("PRAGMA synchronous = OFF")  # only a power cut would notice
-        database.set_trace_callback(lambda sql: sql.startswith(("SELECT", "--")) or step())
+        database.set_trace_callback(lambda sql: is_like_the_last(sql) or step())
         return database
 
     def write(line):
@@ -70,7 +77,7 @@ def live(path, output, fatal):
         commit=lambda *_, **__: step(),
         close=lambda: None,
     )
-    with state.open_state(path) as opened:
+    with state.open_state(path, estimator) as opened:
         gaps = SimpleNamespace(broker="GCN", before=lambda _: None)
         Listener(consumer, estimator, opened, gaps, write, print).run([], lambda: not queue)
 
@@ -84,6 +91,8 @@ if service == "tom":
     import django.conf, django.utils.module_loading
 for fatal in itertools.count():
     files = folder / f"{fatal}.sqlite", folder / f"{fatal}.jsonl"
+    if old_state:
+        shutil.copy(*old_state, files[0])
     if not is_killed(*files, fatal):
         break
     assert not is_killed(*files, -1)
@@ -98,7 +107,7 @@ def kafka_message(offset, content, time=None):
         topic=lambda: "gcn.circulars",
         partition=lambda: 0,
         offset=lambda: offset,
-        timestamp=lambda: (1, time or 1000 + offset),
+        timestamp=lambda: (1, time or 2_000_000_000_000 + offset),
     )
 
 
@@ -119,10 +128,28 @@ def test_a_kill_at_any_step_loses_nothing_and_counts_nothing_twice(service, tmp_
     assert repeats
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_kill_in_a_migration_loses_nothing(tmp_path, request, estimator):
+    pytest.importorskip("confluent_kafka")
+    old = request.config.rootpath / "tests/released/0.2.0/listen.sqlite"
+    (lives := tmp_path / "lives").mkdir()
+    arguments = [sys.executable, "-c", _LIVES, "listen", lives, old]
+    steps = int(subprocess.check_output(arguments, cwd=request.config.rootpath, timeout=300))
+    ends = []
+    for fatal in range(steps + 1):
+        with Tracker.reading(lives / f"{fatal}.sqlite", estimator) as tracker:
+            ends.append([each.to_record() for each in tracker.bursts()])
+    assert steps > 15 and len(ends[0]) == 5
+    assert ends == ends[-1:] * len(ends)
+
+
 def test_a_topic_that_begins_anew_is_not_taken_for_read(estimator, tmp_path):
     lines = []
     with open_state(tmp_path / "state") as state:
-        for message in (kafka_message(5, night.GBM), kafka_message(0, night.COLOURS, time=9999)):
+        for message in (
+            kafka_message(5, night.GBM),
+            kafka_message(0, night.COLOURS, time=2_100_000_000_000),
+        ):
             deliver(message, "GCN", state, estimator, lines.append)
     assert [line["circulars"] for line in lines] == [[104], [103, 104]]
 

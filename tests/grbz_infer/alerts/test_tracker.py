@@ -212,7 +212,7 @@ def test_a_name_that_is_reused_without_end_is_refused(follow, monkeypatch):
 
 def test_a_full_disk_is_a_clear_error(estimator):
     database = sqlite3.connect(":memory:")
-    database.executescript(";".join((*ledger.TABLES, "PRAGMA max_page_count = 12")))
+    database.executescript(";".join((*ledger.TABLES, "PRAGMA max_page_count = 14")))
     tracker = grbz.Tracker(estimator, ledger.Ledger(database))
     with pytest.raises(grbz.OutputError, match="disk is full"):
         for number in range(1000):
