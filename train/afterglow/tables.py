@@ -16,34 +16,15 @@ from sedpy import observate
 
 from grbz_infer.arrays import Floats
 from grbz_infer.bursts.filters import FILTERS
-from grbz_infer.bursts.passbands import Curve
 from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.inference.gridded import EDGES
 from grbz_infer.physics.afterglow import LYMAN_ALPHA, band_flux, host_hydrogen, magnitude
+from train.afterglow.curves import WAVELENGTH, binned, response, subsampled
 from train.data.sources import DataFiles
 
 with redirect_stdout(io.StringIO()):  # it prints advice on a package that is not needed here
     from eazy.igm import Inoue14
 
-WAVELENGTH = np.exp(np.arange(np.log(900), np.log(80_000), 0.004))
-SEDPY_CURVES = {
-    **{band: f"sdss_{band}0" for band in "ugriz"},
-    "y": "panstarrs_y",
-    **{band: f"bessell_{band}" for band in "UBVRI"},
-    "Y": "vista_vircam_Y",
-    "J": "twomass_J",
-    "H": "twomass_H",
-    "K": "twomass_Ks",
-    **{f"uvot_uv{band}": f"uvot_{band}" for band in ("w1", "m2", "w2")},
-}
-
-_VT_EDGES = {"vt_b": (4000, 6500), "vt_r": (6500, 10_000)}
-# No curve of UVOT's white is at hand. This outline has its range, and its published AB - Vega.
-_WHITE = (
-    (1600, 1800, 2200, 3000, 3900, 4500, 5000, 5500, 6000, 6500, 7000, 8000),
-    (0, 0.65, 0.95, 0.95, 1, 0.75, 0.5, 0.3, 0.17, 0.07, 0.02, 0),
-)
-_WHITE_VEGA_OFFSET = 0.80  # Breeveld et al. 2011
 _HOST_COLUMN = 10**21.5  # cm^-2; typical of bursts' hosts
 _R_V = 3.1
 _LAWS = {"SMC": (G03_SMCBar(), 18), "LMC": (G03_LMCAvg(), 9), "Milky Way": (F99(Rv=_R_V), 9)}
@@ -51,28 +32,7 @@ _LAWS = {"SMC": (G03_SMCBar(), 18), "LMC": (G03_LMCAvg(), 9), "Milky Way": (F99(
 _MAX_AV, _EVEN_AV = 5.0, 0.2  # steps are even below the second, and geometric above it
 _SFD_SCALE = 0.86  # Schlafly & Finkbeiner 2011
 _FOLLOWED_EBV = 0.5  # afterglows are seldom followed up through more
-_SUBSAMPLES = 8
 _AB_ZERO = 3631e-23 * 2.99792458e18  # erg/s/cm2 angstrom: F_lambda lambda^2
-
-
-def _binned(wavelength: Floats, values: Floats) -> Floats:
-    """A curve's mean about each of `WAVELENGTH`."""
-    return np.asarray(np.interp(_subsampled(), wavelength, values, left=0, right=0).mean(axis=1))
-
-
-def _subsampled() -> Floats:
-    steps = (np.arange(_SUBSAMPLES) + 0.5) / _SUBSAMPLES - 0.5
-    return np.asarray(WAVELENGTH[:, None] * (WAVELENGTH[1] / WAVELENGTH[0]) ** steps)
-
-
-def _response(name: str, files: DataFiles) -> Floats:
-    if name in SEDPY_CURVES:
-        curve = observate.Filter(SEDPY_CURVES[name])
-        return _binned(curve.wavelength, curve.transmission)
-    if name in _VT_EDGES:
-        blue, red = _VT_EDGES[name]
-        return Curve.top_hat((blue + red) / 2, red - blue).response(WAVELENGTH)
-    return _binned(*(np.array(_WHITE) if name == "uvot_white" else np.loadtxt(files[name]).T))
 
 
 def _extinction(law: Any) -> Floats:
@@ -92,7 +52,7 @@ def _nodes() -> Floats:
 
 
 def _hydrogen(nodes: Floats) -> Floats:
-    rest = _subsampled()
+    rest = subsampled()
     passed = np.tile(host_hydrogen(rest, _HOST_COLUMN), (len(nodes), 1, 1))
     is_forest, igm = rest < LYMAN_ALPHA, Inoue14()
     for row, z in zip(passed, np.expm1(nodes), strict=True):
@@ -122,11 +82,10 @@ def _ebv_map() -> tuple[Floats, Floats]:
 
 def build_tables(files: DataFiles) -> Tables:
     """Everything that the likelihood takes from outside."""
-    responses = np.array([_response(name, files) for name in FILTERS])
+    responses = np.array([response(name, files) for name in FILTERS])
     vega_wavelength, vega_flux = observate.vega.T
-    vega = _binned(vega_wavelength, vega_flux * vega_wavelength**2 / _AB_ZERO)
+    vega = binned(vega_wavelength, vega_flux * vega_wavelength**2 / _AB_ZERO)
     vega_offsets = magnitude(band_flux(vega, responses))
-    vega_offsets[list(FILTERS).index("uvot_white")] = _WHITE_VEGA_OFFSET
     counts = [count for _, count in _LAWS.values()]
     dust = np.hstack([_amounts_of_dust(count) for count in counts])
     ebv_map, typical_ebv = _ebv_map()

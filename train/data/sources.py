@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from grbz_infer.bursts.filters import passband_of
 from grbz_infer.errors import InputError
 
 
@@ -36,6 +37,21 @@ _GZIP = b"\x1f\x8b"
 _RAW = "https://raw.githubusercontent.com/"
 _CURVES = "griffin-h/lightcurve_fitting/7dd2d437e64dd0b20bf9cb9dbe400be10dcd9624/"
 _SAMPLES = "JPalmerio/GRB_population_model/a98af1487e29f3572655bd6c7258c15d9f9a5eae/catalogs/"
+_PYGRBZ = "dcorre/pyGRBz/4955e9454a19fcc409649ad623c31d5bec66cc64/pyGRBz/transmissions/"
+_ZMODULE = "nyavorak/zmodule/e65e5af2f66ac980569c20fcd2393a295a9da915/pyGRBz/pyGRBz/transmissions/"
+_CAMERAS = {
+    "grond": (_PYGRBZ, "g r i z J H Ks"),
+    "ratir": (_PYGRBZ, "r i Z Y J H"),
+    "fors2": (_PYGRBZ, "R I z"),
+    "isaac": (_PYGRBZ, "J H Ks"),
+    "cafos": (_PYGRBZ, "R I"),
+    "laica": (_PYGRBZ, "V"),
+    "gmos": (_PYGRBZ, "i z"),
+    "niri": (_PYGRBZ, "J H K"),
+    "colibri": (_ZMODULE, "g r i z y J H gri zy"),
+    "hawki": (_ZMODULE, "Y J H Ks"),
+}
+_WIDE = {"atlas_c": "ATLAS_cyan.txt", "atlas_o": "ATLAS_orange.txt", "goto_l": "GOTO_GOTO.L.dat"}
 
 SOURCES = {
     "gbm": Source(
@@ -98,6 +114,28 @@ SOURCES = {
             b".000000 0.000000",
         )
         for band in "UBV"
+    },
+    "uvot_white": Source(
+        "photometry/filters/Swift_UVOT.white.dat",
+        f"{_RAW}sncosmo/sncosmo.github.io/beca7f429cf82f5bfd218e397e3762b81cbeac80/"
+        "data/bandpasses/swift/Swift_UVOT.white.dat",
+        b"1597.495",
+    ),
+    **{
+        passband_of(band, camera): Source(
+            f"photometry/filters/{camera}_{band}.txt", f"{_RAW}{repo}{camera}/{band}.txt", b"0.0"
+        )
+        for camera, (repo, bands) in _CAMERAS.items()
+        for band in bands.split()
+    },
+    **{
+        name: Source(
+            f"photometry/filters/{file}",
+            "https://github.com/griffin-h/lightcurve_fitting/tree/master/lightcurve_fitting/filters",
+            b"0.0",
+            by_hand=True,
+        )
+        for name, file in _WIDE.items()
     },
     "bat6": Source("samples/extended_bat6.txt", f"{_RAW}{_SAMPLES}BAT6_cat/eBAT6_cat.txt", b"BAT6"),
     "pygrbz_seds": Source(

@@ -10,7 +10,6 @@ from zipfile import BadZipFile
 import numpy as np
 
 from grbz_infer.arrays import Floats
-from grbz_infer.bursts.filters import FILTERS
 from grbz_infer.inference.afterglow.absorption import Absorption
 from grbz_infer.inference.afterglow.parameters import Parameters
 from grbz_infer.inference.afterglow.tables import Tables
@@ -50,8 +49,6 @@ def read_folder(folder: Path) -> tuple[Manifest, Tables, Fitted]:
             arrays = {name: stored[name] for name in (*Tables._fields, "population")}
         arrays = {k: v.astype(np.float64) if v.dtype.kind == "f" else v for k, v in arrays.items()}
         population = arrays.pop("population").reshape(CENTRES.shape)
-        if lacking := FILTERS.keys() - set(arrays["filters"].tolist()):
-            raise KeyError(min(lacking))
         if lacking := {"validation", "training_bursts"} - manifest.keys():
             raise KeyError(min(lacking))
         parameters = Parameters(*(manifest["parameters"][name] for name in Parameters._fields))

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from grbz_infer.arrays import Floats, Singles
+from grbz_infer.bursts.filters import band_of
 from grbz_infer.bursts.passbands import Passband
+from grbz_infer.errors import InputError
 from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.physics.afterglow import band_flux, magnitude, power_law, transmitted
 
@@ -43,7 +45,10 @@ class Templates:
     def _integrate(self, passband: Passband) -> Template:
         tables, wavelength = self.tables, self.tables.wavelength
         if isinstance(passband, str):
-            index = tables.filters.tolist().index(passband)
+            names = tables.filters.tolist()
+            if band_of(passband) not in names:
+                raise InputError(f"this afterglow model has no curve for {passband}; retrain it")
+            index = names.index(passband if passband in names else band_of(passband))
             response, vega_offset = tables.responses[index], tables.vega_offsets[index]
         else:
             response = passband.response(wavelength)

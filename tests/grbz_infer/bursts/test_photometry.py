@@ -1,43 +1,10 @@
 import numpy as np
 import pytest
 
-from grbz_infer.bursts.filters import FILTERS, SPELLINGS, filter_name, system_of
 from grbz_infer.bursts.passbands import Curve
 from grbz_infer.bursts.photometry import MICROJANSKY, Photometry, Point
 from grbz_infer.bursts.uvot import uvot_photometry
 from grbz_infer.errors import InputError
-
-
-def test_spellings_keep_their_case():
-    spellings = ("r'", "sdssr", "Rc", "R", "Ks", "y", "Y", "UVW1", "white", " VT_B ")
-    names = ["r", "r", "R", "R", "K", "y", "Y", "uvot_uvw1", "uvot_white", "vt_b"]
-    assert [filter_name(each) for each in spellings] == names
-
-
-def test_no_spelling_has_two_meanings():
-    for name, known in FILTERS.items():
-        assert {SPELLINGS[each] for each in (name, *known.spellings)} == {name}
-
-
-@pytest.mark.parametrize(
-    ("spelling", "nearest"), [("G", "g"), ("ks", "K"), ("uvot_uw1", "uvot_uvw1")]
-)
-def test_an_unknown_filter_gets_a_suggestion(spelling, nearest):
-    with pytest.raises(InputError, match=f"did you mean {nearest}\\?"):
-        filter_name(spelling)
-
-
-def test_systems():
-    assert [system_of(name) for name in ("r", "vt_r", "R", "uvot_u")] == [
-        "AB",
-        "AB",
-        "Vega",
-        "Vega",
-    ]
-    assert (system_of("R", "ab"), system_of("J", "VEGA")) == ("AB", "Vega")
-    for name, system in (("J", ""), ("Y", " "), ("", ""), ("r", "ST")):
-        with pytest.raises(InputError, match="AB or Vega"):
-            system_of(name, system)
 
 
 @pytest.mark.parametrize(

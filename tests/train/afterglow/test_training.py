@@ -19,9 +19,10 @@ from grbz_infer.inference.afterglow.templates import SLOPE
 from grbz_infer.physics.afterglow import PIVOT, host_hydrogen
 from train.afterglow.build import Trained
 from train.afterglow.cases import FIRST_DAY, Case
+from train.afterglow.curves import SEDPY_CURVES
 from train.afterglow.folds import Split, Variant, cross_validate, fit
 from train.afterglow.grblc import parse_light_curve, read_grblc
-from train.afterglow.tables import SEDPY_CURVES, build_tables
+from train.afterglow.tables import build_tables
 from train.data.sources import DataFiles
 
 
