@@ -25,11 +25,11 @@ from grbz_infer.bursts.measurements import (
 from grbz_infer.errors import InputError
 from grbz_infer.inference.closed_form import ClosedForm
 from grbz_infer.inference.distribution import Distribution
-from grbz_infer.inference.evidence import PHOTOMETRY, XRT
 from grbz_infer.inference.gridded import Gridded
 from grbz_infer.inference.model import Model
 from grbz_infer.inference.parallel import map_blocks
 from grbz_infer.inference.scoring import NUMBERS, has_other_evidence, score
+from grbz_infer.inference.terms.afterglow import TERM as AFTERGLOW
 from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL, Manifest
 from grbz_infer.physics.elementwise import any_of
 from grbz_infer.readers.fields import read_fields
@@ -135,9 +135,8 @@ class Estimator:
         if photometry or has_other_evidence(values, model.intake):
             return self.predict_measurements(Measurements.of([measurement]))[0]
         faults = [(True, fault)] if fault else []
-        return Result.of(
-            name, model, score(model, name, values, model.known.one(name), faults, self.seed)
-        )
+        scored = score(model, name, values, model.known.one(name), faults, self.seed)
+        return Result.of(name, values, model, scored)
 
     def predict_table(
         self,
@@ -237,8 +236,7 @@ class Estimator:
             if progress:
                 progress(len(scores.flags[block]))
         scores.keep_grids(all_grids)
-        is_seen = (scores.evidence & (PHOTOMETRY | XRT)).any()
-        afterglow = self.afterglow.manifest if is_seen else None
+        afterglow = self.afterglow.manifest if scores.rests_on(AFTERGLOW) else None
         return Results(bursts, scores, list(fault_codes), models, origin, afterglow)
 
     @cached_property
@@ -287,14 +285,15 @@ class Estimator:
         if not any_of(more) or not any_of(more := more & ~np.isnan(scored.location)):
             return scored.faults, []
 
-        from grbz_infer.inference.product import multiply, summarise_product
+        from grbz_infer.inference.product import Product
 
         stack = ClosedForm(model.bases, scored.location, scored.scale, scored.base_index).take(more)
-        product = multiply(stack, bursts.take(more), model.intake, lambda: self.afterglow)
+        product = Product(stack, bursts.take(more), model.intake, self)
         own = (np.arange(*rows.indices(len(table))) if isinstance(rows, slice) else rows)[more]
         scores.evidence[own] |= product.evidence
         faults = list(scored.faults)
-        for reason, refused in product.refused.items():
+        for reason in dict.fromkeys(product.refused.values()):
+            refused = [row for row, each in product.refused.items() if each == reason]
             scores.evidence[own[refused]] = 0
             is_refused = np.isin(np.arange(len(more)), np.flatnonzero(more)[refused])
             faults.append((is_refused, Fault("invalid_input", reason)))
@@ -302,7 +301,7 @@ class Estimator:
         scores.flags[own] = (scores.flags[own] | product.flags) * has_evidence
         scores.photometry_kind[own] = product.kind
         scores.location[own[~has_evidence]] = np.nan
-        for name, values in summarise_product(product.distribution, scored.quantile[more]).items():
+        for name, values in product.summary(scored.quantile[more]).items():
             scores.numbers[NUMBERS.index(name), own] = np.where(has_evidence, values, np.nan)
         is_empty = more & (scores.evidence[rows] == 0)
         grids = [(more & ~is_empty, product.distribution.take(has_evidence))]

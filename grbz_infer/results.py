@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 
 from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.columns import Column, Labels, bit_labels, to_astropy
-from grbz_infer.bursts.measurements import Fault, Measurements
+from grbz_infer.bursts.measurements import Fault, Measurements, Values
 from grbz_infer.inference.closed_form import Base, ClosedForm
 from grbz_infer.inference.distribution import Distribution, HasDistribution, Mixed
-from grbz_infer.inference.evidence import evidence_names
+from grbz_infer.inference.evidence import BIT_OF, evidence_names, evidence_table
 from grbz_infer.inference.flags import FLAG_NAMES, flag_names
 from grbz_infer.inference.gridded import Gridded
 from grbz_infer.inference.model import Model
 from grbz_infer.inference.scoring import NUMBERS, Scored
+from grbz_infer.inference.terms.term import Term
 from grbz_infer.manifests import Manifest
 from grbz_infer.preview import HEADERS, cells, html_table, shown, text_lines
 from grbz_infer.version import __version__
@@ -74,11 +75,11 @@ class Result(HasDistribution):
     _form: tuple[Base, float, float] | Distribution = field(repr=False, compare=False)
 
     @staticmethod
-    def of(name: str, model: Model, scored: Scored) -> "Result":
+    def of(name: str, values: Values, model: Model, scored: Scored) -> "Result":
         """From the scoring of one burst's floats."""
         status, reason = next((fault for holds, fault in scored.faults if holds), OK)
         form = (model.bases[scored.base_index], scored.location, scored.scale)
-        flags, evidence = flag_names(scored.flags), evidence_names(scored.evidence)
+        flags, evidence = flag_names(scored.flags), evidence_names(scored.evidence, values)
         return Result(name, *scored.numbers, model.name, status, flags, reason, evidence, form)  # type: ignore[call-arg]
 
     @property
@@ -113,7 +114,7 @@ class Scores:
     evidence: NDArray[np.uint16]
     fault_index: NDArray[np.uint16]
     photometry_kind: NDArray[np.uint8]
-    """As in `Product`."""
+    """As in `Update`."""
     grids: Gridded | None = None
     """The p(z) of the bursts with more than gamma-ray evidence, whose rows are `gridded_rows`."""
     gridded_rows: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
@@ -142,6 +143,10 @@ class Scores:
         if self.grids is not None and len(gridded := np.flatnonzero(grid_of[rows] >= 0)):
             taken.keep_grids([(gridded, self.grids.take(grid_of[rows[gridded]]))])
         return taken
+
+    def rests_on(self, term: Term) -> bool:
+        """Whether any burst's p(z) has the term in it."""
+        return bool((self.evidence & sum(BIT_OF[piece.name] for piece in term.pieces)).any())
 
     def keep_grids(self, parts: Sequence[tuple[Indices, Gridded]]) -> None:
         """Hold the gridded distributions of the given rows."""
@@ -230,6 +235,7 @@ class Results(HasDistribution):
             return self.take(key)
         scores = self.scores
         fault = self._faults[scores.fault_index[key]]
+        evidence, evidence_index = self._evidence
         numbers = dict(zip(NUMBERS, scores.numbers[:, key].tolist(), strict=True))
         return Result(
             name=str(self.measurements.names[key]),
@@ -238,7 +244,7 @@ class Results(HasDistribution):
             status=fault.status,
             flags=flag_names(int(scores.flags[key])),
             reason=fault.reason,
-            evidence=evidence_names(int(scores.evidence[key])),
+            evidence=evidence[evidence_index[key]],
             _form=self.distribution.take(key),
         )
 
@@ -248,7 +254,8 @@ class Results(HasDistribution):
             rows = np.ma.filled(rows, False) if np.size(rows) else np.zeros(0, np.intp)
         rows = np.arange(len(self))[rows].reshape(-1)
         taken, (read, burst_of, settings) = copy(self), self.origin
-        vars(taken).pop("distribution", None)
+        for cached in ("distribution", "_evidence"):
+            vars(taken).pop(cached, None)
         taken.measurements, taken.scores = self.measurements.take(rows), self.scores.take(rows)
         taken.origin = Origin(taken.measurements, None, settings)
         # A burst that is picked twice must be merged anew by an analysis.
@@ -317,9 +324,14 @@ class Results(HasDistribution):
         """Which rows have one of the bits of `grbz_infer.inference.flags`."""
         return (self.scores.flags & flag).astype(bool)
 
-    def has_evidence(self, evidence: int) -> Mask:
-        """Which rows have one of the bits of `grbz_infer.inference.evidence`."""
-        return (self.scores.evidence & evidence).astype(bool)
+    @cached_property
+    def _evidence(self) -> tuple[list[tuple[str, ...]], Indices]:
+        return evidence_table(self.scores.evidence, self.measurements)
+
+    def has_evidence(self, *names: str) -> Mask:
+        """Which rows have any of the names in their `evidence`."""
+        evidence, index = self._evidence
+        return np.array([not set(names).isdisjoint(each) for each in evidence], bool)[index]
 
     def has_status(self, status: str) -> Mask:
         """Which rows have the status."""
@@ -374,7 +386,8 @@ class Results(HasDistribution):
         elif name == "flags":
             data = bit_labels(scores.flags, flag_names)
         elif name == "evidence":
-            data = bit_labels(scores.evidence, evidence_names)
+            evidence, index = self._evidence
+            data = Labels([",".join(names) for names in evidence], index)
         elif name in ("status", "reason"):
             data = Labels([getattr(fault, name) for fault in self._faults], scores.fault_index)
         else:

@@ -9,7 +9,6 @@ import numpy as np
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.checks import has_loose_tail, poor_fit_reasons, sound_rows
 from grbz_infer.bursts.fields import (
-    AFTERGLOW,
     BRIGHTNESS,
     FIELDS,
     LIMITS,
@@ -24,29 +23,20 @@ from grbz_infer.estimator import Estimator
 from grbz_infer.inference.afterglow.model import Weighed
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import Intake, prepare
-from grbz_infer.inference.gridded import tabulate
-from grbz_infer.inference.product import weigh_photometry
-from grbz_infer.inference.scoring import COLUMN_AND_LIMITS, has_photometry
+from grbz_infer.inference.product import Product
+from grbz_infer.inference.terms import PIECES, TERM_FIELDS, afterglow
+from grbz_infer.inference.terms.term import Case, Term
 from grbz_infer.messages.collation import alone
 from grbz_infer.messages.message import Message, by_reason
-from grbz_infer.physics.elementwise import any_of, given
+from grbz_infer.physics.elementwise import given
 from grbz_infer.results import Result, Results
 
-_PIECES = {
+_STEPS = {
     "the duration and brightness": ("t90", *BRIGHTNESS),
     "the spectrum": SPECTRUM,
     "the peak spectrum": PEAK_SPECTRUM,
-    "the photometry": (marks.POINTS, *AFTERGLOW),
-    "the X-ray column": ("nh_excess",),
-    "the limits on z": LIMITS,
-}
+} | {piece.title: piece.fields for piece in PIECES}
 _KEY = ("t90", "epeak", "fluence", "redshift", *LIMITS)
-_MOST_POINTS = 14
-_REDDENING = {
-    "given": "as given",
-    "map": "from the map",
-    "typical": "a typical value; give ebv, or ra and dec",
-}
 _CONVENTIONS = ("emin", "emax", "peak_window", "ebv")
 
 
@@ -98,11 +88,9 @@ def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iter
     used, unused = [], []
     for field in (name for name in MEASURED if name in values and name not in _CONVENTIONS):
         line = f"  {field} = {_amount(field, values[field])}"
-        if field in AFTERGLOW and not intake.takes_uvot:
+        if field in TERM_FIELDS and field in intake.left_to_terms(values):
             continue
-        if field in COLUMN_AND_LIMITS:
-            used.append(line)
-        elif prepared.lacking and field != "redshift":
+        if prepared.lacking and field != "redshift":
             unused.append(f"{line}: the model cannot run without the rest")
         elif given(taken.get(field, nan)):
             used.append(
@@ -157,37 +145,18 @@ def _unread(results: Results, row: int) -> Iterator[str]:
         yield from ["Left out of the messages:", *lines] if lines else []
 
 
+def _cases(estimator: Estimator, results: Results, row: int) -> dict[Term, Case]:
+    stack, burst = results.gamma_ray_distribution.take([row]), np.array([row])
+    intake = results.intakes[results[row].model]
+    return Product(stack, results.measurements.take(burst), intake, estimator).cases
+
+
 def explain_photometry(
     estimator: Estimator, results: Results, row: int
 ) -> tuple[Photometry, Weighed] | None:
     """One scored row's points and what they made of its p(z); None if it has none."""
-    intake, burst = results.intakes[results[row].model], results.measurements.take(np.array([row]))
-    if not any_of(has_photometry(burst.values, intake)):
-        return None
-    stack = tabulate(results.gamma_ray_distribution.take([row]), nan, nan)[0]
-    return weigh_photometry(estimator.afterglow, burst, 0, intake, stack.masses[0])
-
-
-def _photometry(points: Photometry, weighed: Weighed, values: Mapping[str, float]) -> Iterator[str]:
-    account, each_point = weighed.explain(), list(points)
-    yield "Photometry:" if weighed.has_weight else "Photometry, which hardly moves p(z):"
-    for fate in dict.fromkeys(account.fates):
-        own = [index for index, each in enumerate(account.fates) if each == fate]
-        yield from (f"  {each_point[index]}: {fate}" for index in own[:_MOST_POINTS])
-        if len(own) > _MOST_POINTS:
-            yield f"  and {len(own) - _MOST_POINTS:,} more points: {fate}"
-    if reddening := account.reddening:
-        yield f"  Galactic E(B-V) = {reddening.ebv:.3f}, {_REDDENING[reddening.source]}"
-    if weighed.conflict:
-        yield f"  Conflict: {weighed.conflict}."
-    for peak in account.peaks if weighed.has_weight else ():
-        low, high = peak.z_range
-        is_excluded = high < values.get("z_min", nan) or low > values.get("z_max", nan)
-        yield (
-            f"  The solution at z = {low:.2f} to {high:.2f} ({peak.probability:.0%}) needs, at "
-            f"z = {peak.z:.2f}, host dust of A_V = {peak.av:.2f} ({peak.dust_law}) and a spectral "
-            f"slope of {peak.slope:.2f}." + " It lies outside the limits on z." * is_excluded
-        )
+    case = _cases(estimator, results, row).get(afterglow.TERM)
+    return afterglow.weigh_photometry(case) if case else None
 
 
 def _step(label: str, distribution: Distribution) -> str:
@@ -199,8 +168,8 @@ def _step(label: str, distribution: Distribution) -> str:
 def _steps(estimator: Estimator, burst: Measurements, prior: Distribution) -> Iterator[str]:
     yield "How far each piece moved p(z):"
     yield _step("the prior", prior)
-    later = {field for fields in _PIECES.values() for field in fields}
-    for label, fields in _PIECES.items():
+    later = {field for fields in _STEPS.values() for field in fields}
+    for label, fields in _STEPS.items():
         later -= set(fields)
         if any(given(burst.column(field)[0]) for field in fields):
             so_far = {name: v for name, v in burst.values.items() if name not in later}
@@ -224,12 +193,12 @@ def explain(estimator: Estimator, results: Results, row: int) -> list[str]:
     )
     values = burst.given(0)
     lines = [*_merged(results, row), *_inputs(values, result, intake)]
-    if photometry := explain_photometry(estimator, results, row):
-        lines += _photometry(*photometry, values)
+    for term, case in _cases(estimator, results, row).items():
+        lines += term.explain(case)
     lines += _unread(results, row)
     if "extrapolated" in result.flags:
         lines.append("An input lies outside the training range, so p(z) is widened.")
-    is_explained = values.get(marks.DISAGREES) or (photometry and photometry[1].conflict)
+    is_explained = values.get(marks.DISAGREES) or any("Conflict:" in line for line in lines)
     if "conflict" in result.flags and not is_explained:
         lines.append("The pieces disagree: one rules out nearly all that the others allow.")
     return [*lines, *_steps(estimator, burst, results.priors()[result.model])]

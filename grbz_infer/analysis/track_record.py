@@ -9,9 +9,10 @@ import numpy as np
 from grbz_infer.arrays import Each, Indices
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.instruments import CODE_OF
-from grbz_infer.inference.evidence import LIMIT, XRT
 from grbz_infer.inference.features import prepare_table
 from grbz_infer.inference.flags import EXTRAPOLATED
+from grbz_infer.inference.terms.afterglow import XRT
+from grbz_infer.inference.terms.limits import LIMIT
 from grbz_infer.manifests import SWIFT_MODEL, Manifest
 from grbz_infer.physics.elementwise import given
 from grbz_infer.results import Results
@@ -90,7 +91,7 @@ def _of_model(results: Results, manifest: Manifest) -> Iterator[TrackRecord]:
     batses = left & (results.measurements.column(marks.INSTRUMENT) == CODE_OF["batse"])
     yield TrackRecord(np.flatnonzero(batses), name, "BATSE's, which no redshift has tested", None)
     left &= ~batses
-    limited = left & results.has_evidence(LIMIT)
+    limited = left & results.has_evidence(LIMIT.name)
     yield TrackRecord(np.flatnonzero(limited), name, "with a limit on z", None)
     left &= ~limited
     for kind, label in enumerate(_photometry_kinds(results), 1):
@@ -100,9 +101,9 @@ def _of_model(results: Results, manifest: Manifest) -> Iterator[TrackRecord]:
         figures = results.afterglow["validation"]["kinds"].get(label)
         yield TrackRecord(np.flatnonzero(rows), f"{name} with photometry", label, figures)
     if results.afterglow:
-        absorbed = left & results.has_evidence(XRT)
+        absorbed = left & results.has_evidence(XRT.name)
         left &= ~absorbed
-        bats = absorbed & (name == SWIFT_MODEL) & results.has_evidence(1 << int(CODE_OF["bat"]))
+        bats = absorbed & (name == SWIFT_MODEL) & results.has_evidence("bat")
         figures = results.afterglow["validation"]["xrt_column"]["BAT"]["with"]
         yield TrackRecord(np.flatnonzero(bats), name, "BAT and an X-ray column", figures)
         yield TrackRecord(np.flatnonzero(absorbed & ~bats), name, "with an X-ray column", None)

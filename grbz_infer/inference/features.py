@@ -20,6 +20,7 @@ from grbz_infer.bursts.checks import (
 )
 from grbz_infer.bursts.conversion import bat_power_law_index, convert_brightness, uvot_detected
 from grbz_infer.bursts.fields import (
+    AFTERGLOW,
     PEAK_SPECTRUM,
     SHORT_T90,
     SPECTRUM,
@@ -67,6 +68,12 @@ class Intake:
     def takes_uvot(self) -> bool:
         """Whether the `uvot_*` fields are inputs, as in 0.1.0's `swift`, and not photometry."""
         return "uvot_detected" in self.inputs
+
+    def left_to_terms(self, values: Values) -> Values:
+        """Without the evidence that the stack takes itself, which must not count twice."""
+        return (
+            {n: v for n, v in values.items() if n not in AFTERGLOW} if self.takes_uvot else values
+        )
 
     @cached_property
     def spectra(self) -> list[tuple[str, tuple[str, ...]]]:

@@ -1,102 +1,83 @@
-"""The stack's p(z) times a burst's other evidence: its photometry, X-ray column and limits."""
+"""The stack's p(z), or the prior, times each term of evidence."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import replace
 from math import nan
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from grbz_infer.arrays import Floats
-from grbz_infer.bursts.fields import LIMITS
+from grbz_infer.arrays import Floats, Indices
 from grbz_infer.bursts.measurements import Measurements, has_any
-from grbz_infer.bursts.photometry import Photometry
-from grbz_infer.bursts.uvot import uvot_photometry
-from grbz_infer.errors import InputError
-from grbz_infer.inference.afterglow.absorption import weigh_columns
-from grbz_infer.inference.afterglow.explanation import find_peaks
-from grbz_infer.inference.afterglow.kinds import KINDS
-from grbz_infer.inference.afterglow.model import AfterglowModel, Weighed
 from grbz_infer.inference.distribution import Distribution, Mixed
-from grbz_infer.inference.evidence import LIMIT, PHOTOMETRY, XRT
+from grbz_infer.inference.evidence import BIT_OF
 from grbz_infer.inference.features import Intake
-from grbz_infer.inference.flags import CONFLICT, DARK, IN_TRAINING, TWO_PEAKS
-from grbz_infer.inference.gridded import Gridded, tabulate
+from grbz_infer.inference.flags import TWO_PEAKS
+from grbz_infer.inference.gridded import CELLS, EDGES, Gridded, tabulate
 from grbz_infer.inference.model import QUANTILES, REIONISATION_Z, THRESHOLDS
-from grbz_infer.inference.scoring import has_photometry
-from grbz_infer.physics.elementwise import given
-
-_UNLIKELY = 0.01  # a limit that leaves less of p(z) is in conflict with the rest
-
-
-class Product(NamedTuple):
-    """Some bursts' p(z) from all their evidence, and the flags and evidence that this adds."""
-
-    distribution: Gridded
-    flags: NDArray[np.uint16]
-    evidence: NDArray[np.uint16]
-    kind: NDArray[np.uint8]
-    """One more than the photometry's place in `KINDS`, and 0 if it carried no weight."""
-    refused: dict[str, list[int]]
-    """The rows whose photometry is impossible or past a limit, by reason."""
+from grbz_infer.inference.peaks import find_peaks
+from grbz_infer.inference.terms import TERMS
+from grbz_infer.inference.terms.term import Case, Likelihoods, Term, Update
 
 
-def weigh_photometry(
-    afterglow: AfterglowModel, bursts: Measurements, row: int, intake: Intake, masses: Floats
-) -> tuple[Photometry, Weighed]:
-    """All of one row's points, and what they make of the stack's masses."""
-    values = {name: float(column[row]) for name, column in bursts.values.items()}
-    parts = [] if intake.takes_uvot else [uvot_photometry(values)]
-    if bursts.photometry is not None and bursts.photometry[row]:
-        parts.append(bursts.photometry[row].distinct())
-    points = parts[0] if len(parts) == 1 else Photometry.concatenate(parts)
-    ebv, ra, dec = (values.get(name, nan) for name in ("ebv", "ra", "dec"))
-    return points, afterglow.weigh(points, masses.astype(np.float64), ebv=ebv, ra=ra, dec=dec)
+class Product:
+    """Some bursts' p(z) from all their evidence, and what the terms add to their results."""
+
+    def __init__(
+        self, stack: Distribution, bursts: Measurements, intake: Intake, likelihoods: Likelihoods
+    ) -> None:
+        count = len(bursts)
+        self.flags, self.evidence = np.zeros((2, count), np.uint16)
+        self.kind = np.zeros(count, np.uint8)
+        """As in `Update`, and so is `refused`."""
+        self.refused: dict[int, str] = {}
+        self.cases: dict[Term, Case] = {}
+        """What each term was given, if any burst has its fields."""
+        self._stack, self._is_gridded = stack, np.zeros(count, bool)
+        self._masses = np.empty((count, CELLS), np.float32)
+        self._low, self._high = np.zeros(count), np.full(count, EDGES[-1])
+
+        if intake.takes_uvot:
+            bursts = replace(bursts, values=dict(intake.left_to_terms(bursts.values)))
+        for term, rows in _terms_of(bursts):
+            own = bursts if len(rows) == count else bursts.take(rows)
+            self.cases[term] = case = Case(own, self._so_far(rows), likelihoods)
+            self._take_in(term.weigh(case), rows)
+        if len(rows := np.flatnonzero(~self._is_gridded)):
+            self._take_in(Update(tabulate(stack.take(rows), nan, nan)[0], {}), rows)
+        self.distribution = Gridded(self._masses, self._low, self._high)
+        for row in np.flatnonzero(self.kind).tolist():
+            one = self.distribution.take(row)
+            self.flags[row] |= TWO_PEAKS * (len(find_peaks(one.masses, one.centres)) > 1)
+
+    def _so_far(self, rows: Indices) -> Distribution:
+        """The stack's closed form lasts until a term needs a grid, so that limits cut it finely."""
+        if not (is_gridded := self._is_gridded[rows]).any():
+            return self._stack.take(rows)
+        gridded = Gridded(self._masses[rows], self._low[rows], self._high[rows])
+        if is_gridded.all():
+            return gridded
+        parts = [self._stack.take(rows), gridded]
+        return Mixed(parts, is_gridded.astype(np.intp), np.arange(len(rows)))
+
+    def _take_in(self, update: Update, rows: Indices) -> None:
+        self._masses[rows], self._is_gridded[rows] = update.after.masses, True
+        self._low[rows], self._high[rows] = update.after.low, update.after.high
+        self.flags[rows] |= np.asarray(update.flags, np.uint16)
+        self.kind[rows] |= np.asarray(update.kind, np.uint8)
+        for name, is_used in update.used.items():
+            self.evidence[rows] |= np.asarray(BIT_OF[name] * is_used, np.uint16)
+        self.refused |= {int(rows[row]): reason for row, reason in update.refused.items()}
+
+    def summary(self, quantile: Floats) -> dict[str, Floats]:
+        """The result columns that follow from p(z), with `z_draw` at the given quantile."""
+        levels = np.column_stack([np.tile(list(QUANTILES.values()), (len(quantile), 1)), quantile])
+        thresholds = THRESHOLDS | {"p_z_gt_6": REIONISATION_Z}
+        tails = self.distribution.sf(list(thresholds.values()))
+        columns = (*self.distribution.ppf(levels).T, *tails.T)
+        return dict(zip((*QUANTILES, "z_draw", *thresholds), columns, strict=True))
 
 
-def multiply(
-    stack: Distribution, bursts: Measurements, intake: Intake, load: Callable[[], AfterglowModel]
-) -> Product:
-    """`load` gives the afterglow's model, if it is needed."""
-    count = len(bursts)
-    flags, kind = np.zeros(count, np.uint16), np.zeros(count, np.uint8)
-    refused: dict[str, list[int]] = {}
-    is_lit = np.broadcast_to(has_photometry(bursts.values, intake), count)
-    is_limited = np.broadcast_to(has_any(bursts.values, LIMITS), count)
-    is_absorbed = given(bursts.column("nh_excess"))
-    if (is_seen := is_lit | is_absorbed).any():
-        afterglow, (gridded, _) = load(), tabulate(stack.take(is_seen), nan, nan)
-        place = np.where(is_seen, np.cumsum(is_seen) - 1, np.arange(count))
-        for row in np.flatnonzero(is_lit).tolist():
-            masses = gridded.masses[place[row]]
-            try:
-                _, weighed = weigh_photometry(afterglow, bursts, row, intake, masses)
-            except InputError as error:  # one burst's must not stop a catalogue or a stream
-                refused.setdefault(str(error), []).append(row)
-                continue
-            masses[:] = weighed.masses
-            flags[row] = CONFLICT * bool(weighed.conflict) + DARK * (weighed.kind == KINDS[0])
-            if weighed.has_weight:
-                kind[row] = 1 + KINDS.index(weighed.kind)
-                flags[row] |= IN_TRAINING * afterglow.known.one(bursts.names[row]).in_training
-        if len(rows := place[is_absorbed]):
-            excess, spread = (bursts.column(n)[is_absorbed] for n in ("nh_excess", "nh_excess_err"))
-            fitted = afterglow.fitted.absorption
-            gridded.masses[rows] = weigh_columns(gridded.masses[rows], excess, spread, fitted)
-        stack = Mixed([stack, gridded], is_seen.astype(np.intp), place)
-    if is_limited.any() or not is_seen.all():
-        gridded, kept = tabulate(stack, *map(bursts.column, LIMITS))
-        flags[kept < _UNLIKELY] |= CONFLICT
-    for row in np.flatnonzero(kind).tolist():
-        own = gridded.take(row)
-        flags[row] |= TWO_PEAKS * (len(find_peaks(own.masses, own.centres)) > 1)
-    evidence = (PHOTOMETRY * (kind > 0) + XRT * is_absorbed + LIMIT * is_limited).astype(np.uint16)
-    return Product(gridded, flags, evidence, kind, refused)
-
-
-def summarise_product(distribution: Gridded, quantile: Floats) -> dict[str, Floats]:
-    """The result columns that follow from p(z), with `z_draw` at the given quantile."""
-    levels = np.column_stack([np.tile(list(QUANTILES.values()), (len(quantile), 1)), quantile])
-    thresholds = THRESHOLDS | {"p_z_gt_6": REIONISATION_Z}
-    columns = (*distribution.ppf(levels).T, *distribution.sf(list(thresholds.values())).T)
-    return dict(zip((*QUANTILES, "z_draw", *thresholds), columns, strict=True))
+def _terms_of(bursts: Measurements) -> Iterator[tuple[Term, Indices]]:
+    for term in TERMS:
+        if len(rows := np.flatnonzero(has_any(bursts.values, term.fields))):
+            yield term, rows

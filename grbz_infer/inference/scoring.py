@@ -6,21 +6,20 @@ from typing import NamedTuple
 from grbz_infer.arrays import Each
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.checks import is_faultless
-from grbz_infer.bursts.fields import AFTERGLOW, BRIGHTNESS, FIELDS, LIMITS, SAME_REDSHIFT
+from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, SAME_REDSHIFT
 from grbz_infer.bursts.known import Known
 from grbz_infer.bursts.measurements import Fault, Faults, Values, has_any
 from grbz_infer.inference.draws import uniform_draw
-from grbz_infer.inference.evidence import PRIOR, gamma_ray_evidence
+from grbz_infer.inference.evidence import PRIOR, STACK
 from grbz_infer.inference.features import Intake, prepare
 from grbz_infer.inference.flags import AMBIGUOUS_CLASS, CONFLICT, EXTRAPOLATED, IN_TRAINING
 from grbz_infer.inference.model import ESTIMATES, Model
+from grbz_infer.inference.terms import TERM_FIELDS
 from grbz_infer.physics.elementwise import any_of, where
 
 MERGER = Fault("merger", "it is a known merger, and the models know only collapsars")
 NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6")
-_PHOTOMETRY = (marks.POINTS, *AFTERGLOW)
-COLUMN_AND_LIMITS = ("nh_excess", *LIMITS)
-_ALL_OTHERS = frozenset((*_PHOTOMETRY, *COLUMN_AND_LIMITS, marks.ANNOUNCED))
+_BEYOND_THE_STACK = TERM_FIELDS | {marks.ANNOUNCED}
 
 
 class Scored(NamedTuple):
@@ -38,19 +37,11 @@ class Scored(NamedTuple):
     faults: Faults
 
 
-def has_photometry(values: Values, intake: Intake) -> Each:
-    """Whether a burst has photometry that the stack does not take as an input."""
-    fields = _PHOTOMETRY[:1] if intake.takes_uvot else _PHOTOMETRY
-    return False if values.keys().isdisjoint(fields) else has_any(values, fields)
-
-
 def has_other_evidence(values: Values, intake: Intake) -> Each:
     """Whether there is more to a burst's p(z) than the stack's."""
-    if _ALL_OTHERS.isdisjoint(values):
+    if _BEYOND_THE_STACK.isdisjoint(values):
         return False
-    return (
-        has_any(values, COLUMN_AND_LIMITS) | has_photometry(values, intake) | _is_bare_alert(values)
-    )
+    return has_any(intake.left_to_terms(values), tuple(TERM_FIELDS)) | _is_bare_alert(values)
 
 
 def _is_bare_alert(values: Values) -> Each:
@@ -105,5 +96,5 @@ def score(
     flags |= ok * (IN_TRAINING * known.in_training + AMBIGUOUS_CLASS * may_be_short)
     flags |= CONFLICT * _conflicts(values, z_measured)
     numbers = [*estimates, z_draw, z_measured, p_z_gt_6]
-    evidence = by_stack * gamma_ray_evidence(values) + PRIOR * (ok & _is_bare_alert(values))
+    evidence = STACK * by_stack + PRIOR * (ok & _is_bare_alert(values))
     return Scored(numbers, location, scale, base_index, flags, evidence, quantile, faults)

@@ -8,8 +8,8 @@ from grbz_infer.analysis.comparison import Comparison
 from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.population import Population
 from grbz_infer.analysis.relations import Correlation
-from grbz_infer.bursts.instruments import INSTRUMENTS
-from grbz_infer.inference.evidence import LIMIT, PHOTOMETRY, XRT
+from grbz_infer.bursts.instruments import CODE_OF, INSTRUMENTS
+from grbz_infer.inference.terms import PIECES
 from grbz_infer.manifests import Manifest
 from grbz_infer.results import Results
 from grbz_infer.version import __version__
@@ -79,36 +79,22 @@ def _scoring(results: Results) -> Iterator[str]:
         else "The bursts were analysed"
     )
     yield f"{done} with grbz-infer {__version__}."
-    teams = [
-        each.title for bit, each in enumerate(INSTRUMENTS) if results.has_evidence(1 << bit).any()
-    ]
+    teams = [each.title for each in INSTRUMENTS if results.has_evidence(each.name).any()]
     if teams:
         yield (
             f"Gamma-ray measurements by {_joined(teams)} were scored with a stack of neural "
             "networks and a random forest, after Aldowma & Razzaque 2024."
         )
-    if without := int(np.sum(results.ok & ~results.has_evidence((1 << len(INSTRUMENTS)) - 1))):
+    if without := int(np.sum(results.ok & ~results.has_evidence(*CODE_OF))):
         yield (
             f"For {without:,} of the bursts, which lack gamma-ray measurements, p(z) starts from "
             "the distribution of the model's training redshifts."
         )
     used = set(results.model[results.ok].tolist())
     yield from (_model(manifest) for manifest in results.manifests if manifest["name"] in used)
-    if lit := int(results.has_evidence(PHOTOMETRY).sum()):
-        yield (
-            f"For {lit:,} of the bursts, p(z) was multiplied by the likelihood of the afterglow's "
-            "photometry: a power law, reddened by dust in the host and in the Galaxy (Schlegel et "
-            "al. 1998; Schlafly & Finkbeiner 2011, unless the reddening was given) and absorbed by "
-            "the intergalactic medium (Inoue et al. 2014), calibrated on bursts with redshifts "
-            "(Dainotti et al. 2024; the Swift GRB table)."
-        )
-    if absorbed := int(results.has_evidence(XRT).sum()):
-        yield (
-            f"For {absorbed:,} of the bursts, p(z) was multiplied by the likelihood of the excess "
-            "X-ray absorbing column (Grupe et al. 2007), fitted to values in the GCN Circulars."
-        )
-    if limited := int(results.has_evidence(LIMIT).sum()):
-        yield f"For {limited:,} of the bursts, p(z) was cut off at the given limits."
+    for piece in PIECES:
+        if count := int(results.has_evidence(piece.name).sum()):
+            yield f"For {count:,} of the bursts, p(z) was {piece.method}."
     given = results.measurements.column("redshift")
     is_measured = results.z_measured > 0
     if is_measured.any():

@@ -59,7 +59,7 @@ def describe_peaks(result: Result) -> str:
     """Where the peaks of a p(z) with several lie; empty if it has one."""
     if "two_peaks" not in result.flags or not isinstance(gridded := result.distribution, Gridded):
         return ""
-    from grbz_infer.inference.afterglow.explanation import find_peaks
+    from grbz_infer.inference.peaks import find_peaks
 
     masses, z = gridded.masses, np.expm1(gridded.centres)
     peaks = [

@@ -11,8 +11,8 @@ from astropy.table import QTable, Table
 
 import grbz_infer as grbz
 from grbz_infer.cli.main import run
-from grbz_infer.inference.afterglow.explanation import find_peaks
 from grbz_infer.inference.gridded import CENTRES
+from grbz_infer.inference.peaks import find_peaks
 
 GBM = {"t90": 24.7, "alpha": -0.68, "epeak": 310.0, "fluence": 1.1e-5}
 BAT = {"t90": 40.0, "fluence": 2e-6, "emin": 15, "emax": 150}

@@ -12,6 +12,7 @@ from grbz_infer.inference.afterglow.light_curve import typical_decay
 from grbz_infer.inference.afterglow.likelihood import Terms, expected_brightness, predict
 from grbz_infer.inference.afterglow.points import Reddening
 from grbz_infer.inference.gridded import CENTRES, EDGES
+from grbz_infer.inference.peaks import find_peaks
 from grbz_infer.times import DAY
 
 USED = "used"
@@ -21,9 +22,6 @@ EARLY = "left out: its time is not after the trigger"
 SUPERSEDED = "left out: this filter has a detection or a more telling limit"
 STRAY = "given little weight: it lies far off the light curve"
 WRONG = "given little weight: this filter does not fit the others"
-
-_DIP = 0.5  # of the lower of two peaks, which p(z) must fall below between them
-_LEAST_PEAK = 0.05
 
 
 class Sed(NamedTuple):
@@ -106,30 +104,6 @@ def explain(
     peaks = [_solve(likelihood, epoch, terms, after, cells, fading) for cells in find_peaks(after)]
     needs_ebv = np.isnan(photometry.ebv[points.rows]).any()
     return Explanation(fates.tolist(), reddening if needs_ebv else None, sed, peaks)
-
-
-def find_peaks(masses: Floats, centres: Floats = CENTRES) -> list[Indices]:
-    """The cells of each distinct peak, the most probable first. Together they are the grid.
-
-    A broad, dusty solution at low z may stand out only in the probability for each unit of z,
-    which is what plots show, and a distant one only in that for each unit of ln(1+z).
-    """
-    peaks = _split(masses, masses)
-    return peaks if len(peaks) > 1 else _split(masses, masses * np.exp(-centres))
-
-
-def _split(masses: Floats, density: Floats) -> list[Indices]:
-    rises = np.diff(density) > 0
-    valleys = (np.flatnonzero(~rises[:-1] & rises[1:]) + 1).tolist()
-    while True:
-        parts = np.split(np.arange(len(masses)), valleys)
-        heights = np.array([density[part].max() for part in parts])
-        shares = np.array([masses[part].sum() for part in parts])
-        shallowness = density[valleys] / np.maximum(np.minimum(heights[:-1], heights[1:]), 1e-300)
-        is_slight = np.minimum(shares[:-1], shares[1:]) < _LEAST_PEAK
-        if not (is_false := (shallowness > _DIP) | is_slight).any():
-            return [parts[index] for index in np.argsort(-shares)]
-        valleys.pop(int(np.where(is_false, shallowness, -1).argmax()))
 
 
 def _solve(
