@@ -14,7 +14,7 @@ from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.inference.afterglow.absorption import Absorption, weigh_columns
 from grbz_infer.inference.gridded import cell_of
 from grbz_infer.readers.circulars.absorption import find_excess_column
-from grbz_infer.readers.circulars.text import tidy
+from grbz_infer.readers.circulars.circular import Circular
 from train.data.labels import Label
 
 _PRIOR_SPREAD = 1.0  # of every number about its starting value
@@ -43,7 +43,8 @@ def read_columns(labels: list[Label]) -> Columns:
         (burst, values["nh_excess"], values.get("nh_excess_err", nan))
         for burst, label in enumerate(labels)
         for circular in label.circulars
-        if "column" in circular.body and (values := find_excess_column(tidy(circular.body).lower()))
+        if "column" in circular.body
+        and (values := find_excess_column(Circular("", circular.body).lower))
     ]
     burst, excess, error = np.array(found).reshape(-1, 3).T
     return Columns(burst.astype(np.intp), excess, error)

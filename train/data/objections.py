@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.bursts.names import gcn_key, named_day
-from grbz_infer.readers.circulars.text import tidy
+from grbz_infer.readers.circulars.text import normalise
 from train.data.archive import Circular
 from train.data.redshift_lists import Claim
 
@@ -95,4 +95,4 @@ def is_misfiled(claim: Claim, claims: Sequence[Claim]) -> bool:
 
 
 def _text(circular: Circular) -> str:
-    return tidy(f"{circular.subject}. {circular.body}").lower()
+    return normalise(f"{circular.subject}. {circular.body}").replace("\n", " ").lower()

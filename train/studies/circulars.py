@@ -8,7 +8,7 @@ from train.data.archive import Circular, read_circulars
 from train.data.labels import read_labels
 from train.data.sources import DataFiles
 from train.studies import circulars_gamma_rays as gamma_rays
-from train.studies import circulars_optical
+from train.studies import circulars_optical, circulars_redshifts
 from train.studies.pages import write_page
 
 
@@ -27,4 +27,5 @@ def write_accuracy(data: Path, docs: Path) -> None:
         "teams beside gbm": gamma_rays.teams_table(even, odd, truth),
         "gamma-ray accuracy": gamma_rays.accuracy_table(gamma_rays.outcomes(odd, truth)),
     }
+    tables |= circulars_redshifts.tables(data)
     write_page(docs / "circulars.md", tables | circulars_optical.tables(data), {})

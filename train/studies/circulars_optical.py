@@ -1,4 +1,4 @@
-"""How well circulars' magnitudes and redshifts are read, against tables that others compiled.
+"""How well circulars' magnitudes are read, against tables that others compiled.
 
 The readers were developed on the even-numbered circulars, so the figures are of the odd ones. Those
 are no longer blind: the wrong values that their first scoring showed have since been fixed.
@@ -6,25 +6,19 @@ are no longer blind: the wrong values that their first scoring showed have since
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import isnan, log10
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.bursts.filters import SPELLINGS
 from grbz_infer.bursts.names import gcn_key
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.bursts.uvot import UVOT_TIMES
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
-from grbz_infer.readers.circulars.redshifts import read_redshift
 from train.afterglow.grblc import curve_texts
 from train.data.archive import Archive, Circular, read_circulars
-from train.data.labels import decide
-from train.data.redshift_lists import Claim, bat_claims, read_greiner
 from train.data.sources import DataFiles
 from train.studies.pages import markdown_table
 
@@ -33,7 +27,6 @@ _ROUNDING = 0.051  # mag
 _LEVELS = (2, 3, 5, 10)
 """The tables copy a limit at whichever of these it was stated, and the reader gives 3 sigma."""
 _SAME_TIME = 1.5  # a ratio; one may give an exposure's start, and the other its middle
-_DOUBT = re.compile(r"(?i)tentative|possible|probable|putative|candidate|photo")
 _NUMBER = re.compile(r"\d{1,2}\.\d+")
 
 
@@ -146,57 +139,6 @@ def ground_checks(
     return checks
 
 
-def _listed_redshifts(files: DataFiles) -> Iterator[Claim]:
-    claims = defaultdict(list)
-    for claim in bat_claims(files["bat_redshifts"]) + read_greiner(files["greiner"])[0]:
-        claims[claim.key].append(claim)
-    for verdict in map(decide, claims.values()):
-        if isinstance(verdict, Claim) and verdict.quality == "spectroscopic":
-            yield verdict
-
-
-def redshift_checks(files: DataFiles, archive: Archive, parity: int) -> dict[str, list[Check]]:
-    """Each value and limit read, and each burst by the first circular that prints its redshift."""
-    checks: dict[str, list[Check]] = {
-        "right": [],
-        "found": [],
-        "firm": [],
-        "limit": [],
-        "report": [],
-    }
-    for claim in _listed_redshifts(files):
-        z, slack = claim.z, SAME_REDSHIFT * claim.z
-        circulars = archive.about([claim.key])
-        reports = {c: read_redshift(c.subject, c.body) for c in circulars if c.number % 2 == parity}
-        is_found = False
-        for circular, report in reports.items():
-            for field, value in report.values.items() if report else ():
-                what = f"{claim.key} {field} {value} against {z}"
-                if field == "redshift":
-                    agrees = abs(value - z) <= slack
-                    is_found |= agrees
-                    is_printed = agrees or _prints([circular], z, slack / 10)
-                    checks["right"].append(Check(circular.number, what, agrees, is_printed))
-                else:
-                    agrees = value <= z + slack if field == "z_min" else value >= z - slack
-                    checks["limit"].append(Check(circular.number, what, agrees))
-        first = next((c for c in circulars if _prints_redshift(c, z)), None)
-        if first in reports and first:
-            what, report = f"{claim.key} {z}", reports[first]
-            checks["found"].append(Check(first.number, what, is_found))
-            if not _DOUBT.search(first.subject):
-                checks["firm"].append(checks["found"][-1])
-            checks["report"].append(Check(first.number, what, bool(report and report.is_report)))
-    return checks
-
-
-def _prints_redshift(circular: Circular, z: float) -> bool:
-    """Whether a number within 1% of it follows closely on `z` or `redshift`."""
-    text = " ".join(f"{circular.subject} {circular.body}".split())
-    numbers = re.findall(r"(?:\bz\b|[Rr]edshift)\D{0,30}(\d\.\d+)", text)
-    return bool(np.isclose([float(each) for each in numbers], z, rtol=0.01).any())
-
-
 def _share(checks: Sequence[Check]) -> str:
     agreeing = sum(check.agrees for check in checks)
     return f"{agreeing / len(checks):.1%} ({agreeing:,} of {len(checks):,})"
@@ -219,7 +161,6 @@ def tables(data: Path, parity: int = ODD) -> dict[str, str]:
     circulars = read_circulars(files["circulars"])
     archive = Archive(circulars)
     uvot, ground = uvot_checks(files, archive, parity), ground_checks(files, circulars, parity)
-    redshifts = redshift_checks(files, archive, parity)
     photometry_rows = {
         "UVOT: right": uvot["right"],
         "UVOT: found": uvot["found"],
@@ -227,14 +168,6 @@ def tables(data: Path, parity: int = ODD) -> dict[str, str]:
         "Ground: found": ground["found"],
         "Ground: time right": ground["time"],
     }
-    redshift_rows = {
-        "Redshifts: right": redshifts["right"],
-        "Redshifts: found": redshifts["found"],
-        "Found, where the subject voices no doubt": redshifts["firm"],
-        "Limits that hold": redshifts["limit"],
-        "First mentions known as reports": redshifts["report"],
-    }
     return {
         "photometry accuracy": _table(photometry_rows),
-        "redshift accuracy": _table(redshift_rows),
     }

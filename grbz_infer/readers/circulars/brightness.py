@@ -17,7 +17,7 @@ from grbz_infer.readers.circulars.quantities import (
     read_quantity,
     seconds_in,
 )
-from grbz_infer.readers.circulars.scopes import Scope, Sentence
+from grbz_infer.readers.circulars.scopes import Scope, Scoped
 from grbz_infer.readers.circulars.teams import Team
 
 _AREA = r"(?: ?/ ?| per )cm ?\^?\(?2\)?|[ .*]?cm ?\^?\(?-2\)?"
@@ -76,7 +76,7 @@ class Brightness:
     """Its sentence names no energy, so the circular's or the team's usual band is meant."""
 
 
-def find_brightness(sentences: list[Sentence], team: Team) -> list[Brightness]:
+def find_brightness(sentences: list[Scoped], team: Team) -> list[Brightness]:
     """The whole burst's fluence and peak fluxes that share one timescale, and nearly one band."""
     found = [mention for sentence in sentences for mention in _mentions(sentence, team)]
     stated = (mention.band for mention in found if mention.field == "fluence" and mention.band)
@@ -116,7 +116,7 @@ def _undisputed(mentions: list[Brightness], best: Brightness | None) -> list[Bri
     return [best] if len(rivals) == 1 else []
 
 
-def _mentions(sentence: Sentence, team: Team) -> list[Brightness]:
+def _mentions(sentence: Scoped, team: Team) -> list[Brightness]:
     text = sentence.text
     if "flu" not in text:
         return []
@@ -143,7 +143,7 @@ def _labelled_units(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
 
 
 def _read(
-    sentence: Sentence, label: re.Match[str], unit: re.Match[str], team: Team
+    sentence: Scoped, label: re.Match[str], unit: re.Match[str], team: Team
 ) -> Brightness | None:
     text = sentence.text
     field = _field(label, unit)
@@ -190,7 +190,7 @@ def _field(label: re.Match[str], unit: re.Match[str]) -> str | None:
     return "peak_flux" if unit["erg"] else "peak_photon_flux"
 
 
-def _scope(sentence: Sentence, position: int, field: str) -> Scope:
+def _scope(sentence: Scoped, position: int, field: str) -> Scope:
     scope = sentence.scope_at(position)
     if scope is Scope.PART and field != "fluence" and not sentence.names_scope_before(position):
         return Scope.UNSTATED if _is_outside_the_part(sentence) else scope
@@ -205,7 +205,7 @@ def _scope(sentence: Sentence, position: int, field: str) -> Scope:
     return scope
 
 
-def _is_outside_the_part(sentence: Sentence) -> bool:
+def _is_outside_the_part(sentence: Scoped) -> bool:
     """A peak that follows the account of a precursor is not the precursor's if it comes later."""
     moment = _MOMENT.search(sentence.text)
     if not moment or not sentence.interval:

@@ -15,7 +15,7 @@ from grbz_infer.readers.circulars.quantities import (
     read_quantity,
     seconds_in,
 )
-from grbz_infer.readers.circulars.scopes import NOT_AFTER_OF, PART, Scope, Sentence
+from grbz_infer.readers.circulars.scopes import NOT_AFTER_OF, PART, Scope, Scoped
 from grbz_infer.readers.circulars.teams import Team
 
 _DURATION = re.compile(
@@ -62,7 +62,7 @@ class Duration(NamedTuple):
     band: Band | None
 
 
-def find_duration(sentences: list[Sentence], team: Team) -> Duration | None:
+def find_duration(sentences: list[Scoped], team: Team) -> Duration | None:
     """The T90 if there is one, else a plain duration; None if two disagree."""
     found = [duration for sentence in sentences for duration in _durations(sentence, team)]
     if not found:
@@ -72,7 +72,7 @@ def find_duration(sentences: list[Sentence], team: Team) -> Duration | None:
     return best if len(rivals) == 1 else None
 
 
-def _durations(sentence: Sentence, team: Team) -> Iterator[Duration]:
+def _durations(sentence: Scoped, team: Team) -> Iterator[Duration]:
     text = sentence.text
     for match in _DURATION.finditer(text):
         label = text[match.start() : match.start("number")]
@@ -96,7 +96,7 @@ def _is_of_the_trigger(match: re.Match[str]) -> bool:
     return bool(_OF_THE_TRIGGER.search(match.string, max(match.start() - 40, 0), match.start()))
 
 
-def _is_of_a_part(sentence: Sentence, match: re.Match[str], is_t90: bool, is_total: bool) -> bool:
+def _is_of_a_part(sentence: Scoped, match: re.Match[str], is_t90: bool, is_total: bool) -> bool:
     text = sentence.text
     before = text[max(match.start() - _NEARBY, 0) : match.start()]
     after = text[match.end() : match.end() + _NEARBY]

@@ -8,7 +8,7 @@ from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, SHORT_T90, SPECTRUM
 from grbz_infer.readers.circulars.brightness import find_brightness
 from grbz_infer.readers.circulars.duration import find_duration
 from grbz_infer.readers.circulars.quantities import NUMBER, Quantity
-from grbz_infer.readers.circulars.scopes import Scope, Sentence, called_limits
+from grbz_infer.readers.circulars.scopes import Scope, Scoped, called_limits
 from grbz_infer.readers.circulars.spectra import find_spectra
 from grbz_infer.readers.circulars.teams import Team, sigmas_per_error
 
@@ -21,7 +21,7 @@ _COUNT_RATE = re.compile(
 _LOWEST_EMAX = 50.0  # keV; a band that ends lower says little of the gamma rays
 
 
-def read_gamma_rays(sentences: list[Sentence], body: str, team: Team) -> dict[str, float]:
+def read_gamma_rays(sentences: list[Scoped], body: str, team: Team) -> dict[str, float]:
     """Burst fields and noted, with errors at 1 sigma. A doubtful value is left out."""
     limits = called_limits(body)
     found: dict[str, Quantity] = {}
@@ -67,7 +67,7 @@ def read_gamma_rays(sentences: list[Sentence], body: str, team: Team) -> dict[st
     return _one_sigma(found, sigmas_per_error(body, team)) | noted
 
 
-def _longest_fit(sentences: list[Sentence]) -> float:
+def _longest_fit(sentences: list[Scoped]) -> float:
     """The length in seconds of the longest interval that a spectrum is said to cover."""
     intervals = {each.interval for each in sentences if each.scopes[-1] is not Scope.PEAK}
     return max((end - start for start, end in filter(None, intervals)), default=inf)

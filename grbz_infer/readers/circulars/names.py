@@ -12,8 +12,6 @@ _EP_NAME = re.compile(r"\bep ?(\d{6}[a-z])\b")
 _LIST_OF_NAMES = re.compile(
     r"grbs? ?\d{6}[a-z]?(?:,| and| &) (?:grb ?)?\d{6}|\d{6}a(?:/| ?& ?| and )b\b"
 )
-_MAY_BE_A_BURST = re.compile(r"grb|burst|trigger|alert|gcn|fermi|swift")
-_OTHER_MESSENGER = re.compile(r"ligo|icecube|hawc|antares|\bfrb")
 
 _NUMBERED = r"[ (]{0,2}(?:(?:no\.?|number|num|id:?|is|[#=:]) ?){0,3}"
 _TRIGGERS = {
@@ -43,7 +41,7 @@ _DENIAL = re.compile(
     r"|retraction of (?:\S{1,9} ){0,2}trigger"
 )
 _OF_A_COUNTERPART = re.compile(r"afterglow|optical|counterpart|candidate|x-ray source|radio|\?")
-_OTHER_EVENT_SUBJECT = re.compile(rf"\b(?:{_OTHER_SOURCE}|giant flare|solar flare|tgf\b)")
+OTHER_EVENT = re.compile(rf"\b(?:{_OTHER_SOURCE}|giant flare|solar flare|tgf\b)")
 _HEDGES = r"(?:(?:most|very|likely|probably|in fact|actually|therefore|thus) ){0,3}"
 _OTHER_EVENT_BODY = re.compile(
     rf" (?:is|was) {_HEDGES}"
@@ -64,13 +62,9 @@ def spell(name: re.Match[str]) -> str:
     return f"GRB {name['date']}{name['suffix'] or ''}".upper()
 
 
-def find_names(subject: str, body: str) -> list[str]:
+def in_subject(subject: str) -> list[str]:
     """The burst's name, and then its other one if the subject pairs it with Einstein Probe's."""
     grb, transients = NAME.search(subject), set(_EP_NAME.findall(subject))
-    if not grb and not transients and _may_name_it_in_the_body(subject):
-        grb = NAME.search(body)
-        if grb and subject and len({each["date"] for each in NAME.finditer(body)}) > 1:
-            grb = None  # the others are there for comparison, and so may the first be
     names = [spell(grb)] if grb else []
     # Two transients, or one of another day, are not the burst's other name.
     if len(transients) == 1 and not abs(named_day(min(transients)[:6]) - _day(names)) > 1:
@@ -78,13 +72,18 @@ def find_names(subject: str, body: str) -> list[str]:
     return names
 
 
+def in_body(subject: str, body: str) -> list[str]:
+    """The name of a burst that the subject does not name."""
+    if _CATALOGUED_SOURCE.search(subject) or _EP_NAME.search(subject):
+        return []
+    mentions = list(NAME.finditer(body))
+    if subject and len({each["date"] for each in mentions}) > 1:
+        return []  # the others are there for comparison, and so may the first be
+    return [spell(each) for each in mentions[:1]]
+
+
 def _day(names: list[str]) -> float:
     return named_day("".join(names)[:10])
-
-
-def _may_name_it_in_the_body(subject: str) -> bool:
-    is_other = _CATALOGUED_SOURCE.search(subject) or _OTHER_MESSENGER.search(subject)
-    return not subject or (bool(_MAY_BE_A_BURST.search(subject)) and not is_other)
 
 
 def triggers_in_subject(subject: str) -> list[str]:
@@ -128,17 +127,14 @@ def denies_a_grb(subject: str) -> bool:
 
 def names_another_source(subject: str) -> bool:
     """Whether the subject names a magnetar or a known X-ray source, and does not say GRB."""
-    is_other = _OTHER_EVENT_SUBJECT.search(subject) or _CATALOGUED_SOURCE.search(subject)
+    is_other = OTHER_EVENT.search(subject) or _CATALOGUED_SOURCE.search(subject)
     return bool(is_other) and "grb" not in subject
 
 
-def why_not_one_burst(name: str, subject: str) -> str | None:
-    """The reason that nothing in the circular is one burst's, if its subject gives one."""
-    if _OTHER_EVENT_SUBJECT.search(subject):
-        return "the subject names a magnetar, or another event that is not a GRB"
-    if _LIST_OF_NAMES.search(subject) or (not name and len(set(_EP_NAME.findall(subject))) > 1):
-        return "the circular is about more than one burst"
-    return None
+def lists_bursts(subject: str) -> bool:
+    """Whether the subject names more than one burst."""
+    has_transients = len(set(_EP_NAME.findall(subject))) > 1 and not NAME.search(subject)
+    return has_transients or bool(_LIST_OF_NAMES.search(subject))
 
 
 def why_not_a_detection(name: str, subject: str, body: str) -> str | None:
@@ -147,7 +143,7 @@ def why_not_a_detection(name: str, subject: str, body: str) -> str | None:
         not _ONLY_A_POSSIBILITY.search(body, max(verdict.start() - 40, 0), verdict.start())
         for verdict in _OTHER_EVENT_BODY.finditer(body)
     )
-    if has_verdict or (not name and _OTHER_EVENT_SUBJECT.search(body)):
+    if has_verdict or (not name and OTHER_EVENT.search(body)):
         return "the circular speaks of a magnetar, or of another event that is not a GRB"
     is_called_other = subject and not _CALLED_A_BURST.search(subject)
     if not name and (_CATALOGUED_SOURCE.search(body) or is_called_other):

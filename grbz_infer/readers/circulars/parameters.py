@@ -12,7 +12,7 @@ from grbz_infer.readers.circulars.quantities import (
     Quantity,
     read_quantity,
 )
-from grbz_infer.readers.circulars.scopes import Scope, Sentence
+from grbz_infer.readers.circulars.scopes import Scope, Scoped
 
 
 class Claim(IntEnum):
@@ -92,7 +92,7 @@ _NOT_A_MEASUREMENT = re.compile(
 _NEARBY = 150
 
 
-def find_fits(sentences: list[Sentence]) -> list[Fit]:
+def find_fits(sentences: list[Scoped]) -> list[Fit]:
     """The fits, in order. A parameter belongs to the model that was last named."""
     fits: list[Fit] = []
     formula_sign = None
@@ -149,7 +149,7 @@ def _claim(model: re.Match[str]) -> Claim:
     return Claim.NONE
 
 
-def _parameter(sentence: Sentence, token: re.Match[str]) -> tuple[str, Quantity] | None:
+def _parameter(sentence: Scoped, token: re.Match[str]) -> tuple[str, Quantity] | None:
     if (
         bool(token["epeak"]) != bool(token["unit"])
         or _preceded_by(_FIXED_BEFORE, token)

@@ -1,9 +1,8 @@
-"""When and where a team saw the burst, and the Galactic reddening that way."""
+"""When and where a team saw the burst."""
 
 import re
 from math import floor, isnan, nan
 
-from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.bursts.names import named_day
 from grbz_infer.times import CLOCK, MONTHS, day_fraction, mjd_of_day
 
@@ -32,7 +31,6 @@ _POSITION = re.compile(
     rf"\br\.?a\.?{_EPOCH}(?P<both>, ?{_DEC})?\)?[ =:(]{{1,4}}\+?(?P<ra>{_ANGLE}){_DEGREES}"
     rf"(?(both),? ?|[,;]? ?(?:and )?{_DEC}[ =:]{{1,3}})(?P<dec>(?:[-+] ?)?{_ANGLE})"
 )
-_REDDENING = re.compile(r"e\(b-v\) ?(?:of|=|is|~) ?(\d\d?\.\d{1,4})(?![\d-])")
 
 
 def find_trigger_time(sentences: list[str], name: str, sent: float | None) -> float | None:
@@ -79,10 +77,3 @@ def find_position(body: str) -> dict[str, float]:
         if ra <= 360 and abs(dec) <= 90:
             return {"ra": ra, "dec": dec}
     return {}
-
-
-def find_reddening(body: str) -> dict[str, float]:
-    """E(B-V), if just one is given."""
-    low, high = FIELDS["ebv"].valid
-    found = {float(number) for number in _REDDENING.findall(body)}
-    return {"ebv": min(found)} if len(found) == 1 and low < min(found) < high else {}

@@ -1,6 +1,6 @@
 """A circular's subject and body in, all that it says of one burst out."""
 
-from math import nan
+from math import isnan, nan
 
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import BRIGHTNESS, LIMITS
@@ -10,12 +10,13 @@ from grbz_infer.messages.message import Message, skipped
 from grbz_infer.readers.circulars import names, places
 from grbz_infer.readers.circulars.absorption import find_excess_column
 from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
+from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.corrections import find_correction
 from grbz_infer.readers.circulars.gamma_rays import read_gamma_rays
+from grbz_infer.readers.circulars.reddening import galactic_reddening
 from grbz_infer.readers.circulars.redshifts import read_redshift
 from grbz_infer.readers.circulars.scopes import scoped
-from grbz_infer.readers.circulars.teams import Team, find_team
-from grbz_infer.readers.circulars.text import split_sentences, tidy
+from grbz_infer.readers.circulars.subjects import Kind
 
 _NO_BRIGHTNESS = "no fluence or peak flux of the whole burst was found in the circular"
 _ONLY_A_REDSHIFT = "the circular gives a measured redshift, which never enters p(z)"
@@ -30,19 +31,20 @@ def read_circular(
     subject: str, body: str, number: float | None = None, sent: float | None = None
 ) -> Message:
     """The burst in a circular that was sent at an MJD. A doubtful value is left out."""
-    heading, sentences = tidy(subject).lower(), split_sentences(tidy(body))
-    text = " ".join(sentences)
+    circular = Circular(subject, body, number, sent)
+    heading = circular.heading
     triggers = names.triggers_in_subject(heading)
     if names.denies_a_grb(heading) or (triggers and names.names_another_source(heading)):
         # Any name in the body may be that of a real burst, which this event was taken for.
-        name, *aliases = names.find_names(heading, "") or [""]
+        name, *aliases = names.in_subject(heading) or [""]
         message = skipped("the circular says that the event is not a GRB", name)
         return message._replace(aliases=(*aliases, *triggers), is_not_grb=True)
-    name, *aliases = names.find_names(heading, text) or [""]
-    if reason := names.why_not_one_burst(name, heading):
-        return skipped(reason, name)
+    if circular.kind in (Kind.OTHER_EVENT, Kind.SEVERAL, Kind.NO_BURST):
+        return skipped(circular.kind.value, "".join(names.in_subject(heading)[:1]))
 
-    team, authors = find_team(heading, text)
+    name, *aliases = circular.names or [""]
+    text, sentences = circular.lower, [sentence.lower for sentence in circular.sentences]
+    team, reason = circular.team if circular.team.instrument else None, None
     name, withdraws, wrong_name, misnamed, wrong_fields = find_correction(
         name, heading, sentences, number, team is not None
     )
@@ -50,7 +52,7 @@ def read_circular(
         if team.is_announcement:  # UVOT's magnitude is then no afterglow's either
             return skipped(reason, name)
         team = None
-    values = _read_detection(team, authors, name, sentences, sent) if team else {}
+    values = _read_detection(circular, name) if team else {}
     if team and (team.is_announcement or "trigger_time" in values):
         own = names.own_triggers(text, team.instrument, values.get("trigger_time", nan))
         triggers += [trigger for trigger, fits in own.items() if fits]
@@ -70,12 +72,13 @@ def read_circular(
         misnamed=misnamed,
         wrong_fields=wrong_fields,
     )
-    message = _with_redshift(_with_afterglow(message, subject, body), subject, body)
+    message = _with_afterglow(message, read_afterglow(subject, body))
+    message = _with_redshift(message, circular)
     return message._replace(fault=_lack(message, reason))
 
 
-def _with_afterglow(message: Message, subject: str, body: str) -> Message:
-    if not (seen := read_afterglow(subject, body)):
+def _with_afterglow(message: Message, seen: Message | None) -> Message:
+    if not seen:
         return message
     withdrawn = set(message.withdraws or seen.withdraws)
     # Under its right name a circular still counts, unless this one gives its points again.
@@ -83,13 +86,14 @@ def _with_afterglow(message: Message, subject: str, body: str) -> Message:
     return message._replace(
         values={**seen.values, **message.values},
         points=seen.points,
+        unread=(*message.unread, *seen.unread),
         retracts_afterglow=seen.retracts_afterglow,
         withdraws=tuple(sorted(withdrawn)),
     )
 
 
-def _with_redshift(message: Message, subject: str, body: str) -> Message:
-    if not (report := read_redshift(subject, body)):
+def _with_redshift(message: Message, circular: Circular) -> Message:
+    if not (report := read_redshift(circular)):
         return message
     # A gamma-ray team's limit comes from a correlation, and not from a spectrum.
     found = {k: z for k, z in report.values.items() if k not in LIMITS or not message.instrument}
@@ -111,18 +115,17 @@ def _lack(message: Message, reason: str | None) -> Fault | None:
     return Fault("skipped", reason or (_NO_BRIGHTNESS if message.instrument else _NOTHING))
 
 
-def _read_detection(
-    team: Team, authors: set[str], name: str, sentences: list[str], sent: float | None
-) -> dict[str, float]:
-    text, values = " ".join(sentences), {}
+def _read_detection(circular: Circular, name: str) -> dict[str, float]:
+    team, text, values = circular.team, circular.lower, {}
+    sentences = [sentence.lower for sentence in circular.sentences]
     if "gamma rays" in team.reads:
-        values = read_gamma_rays(list(scoped(sentences, name, authors)), text, team)
-    if time := places.find_trigger_time(sentences, name, sent):
+        values = read_gamma_rays(list(scoped(sentences, name, circular.instruments)), text, team)
+    if time := places.find_trigger_time(sentences, name, circular.sent):
         values["trigger_time"] = time
     if "position" in team.reads:
         values |= places.find_position(text)
-    if "reddening" in team.reads:
-        values |= places.find_reddening(text)
+    if "reddening" in team.reads and not isnan(ebv := galactic_reddening(circular)):
+        values["ebv"] = ebv
     if team.is_announcement and team.band:
         values = {marks.ANNOUNCED: 1.0, "emin": team.band[0], "emax": team.band[1]} | values
     return values

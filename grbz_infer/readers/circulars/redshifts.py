@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.readers.circulars.afterglow.remarks import rejects_its_source
 from grbz_infer.readers.circulars.afterglow.withdrawals import CORRECTION
-from grbz_infer.readers.circulars.text import split_sentences, tidy
+from grbz_infer.readers.circulars.circular import Circular
 
 
 class RedshiftReport(NamedTuple):
@@ -39,10 +39,6 @@ _SMALLEST = 0.005  # nearer, the lines are the Milky Way's
 _LARGEST = 12.0  # beyond this, z is a magnitude
 _PRECISE_ENOUGH = 5.0  # from here on, "z ~ 7.3" is as good as two decimals are nearby
 _REACH = 300  # characters around a value that can qualify it
-_NAMES_A_BURST = re.compile(
-    r"GRB|XRF|\bEP ?\d{6}|EP-WXT|\bsb\d{8}|[Tt]rigger|GCN|[Bb]urst|Fermi ?\d"
-)
-_OTHER_EVENT = re.compile(r"LIGO|IceCube|\bSGR|\bFRB")
 _COULD_HOLD_ONE = re.compile(r"z ?(?:[=~<>≈∼≃≤≥≲≳]|&[lg]t;|\\sim|\\approx)[ ~=$]{0,3}\d\.\d")
 
 _VALUE = (
@@ -166,14 +162,13 @@ _REVISING_SENTENCE = re.compile(
 )
 
 
-def read_redshift(subject: str, body: str) -> RedshiftReport | None:
+def read_redshift(circular: Circular) -> RedshiftReport | None:
     """What a circular announces of its burst's redshift; None if it says nothing of it."""
-    if (subject and not _NAMES_A_BURST.search(subject)) or _OTHER_EVENT.search(subject):
-        return None
+    subject, body = circular.subject, circular.raw
     both = f"{subject}\n{body}"
     if "edshift" not in both and "EDSHIFT" not in subject and not _COULD_HOLD_ONE.search(both):
         return None
-    subject, sentences = tidy(subject).lower(), split_sentences(tidy(body))
+    subject, sentences = circular.heading, [each.lower for each in circular.sentences]
     text = " ".join(sentences)
     neighbours = zip(["", *sentences], sentences, [*sentences[1:], ""], strict=False)
     mentions = [each for three in neighbours for each in _mentions(*three)]

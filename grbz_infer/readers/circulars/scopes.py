@@ -123,7 +123,7 @@ _FIELDS_NAMED = {
 _LOOKAHEAD = 200
 
 
-class Sentence(NamedTuple):
+class Scoped(NamedTuple):
     """A sentence that may hold a value."""
 
     text: str
@@ -165,7 +165,7 @@ def called_limits(body: str) -> set[str]:
     return {field for word, fields in _FIELDS_NAMED.items() if word in subjects for field in fields}
 
 
-def scoped(texts: list[str], name: str, authors: set[str]) -> Iterator[Sentence]:
+def scoped(texts: list[str], name: str, authors: set[str]) -> Iterator[Scoped]:
     """The sentences that may hold values, with their scopes."""
     lasting = Scope.UNSTATED
     interval: tuple[float, ...] = ()
@@ -178,7 +178,7 @@ def scoped(texts: list[str], name: str, authors: set[str]) -> Iterator[Sentence]
             interval = tuple(float(edge.replace(" ", "") or 0) for edge in span.groups())
             scope = min(scope, Scope.UNSTATED)
         refers_back = bool(_REFERS_BACK.search(text))
-        sentence = Sentence(text, [0], [scope], interval, refers_back, following[:_LOOKAHEAD])
+        sentence = Scoped(text, [0], [scope], interval, refers_back, following[:_LOOKAHEAD])
         markers = list(_markers(sentence, name, authors))
         if _PRONOUN.match(text) and _PART.search(previous):
             markers.insert(0, (0, Scope.PART))
@@ -196,7 +196,7 @@ def scoped(texts: list[str], name: str, authors: set[str]) -> Iterator[Sentence]
         yield sentence
 
 
-def _markers(sentence: Sentence, name: str, authors: set[str]) -> Iterator[tuple[int, Scope]]:
+def _markers(sentence: Scoped, name: str, authors: set[str]) -> Iterator[tuple[int, Scope]]:
     text = sentence.text
     lists_detections = "also detected" in text or "also observed" in text
     gives_brightness = "erg" in text.replace("energ", "")

@@ -3,7 +3,7 @@
 from grbz_infer.bursts.fields import SURELY_FALLING
 from grbz_infer.readers.circulars.parameters import Claim, Fit, find_fits
 from grbz_infer.readers.circulars.quantities import Quantity
-from grbz_infer.readers.circulars.scopes import Scope, Sentence
+from grbz_infer.readers.circulars.scopes import Scope, Scoped
 from grbz_infer.readers.circulars.teams import Team
 
 _PARAMETERS = {
@@ -13,7 +13,7 @@ _PARAMETERS = {
 }
 
 
-def find_spectra(sentences: list[Sentence], team: Team) -> dict[str, Quantity]:
+def find_spectra(sentences: list[Scoped], team: Team) -> dict[str, Quantity]:
     """The spectral fields."""
     fits = [fit for fit in find_fits(sentences) if fit.parameters or fit.claim > Claim.NONE]
     widest = max([Scope.MAIN, *(fit.scope for fit in fits)])

@@ -1,6 +1,7 @@
 """Whose circular it is, and so which conventions it follows."""
 
 import re
+from collections.abc import Mapping
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ class PlainDuration(NamedTuple):
 class Team(NamedTuple):
     """What a team means when its circular does not say. None where that varies."""
 
-    instrument: str
+    instrument: str = ""
+    """The one in `INSTRUMENTS` with which it finds bursts, if it does."""
     confidence: float | None = None
     band: Band | None = None
     peak_window: float | None = None
@@ -46,9 +48,46 @@ class Team(NamedTuple):
     is_announcement: bool = False
     """Whether the circular deserves a p(z) even if it has no figures."""
 
+    subject: str = ""
+    """A pattern for the subjects of its circulars, if it is one of the `OBSERVERS`."""
+    filters: Mapping[str, str] = {}
+    """Its own spellings. An empty name marks a filter unlike the standard one of that name."""
+    has_other_filters: bool = True
+    """Whether the usual spellings hold besides its own."""
+    infrared_system: str = ""
+    """That of Y, J, H and K where the circular names none."""
+    time_unit: str = ""
+    """That of its tables' times where they name none."""
+
+
+ANYONE = Team()
+
+_UVOT_FILTERS = {band: band for band in ("white", "v", "b", "u", "uvw1", "uvm2", "uvw2")}
+_UVOT_FILTERS |= {"wh": "white", "w1": "uvw1", "m2": "uvm2", "w2": "uvw2"}
+_UVOT_FILTERS |= {"uw1": "uvw1", "um2": "uvm2", "uw2": "uvw2", "uu": "u", "bb": "b", "vv": "v"}
+UVOT = Team(
+    subject="UVOT",
+    filters={
+        spell(written): f"uvot_{band}"
+        for written, band in _UVOT_FILTERS.items()
+        for spell in (str.lower, str.upper, str.capitalize)
+    },
+    has_other_filters=False,
+    time_unit="s",
+)
+OBSERVERS = (
+    UVOT,
+    Team(subject=r"\bVT\b", filters={"B": "vt_b", "R": "vt_r"}),
+    Team(subject="RATIR", infrared_system="AB"),
+    Team(subject="PAIRITEL|SMARTS|ANDICAM|IRSF|Kanata|KANATA", infrared_system="Vega"),
+    Team(subject="Mephisto", filters={"u": ""}),  # 320-365 nm
+    Team(subject="XMM", has_other_filters=False),  # the Optical Monitor has its own U, B and V
+)
+"""The teams whose photometry is not written in the usual way."""
+_BY_SUBJECT = [(re.compile(team.subject), team) for team in OBSERVERS]
 
 _ONE_SIGMA = 2 * NormalDist().cdf(1) - 1
-_GAMMA_RAYS = Team("").reads
+_GAMMA_RAYS = ANYONE.reads
 _BY_EYE = PlainDuration(T90_OVER_DURATION_BY_EYE, is_rough=True)
 
 KONUS = Team("konus", plain_duration=PlainDuration(T90_OVER_TOTAL_DURATION, is_rough=False))
@@ -61,7 +100,14 @@ GBM = Team(
     gives_t90_a_band=True,
     reads=_GAMMA_RAYS | {"position"},
 )
-BAT = Team("bat", 0.9, BAT_BAND, 1.0, index_sign=-1, reads=_GAMMA_RAYS | {"position"})
+BAT = UVOT._replace(  # Swift's joint circulars have UVOT's magnitudes too
+    instrument="bat",
+    confidence=0.9,
+    band=BAT_BAND,
+    peak_window=1.0,
+    index_sign=-1,
+    reads=_GAMMA_RAYS | {"position"},
+)
 SWIFT_ALERT = BAT._replace(
     plain_duration=_BY_EYE,
     flux_per_count_rate=BAT_FLUX_PER_COUNT_RATE,
@@ -137,8 +183,14 @@ def _instruments(text: str) -> set[str]:
     return {instrument_named(name) for name in _INSTRUMENT.findall(text)}
 
 
-def find_team(subject: str, body: str) -> tuple[Team | None, set[str]]:
-    """The team, if it is a declared one, and all the instruments whose results are reported."""
+def find_team(subject: str, body: str) -> tuple[Team, set[str]]:
+    """The team, and all the instruments whose results are reported. The body is in lower case."""
+    team, instruments = _mission_team(subject.lower(), body)
+    observers = (each for pattern, each in _BY_SUBJECT if pattern.search(subject))
+    return team or next(observers, ANYONE), instruments
+
+
+def _mission_team(subject: str, body: str) -> tuple[Team | None, set[str]]:
     byline = "".join(_BYLINE.findall(body)).strip()
     in_subject, in_byline = _instruments(subject), _instruments(byline)
     if "guano" in subject or (byline and not in_byline and not _MISSION.search(byline)):

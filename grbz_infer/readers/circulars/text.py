@@ -1,4 +1,4 @@
-"""One spelling for what circulars write in many: plain text, Markdown, LaTeX and mangled mail."""
+"""One spelling for what circulars write in many: plain text, Markdown, TeX and mangled mail."""
 
 import html
 import re
@@ -6,49 +6,90 @@ import re
 from grbz_infer.readers.tables.cells import PLAIN_SIGNS
 
 _SYMBOLS = PLAIN_SIGNS | str.maketrans(
-    {"α": "alpha", "β": "beta", "σ": " sigma", "∼": "~", "≈": "~", "≃": "~", "·": "*", "⋅": "*"}
+    dict.fromkeys("’′‘´", "'")
+    | dict.fromkeys("“”″", '"')
+    | dict.fromkeys("∼≈≃～", "~")
+    | dict.fromkeys("≥≳⩾＞", ">")
+    | dict.fromkeys("≤≲⩽＜", "<")
+    | dict.fromkeys("·⋅", "*")
+    | dict.fromkeys("\xad\u200bÂ")
+    | {"α": "alpha", "β": "beta", "σ": " sigma", "₀": "0", "₉": "9"}
     | {"（": "(", "）": ")", "，": ",", "：": ":"}
-    | {"≤": "<", "≲": "<", "≥": ">", "≳": ">", "₀": "0", "₉": "9", "\xad": None, "\u200b": None}
+    | {"İ": "I"}  # its lower case is longer, which would shift every place after it
 )
-_SPELLINGS = (
-    *(("\\n", " "), ("\\pm", "±"), ("\\times", "x"), ("\\sim", "~"), ("\\approx", "~")),
-    *(("\\rm", ""), ("\\mathrm", ""), ("\\,", " "), ("\\", ""), ("$", ""), ("{", ""), ("}", "")),
-    *(("<sup>", "^"), ("</sup>", ""), ("<sub>", ""), ("</sub>", "")),
-    *(("10**", "10^"), ("cm**", "cm^"), ("E**", "E^"), ("**", ""), ("`", ""), ('"', " ")),
-    *(("Â±", "±"), ("+/-", "±"), ("-/+", "±"), ("+-", "±"), ("+ / -", "±"), ("+/ -", "±")),
-)
-_LOST_PLUS_MINUS = re.compile(r"(?<=\d) ?\ufffd{1,3} ?(?=[\d.])")
-_LOST_SPACE = re.compile(r"(?<=[a-z\d]) \ufffd{2}(?=[a-z])")
-_WRAPPED_AT_HYPHEN = re.compile(r"- (?<=\w- )(?=[A-Za-z])")
-# Markdown's `*T90*`, `_2.6 s_` and `*E*peak`, but not `(E^alpha)*exp(-E*x)` or `E_p,z and T_90`.
-_EMPHASIS = {
-    "*": re.compile(r"\*(?<![\w)]\*)([A-Za-z](?=\*)|[^\s*][^*]{0,80}(?<! )(?=\*(?!\w)))\*"),
-    "_": re.compile(r"_(?<![\w)]_)_?([^\s_](?:[^_]|_(?=[^\W_])){0,80}+)(?<! )__?"),
+_TEX = {
+    **{"pm": "±", "times": "x", "sim": "~", "simeq": "~", "approx": "~"},
+    **dict.fromkeys(("ge", "geq", "gtrsim", "gt"), ">"),
+    **dict.fromkeys(("le", "leq", "lesssim", "lt"), "<"),
+    **dict.fromkeys(("rm", "mathrm", "text", "textrm", "textit", "textbf"), ""),
+    **{"prime": "'", "arcsec": '"', ",": " "},
 }
-_LINK = re.compile(r"https?://\S++")
-_LONG_ENTITY = re.compile(r"&#(?=\d{9})")  # Python refuses to convert thousands of digits
-_TRIGGER_TIME = re.compile(r"T0 ?\([A-Za-z/-]{2,12}\)")
+_SPELLINGS = (
+    *(("$", ""), ("{", ""), ("}", ""), ("^'", "'"), ("''", '"')),
+    *(("<sup>", "^"), ("</sup>", ""), ("<sub>", ""), ("</sub>", "")),
+    *(("10**", "10^"), ("cm**", "cm^"), ("E**", "E^"), ("**", "")),
+    *(("+/-", "±"), ("-/+", "±"), ("+-", "±"), ("+ / -", "±"), ("+/ -", "±"), ("+/0.", "±0.")),
+)
+_NOT_ASCII = re.compile(r"[^\0-~]+")  # translating a whole circular is slow
+_TEX_COMMAND = re.compile(r"\\(n(?!u\b)|[a-z]{2,9}|,|)")
+_ENTITY = re.compile(r"&(?:[a-z]{2,6}|#\d{2,5});")
+_JAPANESE_MAIL = re.compile(r"\x1b?\$B(?:(!\^)|[!-~]{2,20}?)\x1b?\(B")
+_REPAIRS = tuple(
+    (clue, re.compile(pattern), plain)
+    for clue, pattern, plain in (
+        ("](", r"\[([^\[\]]{1,200})\]\(http[^\s)]{1,500}\)", r"\1"),
+        ("://", r"https?://\S++", " "),
+        ("`", r"`(?<=\b[ugriz]`)(?<!`.`)", "'"),
+        ("`", "`", ""),
+        ('"', r'"(?<![\d.]")(?<!\d ")', ""),  # quotation marks, but not arcseconds
+        ("\ufffd", r"(?<=\d)\s{0,4}\ufffd{1,3}\s{0,4}(?=[\d.])", " ± "),
+        ("\ufffd", r"(?<=\b[ugriz])\ufffd{1,3}(?!\ufffd)", "'"),
+        ("\ufffd", r"\ufffd{1,9}+(?! ?[\d.])", " "),  # before a number, it may have been a minus
+        # Markdown's `*T90*`, `_2.6 s_` and `*E*peak`, but not `exp(-E*x)` or `E_p,z and T_90`.
+        ("*", r"\*(?<![\w)]\*)([A-Za-z](?=\*)|[^\s*][^*]{0,80}(?<!\s)(?=\*(?!\w)))\*", r"\1"),
+        ("_", r"_(?<![\w)]_)_?([^\s_](?:[^_]|_(?=[^\W_])){0,80}+)(?<!\s)__?", r"\1"),
+        ("T0", r"T0 ?\([A-Za-z/-]{2,12}\)", "T0"),
+    )
+)
+"""A cheap clue that a pattern may be there, the pattern, and what takes its place."""
+_WRAPPED_AT_HYPHEN = re.compile(r"-(?<=\w-)\s(?=[A-Za-z])(?!and |or )")
+_RULE = "-=_+|:*#~'. "
 # Full stops are often left out, so a capital "The" begins a sentence too. An initial ends none, and
 # "Both in the 20 keV - 10 MeV range" belongs to the sentence before it.
-_SENTENCE_BREAK = re.compile(
-    r" (?:(?<=[.!?] )(?<![ (.][A-Z]\. )(?<!al\. )(?!Both (?:in|are|val))(?=[A-Z]|\d[-.) ])"
+SENTENCE_BREAK = re.compile(
+    r" (?:(?<=[.!?] )(?<![ (.][A-Z]\. )(?<!al\. )(?<!Circ\. )(?<!Dec\. )(?<! et\. )"
+    r"(?!Both (?:in|are|val))(?=[A-Z]|\d[-.) ])"
     r"|(?=The |A Band|All the )|(?<=\d s )(?=T90 \(15))"
 )
 
 
-def tidy(text: str) -> str:
-    """The text on one line, with plain signs, `±` for every plus-or-minus, and no links."""
-    text = _LINK.sub(" ", html.unescape(_LONG_ENTITY.sub("", text))).translate(_SYMBOLS)
+def normalise(text: str) -> str:
+    """The text with plain signs, single spaces, and no markup, links, rules or empty lines.
+
+    Case and line breaks are kept, as filters and tables need them.
+    """
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "$B" in text:
+        text = _JAPANESE_MAIL.sub(lambda escaped: "±" if escaped[1] else " ", text)
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: run[0].translate(_SYMBOLS), text)
+    if "\\" in text:
+        text = _TEX_COMMAND.sub(_plain_command, text)
     for written, plain in _SPELLINGS:
         text = text.replace(written, plain)
-    text = _TRIGGER_TIME.sub("T0", _WRAPPED_AT_HYPHEN.sub("-", " ".join(text.split())))
-    for mark, emphasis in _EMPHASIS.items():
-        text = emphasis.sub(r"\1", text) if mark in text else text
-    if "\ufffd" in text:  # before a number, it may have been a minus sign
-        text = _LOST_SPACE.sub(" ", _LOST_PLUS_MINUS.sub(" ± ", text))
-    return text
+    for clue, pattern, plain in _REPAIRS:
+        if clue in text:
+            text = pattern.sub(plain, text)
+    lines = (" ".join(line.split()) for line in text.split("\n"))
+    return _WRAPPED_AT_HYPHEN.sub("-", "\n".join(line for line in lines if _is_text(line)))
 
 
-def split_sentences(tidied: str) -> list[str]:
-    """The sentences, in lower case."""
-    return [sentence.lower() for sentence in _SENTENCE_BREAK.split(tidied)]
+def _is_text(line: str) -> bool:
+    """Whether it is neither empty nor a rule. Mail may have put a lone sign on a line."""
+    return bool(line.strip(_RULE)) or (len(line) == 1 and line in "-+=~:")
+
+
+def _plain_command(command: re.Match[str]) -> str:
+    """Any other backslash is Markdown's escape, or comes before a name such as alpha."""
+    return "\n" if command[1] == "n" else _TEX.get(command[1], command[1])

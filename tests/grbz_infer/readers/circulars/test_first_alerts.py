@@ -64,7 +64,7 @@ def test_swifts_first_alert():
             "t90": 40 * conversion.T90_OVER_DURATION_BY_EYE, "t90_rough": 1, "converted": 1,
             "peak_photon_flux": 2500 * conversion.BAT_FLUX_PER_COUNT_RATE,
             "peak_photon_flux_rough": 1, "emin": 15, "emax": 150, "announced": 1,
-            "trigger_time": TIME, "ra": 150.25, "dec": -30.5, "ebv": 0.04,
+            "trigger_time": TIME, "ra": 150.25, "dec": -30.5, "ebv": 0.04 * 0.86,
         },
         rel=1e-12,
     )  # fmt: skip

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from grbz_infer.readers.circulars.circular import Circular
+from grbz_infer.readers.circulars.reader import read_circular
 from grbz_infer.readers.circulars.redshifts import read_redshift
 
 SPECTRUM = "We took a spectrum of the afterglow. "
@@ -11,7 +13,7 @@ LINES = "It shows absorption lines of Fe II and Mg II at a common redshift of z 
 
 
 def read(text, subject="spectroscopy"):
-    return read_redshift(f"GRB 310214A: {subject}", text)
+    return read_redshift(Circular(f"GRB 310214A: {subject}", text))
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_values_and_limits(text, values):
 )
 def test_a_redshift_that_is_not_firm_is_still_a_report(subject, text):
     joint = " " if subject.startswith("and") else ": "
-    assert read_redshift(f"GRB 310214A{joint}{subject}", text) == ({}, False, True)
+    assert read_redshift(Circular(f"GRB 310214A{joint}{subject}", text)) == ({}, False, True)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +106,7 @@ def test_no_report(text):
 
 
 def test_other_events_are_not_read():
-    assert read_redshift("LIGO/Virgo S310214a: spectroscopy", SPECTRUM + LINES) is None
+    assert not read_circular("LIGO/Virgo S310214a: spectroscopy", SPECTRUM + LINES).values
 
 
 def test_corrections():
