@@ -281,6 +281,7 @@ class Estimator:
         scores.location[rows], scores.scale[rows] = scored.location, scored.scale
         scores.base_index[rows] = scored.base_index + first_base
         scores.flags[rows], scores.evidence[rows] = scored.flags, scored.evidence
+        scores.reported_kind[rows] = scored.reported_kind
         more = has_other_evidence(bursts.values, model.intake)
         if not any_of(more) or not any_of(more := more & ~np.isnan(scored.location)):
             return scored.faults, []

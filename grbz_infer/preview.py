@@ -16,6 +16,14 @@ def shown(count: int) -> list[int | None]:
     return [*range(_ROWS_AT_EACH_END), None, *range(count - _ROWS_AT_EACH_END, count)]
 
 
+def redshift_cell(result: Any, digits: int = 6) -> str:
+    """The measured redshift, or else any reported one, in brackets with its kind."""
+    if result.z_measured == result.z_measured:
+        return f"{result.z_measured:.{digits}g}"
+    kind = result.z_reported_kind
+    return f"({result.z_reported:.{digits}g} {kind[:4]})" if kind else ""
+
+
 def cells(result: Any) -> list[str]:
     """A `Result` under `HEADERS`, or None as a gap."""
     if result is None:
@@ -30,7 +38,7 @@ def cells(result: Any) -> list[str]:
     return [
         name + "..." * (len(result.name) > _LONGEST_NAME),
         *(estimates if result.status == "ok" else [""] * len(estimates)),
-        f"{result.z_measured:g}" if result.z_measured == result.z_measured else "",
+        redshift_cell(result),
         result.status,
         ",".join(result.evidence),
         ",".join(result.flags),

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.columns import Column, Labels, bit_labels, to_astropy
+from grbz_infer.bursts.marks import REPORTED_KINDS
 from grbz_infer.bursts.measurements import Fault, Measurements, Values
 from grbz_infer.inference.closed_form import Base, ClosedForm
 from grbz_infer.inference.distribution import Distribution, HasDistribution, Mixed
@@ -36,15 +37,18 @@ DESCRIPTIONS = {
     "p_z_gt_2": "Probability that z exceeds 2",
     "p_z_gt_4": "Probability that z exceeds 4",
     "z_draw": "One draw from p(z), fixed by the burst and the seed",
-    "z_measured": "Measured redshift, from the input or the published lists",
+    "z_measured": "Spectroscopic redshift, from the input or the published lists",
     "model": "Model name",
     "status": "ok, short, merger, retracted, missing_input, invalid_input or skipped",
     "flags": "Caveats, separated by commas",
     "reason": "Why the row has no estimate",
     "p_z_gt_6": "Probability that z exceeds 6",
     "evidence": "What p(z) rests on, separated by commas",
+    "z_reported": "A redshift that was reported, and is not a firm spectroscopic one",
+    "z_reported_kind": "photometric, tentative or host",
 }
 """The result columns, in order."""
+_REPORTED_KINDS = ("", *REPORTED_KINDS)
 
 
 def json_number(value: float) -> float | None:
@@ -67,11 +71,13 @@ class Result(HasDistribution):
     z_draw: float
     z_measured: float
     p_z_gt_6: float
+    z_reported: float
     model: str
     status: str
     flags: tuple[str, ...]
     reason: str
     evidence: tuple[str, ...]
+    z_reported_kind: str
     _form: tuple[Base, float, float] | Distribution = field(repr=False, compare=False)
 
     @staticmethod
@@ -80,7 +86,9 @@ class Result(HasDistribution):
         status, reason = next((fault for holds, fault in scored.faults if holds), OK)
         form = (model.bases[scored.base_index], scored.location, scored.scale)
         flags, evidence = flag_names(scored.flags), evidence_names(scored.evidence, values)
-        return Result(name, *scored.numbers, model.name, status, flags, reason, evidence, form)  # type: ignore[call-arg]
+        kind = _REPORTED_KINDS[int(scored.reported_kind)]
+        words = (model.name, status, flags, reason, evidence, kind)
+        return Result(name, *scored.numbers, *words, form)  # type: ignore[call-arg]
 
     @property
     def distribution(self) -> Distribution:
@@ -115,6 +123,8 @@ class Scores:
     fault_index: NDArray[np.uint16]
     photometry_kind: NDArray[np.uint8]
     """As in `Update`."""
+    reported_kind: NDArray[np.uint8]
+    """As in `Scored`."""
     grids: Gridded | None = None
     """The p(z) of the bursts with more than gamma-ray evidence, whose rows are `gridded_rows`."""
     gridded_rows: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
@@ -130,6 +140,7 @@ class Scores:
             np.uint16,
             np.uint16,
             np.uint16,
+            np.uint8,
             np.uint8,
         )
         arrays: list[Any] = [np.zeros(rows, dtype) for dtype in types]
@@ -245,6 +256,7 @@ class Results(HasDistribution):
             flags=flag_names(int(scores.flags[key])),
             reason=fault.reason,
             evidence=evidence[evidence_index[key]],
+            z_reported_kind=_REPORTED_KINDS[scores.reported_kind[key]],
             _form=self.distribution.take(key),
         )
 
@@ -388,6 +400,8 @@ class Results(HasDistribution):
         elif name == "evidence":
             evidence, index = self._evidence
             data = Labels([",".join(names) for names in evidence], index)
+        elif name == "z_reported_kind":
+            data = Labels(_REPORTED_KINDS, scores.reported_kind)
         elif name in ("status", "reason"):
             data = Labels([getattr(fault, name) for fault in self._faults], scores.fault_index)
         else:

@@ -7,7 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import ks_2samp
 
-from grbz_infer.analysis.samples import one_row_a_burst, pseudo_sample, training_redshifts
+from grbz_infer.analysis.samples import (
+    adopted_redshifts,
+    one_row_a_burst,
+    pseudo_sample,
+    training_redshifts,
+)
 from grbz_infer.arrays import Floats
 from grbz_infer.errors import InputError
 from grbz_infer.results import Results
@@ -59,7 +64,7 @@ def compare(results: Results, against: str | ArrayLike = "training") -> Comparis
     elif against == "training":
         reference = training_redshifts(results)
     elif against == "measured":
-        reference = results.z_measured[results.ok]
+        reference = adopted_redshifts(results)[results.ok]
     else:
         raise InputError(f"against must be training, measured or redshifts, not {against!r}")
     reference = np.sort(reference[np.isfinite(reference) & (reference > 0)])

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
+from grbz_infer.analysis.samples import adopted_redshifts, is_photometric
 from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.checks import sound_rows
 from grbz_infer.bursts.columns import Column, bit_labels, to_astropy
@@ -31,13 +32,16 @@ _LEVELS = np.array([0.002, 0.03, 0.16, 0.32, 0.5, 0.68, 0.84, 0.97, 0.998])
 """The quantiles of p(z) at which a quantity is computed; it is interpolated between them."""
 _MEDIAN = 4
 _BLOCK_ROWS = 1024
+PHOTOMETRIC_SCATTER = 0.07
+"""In ln(1+z): the rms of the Swift GRB table's photometric redshifts about later spectra."""
 
 # A Fibonacci lattice, with a size that puts points exactly on the 16th and 84th percentiles.
 _POINTS, _GENERATOR = 249, 154
 _UNIFORM = np.arange(1, _POINTS + 1) / (_POINTS + 1)
 _NORMAL = np.array([NormalDist().inv_cdf(u) for u in _UNIFORM])
 _DEVIATES = _NORMAL[np.arange(_POINTS) * _GENERATOR % _POINTS]
-_POSITIONS = np.interp(_NORMAL, [NormalDist().inv_cdf(p) for p in _LEVELS], range(len(_LEVELS)))
+_SIGMAS = np.array([NormalDist().inv_cdf(p) for p in _LEVELS])
+_POSITIONS = np.interp(_NORMAL, _SIGMAS, range(len(_LEVELS)))
 _INTERVAL = [round(level * (_POINTS + 1)) - 1 for level in (0.16, 0.84)]
 
 
@@ -68,10 +72,14 @@ def _measurement_error(emission: Emission, z: Floats, frame: RestFrame) -> Float
 
 
 def _fill(
-    results: Results, rows: Indices, frame: RestFrame, table: Floats, flags: NDArray[np.uint16]
+    results: Results,
+    rows: Indices,
+    adopted: Floats,
+    frame: RestFrame,
+    table: Floats,
+    flags: NDArray[np.uint16],
 ) -> None:
-    measured = results.z_measured[rows, None]
-    z = np.where(given(measured), measured, results.distribution.take(rows).ppf(_LEVELS))
+    z = np.where(given(adopted), adopted, results.distribution.take(rows).ppf(_LEVELS))
     bursts = results.measurements.take(rows)
     whole, peak = read_emission(bursts, at_peak=False), read_emission(bursts, at_peak=True)
 
@@ -94,7 +102,7 @@ def _fill(
 
 def has_redshift(results: Results) -> Mask:
     """The scored bursts, and any other with a measured redshift and no impossible value."""
-    rows: Mask = ~results.ok & given(results.z_measured)
+    rows: Mask = ~results.ok & given(adopted_redshifts(results))
     rows[rows] = sound_rows(results.measurements.take(rows))
     return rows | results.ok
 
@@ -113,8 +121,13 @@ def energetics_columns(
     table = np.full((len(QUANTITIES), 3, len(results)), np.nan)
     scored, flags = np.flatnonzero(has_redshift(results)), results.scores.flags.copy()
 
+    adopted = adopted_redshifts(results)[scored, None]
+    scatter = PHOTOMETRIC_SCATTER * is_photometric(results)[scored, None]
+
     def fill(block: slice) -> None:
-        _fill(results, scored[block], frame, table, flags)
+        z = adopted[block]
+        quantiles = np.maximum(z + (1 + z) * np.expm1(scatter[block] * _SIGMAS), z / 10)
+        _fill(results, scored[block], quantiles, frame, table, flags)
 
     for block, _ in map_blocks(fill, len(scored), _BLOCK_ROWS, threads):
         progress(len(scored[block]))
@@ -132,8 +145,9 @@ def energetics(
 ) -> Any:
     """An astropy Table of the result columns with `ep_rest`, `e_iso` and `l_iso`.
 
-    They are at the measured redshift where there is one, and over p(z) otherwise. `cosmology` is
-    any astropy cosmology. `band` is in the rest frame, in keV; None leaves out the k-correction.
+    They are at the measured or photometric redshift where there is one, and over p(z) otherwise.
+    `cosmology` is any astropy cosmology. `band` is in the rest frame, in keV; None leaves out the
+    k-correction.
     """
     frame = RestFrame(cosmology, band)
     return to_astropy(energetics_columns(results, frame), results.metadata() | frame.metadata())

@@ -22,7 +22,13 @@ from grbz_infer.analysis.luminosity import (
     fit_luminosities,
     relative_star_formation,
 )
-from grbz_infer.analysis.samples import one_row_a_burst, training_redshifts
+from grbz_infer.analysis.samples import (
+    adopted_redshifts,
+    is_called_short,
+    is_photometric,
+    one_row_a_burst,
+    training_redshifts,
+)
 from grbz_infer.arrays import Floats, Mask
 from grbz_infer.bursts.columns import Column, to_astropy
 from grbz_infer.bursts.fields import BRIGHTNESS
@@ -87,6 +93,8 @@ class Population:
     left_out: dict[str, int] = field(default_factory=dict)
     joined: int = 0
     """The number of input rows that were merged into another of the same burst."""
+    photometric: int = 0
+    """The number of the measured redshifts that are photometric."""
 
     def __repr__(self) -> str:
         return f"<Population of {self.imputed.n:,} bursts, {self.measured.n:,} with a measured z>"
@@ -143,6 +151,7 @@ class Population:
             "models_without_uncertainty": list(self.dated_models),
             "left_out": self.left_out,
             "joined": self.joined,
+            "photometric": self.photometric,
             "verdict": self.verdict,
             **self.frame.metadata(),
         }
@@ -291,11 +300,13 @@ def population(
     check_survey(flux_limit, evolution, exposure)
     results = one_row_a_burst(results)
     left_out = {status: n for status, n in results.status_counts().items() if status != "ok"}
+    is_short = is_called_short(results)
+    is_long = results.ok & ~is_short
     # Photometry may name bursts that are not the catalogue's.
-    is_long = results.ok & given(results.measurements.column("t90"))
-    counted = is_long if is_long.sum() >= FEWEST_FOR_A_DISTRIBUTION else results.ok
-    if without := int(results.ok.sum() - counted.sum()):
-        left_out["without a T90"] = without
+    is_timed = is_long & given(results.measurements.column("t90"))
+    counted = is_timed if is_timed.sum() >= FEWEST_FOR_A_DISTRIBUTION else is_long
+    others = {"classed as short": results.ok & is_short, "without a T90": is_long & ~counted}
+    left_out |= {reason: int(each.sum()) for reason, each in others.items() if each.any()}
     if len(rows := np.flatnonzero(counted)) < FEWEST_FOR_A_DISTRIBUTION:
         losses = "".join(f"; {status}: {count}" for status, count in left_out.items())
         raise InputError(
@@ -304,14 +315,14 @@ def population(
         )
     # An order that the bursts alone decide, so that their draws do not depend on the file's.
     keys = [results.measurements.column(name) for name in ("t90", *BRIGHTNESS)]
-    keys += [results.z_measured, results.z_hi90, results.z_est]
+    keys += [adopted := adopted_redshifts(results), results.z_hi90, results.z_est]
     rows = rows[np.lexsort([key[rows] for key in keys])]
 
-    rng, z_measured = np.random.default_rng(results.seed), results.z_measured[rows]
+    rng, z_measured = np.random.default_rng(results.seed), adopted[rows]
     count = int(np.clip(_POINTS_IN_ALL_DRAWS // len(rows), _FEWEST_DRAWS, _MOST_DRAWS))
     redshifts, is_drawn = np.zeros((count, len(rows))), np.isnan(z_measured)
     redshifts[:, is_drawn] = draw_redshifts(results, rows[is_drawn], count, rng)
-    is_unscored = ~(counted | results.has_status("short") | results.has_status("merger"))
+    is_unscored = ~(counted | is_short | results.has_status("short") | results.has_status("merger"))
     bursts, unscored = results.measurements.take(rows), results.measurements.take(is_unscored)
     found = analyse(
         bursts, z_measured, redshifts, training_redshifts(results), frame, rng,
@@ -321,4 +332,10 @@ def population(
     dated = tuple(
         m["name"] for m in results.manifests if m["name"] in drawing and "uncertainty" not in m
     )
-    return replace(found, dated_models=dated, left_out=left_out, joined=results.joined)
+    return replace(
+        found,
+        dated_models=dated,
+        left_out=left_out,
+        joined=results.joined,
+        photometric=int(is_photometric(results)[rows].sum()),
+    )

@@ -7,8 +7,14 @@ import numpy as np
 
 from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
 from grbz_infer.analysis.imputation import draw_redshifts
-from grbz_infer.analysis.samples import one_row_a_burst, pseudo_sample
-from grbz_infer.arrays import Floats, Indices, Mask
+from grbz_infer.analysis.samples import (
+    adopted_redshifts,
+    is_called_short,
+    is_photometric,
+    one_row_a_burst,
+    pseudo_sample,
+)
+from grbz_infer.arrays import Each, Floats, Indices, Mask
 from grbz_infer.bursts.measurements import Fit, Measurements
 from grbz_infer.errors import InputError
 from grbz_infer.inference.distribution import Distribution
@@ -59,6 +65,8 @@ class Correlation:
     """The number of input rows that were merged into another of the same burst."""
     quoted: int = 0
     """The number of bursts with their table's own Eiso or Liso, in its cosmology and band."""
+    photometric: int = 0
+    """The number of bursts whose measured redshift is a photometric one."""
 
     @property
     def axes(self) -> tuple[tuple[str, str], tuple[str, str]]:
@@ -107,6 +115,7 @@ class Correlation:
                 "left_out": self.left_out,
                 "joined": self.joined,
                 "quoted": self.quoted,
+                "photometric": self.photometric,
                 **self.frame.metadata(),
             }
         )
@@ -194,6 +203,7 @@ def fit_measured(
     frame: RestFrame,
     invert: bool = False,
     cuts: dict[str, Mask] | None = None,
+    photometric: Each = False,
 ) -> Correlation:
     """The relation at given redshifts. `cuts` holds the bursts that pass each further cut."""
     cuts = (cuts or {}) | {"no measured redshift": given(z)}
@@ -213,7 +223,16 @@ def fit_measured(
     )
     points = _points(emission, z[kept], log_isotropic, invert)
     fit = fit_line(*points)
-    return Correlation(relation, invert, fit, points, left_out, frame, quoted=int(is_quoted.sum()))
+    return Correlation(
+        relation,
+        invert,
+        fit,
+        points,
+        left_out,
+        frame,
+        quoted=int(is_quoted.sum()),
+        photometric=int(np.sum(kept & photometric)),
+    )
 
 
 def _fixed_order(emission: Emission, distribution: Distribution) -> Indices:
@@ -262,11 +281,13 @@ def correlate(
     """Fit the `amati` or `yonetoku` relation to scored bursts' `measured` or `pseudo` redshifts."""
     results, frame = one_row_a_burst(results), RestFrame(cosmology, band)
     collapsars = {status: ~results.has_status(status) for status in ("short", "merger")}
+    collapsars["classed as short"] = ~is_called_short(results)
     if redshifts == "measured":
         # A burst that this model cannot score may still have all that the relation needs.
         is_sound = ~results.has_status("invalid_input")
         cuts = collapsars | {"missing or invalid input": is_sound}
-        fit = fit_measured(results.measurements, results.z_measured, relation, frame, invert, cuts)
+        z, photometric = adopted_redshifts(results), is_photometric(results)
+        fit = fit_measured(results.measurements, z, relation, frame, invert, cuts, photometric)
         return replace(fit, joined=results.joined)
     if redshifts != "pseudo":
         raise InputError(f"redshifts must be measured or pseudo, not {redshifts!r}")

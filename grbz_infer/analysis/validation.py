@@ -16,14 +16,18 @@ MOST_BURSTS = 20_000
 
 
 def validate(results: Results) -> dict[str, Any]:
-    """The model card's figures on the bursts that have a redshift and were not trained on."""
+    """The model card's figures on the bursts with a spectroscopic redshift, outside training."""
     results = one_row_a_burst(results)
     z = results.z_measured
     is_measured, in_training = results.ok & ~np.isnan(z), results.has_flag(IN_TRAINING)
-    is_merger = results.has_status("merger")
+    # A photometric redshift is no test of photometry, as it comes from the same magnitudes.
+    is_merger, is_reported = results.has_status("merger"), results.z_reported > 0
     left_out = {
         "not scored": int(np.sum(~results.ok & ~is_merger)),
-        "no measured redshift": int(np.sum(results.ok & ~is_measured)),
+        "no measured redshift": int(np.sum(results.ok & ~is_measured & ~is_reported)),
+        "only a reported redshift": int(
+            np.sum(results.ok & ~is_measured & is_reported & ~in_training)
+        ),
         "training burst": int(np.sum(in_training)),
         "known merger": int(np.sum(is_merger)),
     }

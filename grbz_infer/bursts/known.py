@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.arrays import Each, Indices
+from grbz_infer.bursts.marks import PHOTOMETRIC, REPORTED_KINDS
 from grbz_infer.bursts.names import NameIndex, bare_name
 from grbz_infer.manifests import SHIPPED, damaged
 
@@ -18,6 +19,10 @@ class Known(NamedTuple):
     """Of one burst, or of many."""
 
     redshift: Each = nan
+    """A spectroscopic one."""
+    z_reported: Each = nan
+    reported_kind: Each = nan
+    """Its place in `REPORTED_KINDS`."""
     in_training: Each = False
     is_merger: Each = False
     is_classed_short: Each = False
@@ -32,7 +37,7 @@ def _shipped(file: str, key: str) -> Any:
 
 @cache
 def listed_bursts() -> list[dict[str, Any]]:
-    """Every burst with a firm redshift, and the known mergers: its names, redshift and class."""
+    """Every burst with a redshift, and the known mergers: its names, redshifts and class."""
     return list(_shipped("redshifts.json", "bursts"))
 
 
@@ -56,6 +61,16 @@ def lettered_name(name: str) -> list[str]:
     return [f"{name}A"] if name[-1:].isdigit() and bare_name(name) in _first_of_their_day() else []
 
 
+def _redshifts(burst: dict[str, Any]) -> dict[str, float]:
+    """The fields of `Known` that a listed burst or a training burst gives."""
+    if burst.get("photometric"):
+        return {"z_reported": burst["redshift"], "reported_kind": PHOTOMETRIC}
+    if "z_reported" in burst:
+        kind = REPORTED_KINDS.index(burst["z_reported_kind"])
+        return {"z_reported": burst["z_reported"], "reported_kind": kind}
+    return {"redshift": burst["redshift"] or nan}
+
+
 class KnownBursts:
     """The listed bursts, and a model's training bursts, whose redshifts come first."""
 
@@ -66,13 +81,19 @@ class KnownBursts:
             number_of |= dict.fromkeys(map(bare_name, burst["names"]), len(self._rows))
             kind = burst["class"]
             self._rows.append(
-                Known(burst["redshift"] or nan, False, kind == "merger", kind == "short")
+                Known(
+                    **_redshifts(burst),
+                    is_merger=kind == "merger",
+                    is_classed_short=kind == "short",
+                )
             )
         for burst in training_bursts:
             names = [bare_name(name) for name in burst["names"]]
             number = next((number_of[name] for name in names if name in number_of), len(self._rows))
             listed = self._rows[number] if number < len(self._rows) else Known()
-            self._rows[number : number + 1] = [Known(burst["redshift"], True, *listed[2:])]
+            self._rows[number : number + 1] = [
+                listed._replace(**_redshifts(burst), in_training=True)
+            ]
             number_of |= dict.fromkeys(names, number)
         self._rows.append(Known())  # row -1, for every other name
         self._index = NameIndex(number_of)

@@ -19,6 +19,7 @@ UVOT_DELAY = "uvot_delay"
 Z_REPORTED_KIND = "z_reported_kind"
 """The place of `z_reported`'s kind in `REPORTED_KINDS`."""
 REPORTED_KINDS = ("photometric", "tentative", "host")
+PHOTOMETRIC, TENTATIVE, HOST = range(len(REPORTED_KINDS))
 
 ANNOUNCED = "announced"
 """It is a first alert, which gets the prior if it has too little for the stack."""

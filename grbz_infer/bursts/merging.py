@@ -167,6 +167,8 @@ def _fill_redshifts(merger: _Merger) -> Mask:
     is_final = has_redshift & ~(rows.column(marks.QUOTED_REDSHIFT) > 0)
     for trusted in (has_redshift, is_final):
         merger.copy(["redshift", marks.QUOTED_REDSHIFT], merger.latest_with(trusted))
+    has_reported = given(rows.column("z_reported")) & merger.is_sound
+    merger.copy(["z_reported", marks.Z_REPORTED_KIND], merger.latest_with(has_reported))
     low, high = merger.extremes("redshift", is_final)
     disagree: Mask = high - low > SAME_REDSHIFT * low
     if rows.values.keys() & {"z_min", "z_max"}:

@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Sequence
 
+from grbz_infer.analysis.samples import adopted_redshifts, is_photometric
 from grbz_infer.analysis.track_record import track_records
 from grbz_infer.bursts.columns import Column
 from grbz_infer.bursts.fields import FIELDS
@@ -99,10 +100,11 @@ def describe(
     """One burst's result as text, with any energetics in `columns`, and how far to trust it."""
     result = results[row]
     lines = _figures(result)
-    has_redshift = result.status == "ok" or result.z_measured == result.z_measured
+    has_redshift = result.status == "ok" or adopted_redshifts(results)[row] > 0
+    at = ", at z_reported" * bool(is_photometric(results)[row])
     for (name, unit), text in describe_energetics(columns, row).items():
         lacking = f"needs {_NEEDS[name] if has_redshift else 'a redshift'}"
-        lines.append(f"{name:<14}" + (f"{text} [{unit}], 68%" if text else lacking))
+        lines.append(f"{name:<14}" + (f"{text} [{unit}], 68%{at}" if text else lacking))
     lines += filter(None, [describe_peaks(result)])
     lines += [record.sentence() for record in track_records(results) if row in record.rows]
     if "dark" in result.flags:
@@ -127,6 +129,8 @@ def _figures(result: Result) -> list[str]:
         }
     if result.z_measured == result.z_measured:
         rows["z_measured"] = f"{result.z_measured:g}"
+    if result.z_reported_kind:
+        rows["z_reported"] = f"{result.z_reported:g} ({result.z_reported_kind}); not used in p(z)"
     rows |= {"evidence": ", ".join(result.evidence), "flags": ", ".join(result.flags)}
     rows["reason"] = result.reason
     return [f"{label:<14}{text}" for label, text in rows.items() if text]

@@ -7,10 +7,11 @@ from contextlib import suppress
 import numpy as np
 
 from grbz_infer.analysis.relations import Correlation, correlate
+from grbz_infer.analysis.samples import adopted_redshifts
 from grbz_infer.cli.frames import rest_frame
 from grbz_infer.cli.inputs import check_plot, score_bursts
 from grbz_infer.errors import InputError
-from grbz_infer.outputs.wording import counted, describe_joined
+from grbz_infer.outputs.wording import counted, describe_joined, describe_photometric
 from grbz_infer.physics.correlations import FEWEST_POINTS
 
 
@@ -27,7 +28,7 @@ def run(options: Namespace) -> None:
 
         fits, other = [fit], "measured" if fit.null else "pseudo"
         # Where nearly all are measured, pseudo-redshifts would only repeat the same bursts.
-        if fit.null or np.isnan(results.z_measured[results.ok]).sum() >= FEWEST_POINTS:
+        if fit.null or np.isnan(adopted_redshifts(results)[results.ok]).sum() >= FEWEST_POINTS:
             with suppress(InputError):  # too few of the other kind
                 fits.append(correlate(results, options.relation, other, **settings))
         save(plot_correlation(*fits), options.plot, options.overwrite)
@@ -67,6 +68,8 @@ def _describe(correlation: Correlation) -> str:
             f"{correlation.quoted:,} bursts have their table's own Eiso or Liso, whose cosmology "
             "and band are its authors'."
         )
+    if correlation.photometric:
+        lines.append(describe_photometric(correlation.photometric))
     if correlation.joined:
         lines.append(describe_joined(correlation.joined))
     if correlation.left_out:

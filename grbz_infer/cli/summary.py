@@ -16,7 +16,9 @@ from grbz_infer.outputs.wording import (
     describe_dark,
     describe_energetics,
     describe_joined,
+    describe_reported,
 )
+from grbz_infer.preview import redshift_cell
 from grbz_infer.results import Results
 
 _ROWS_SHOWN = 12
@@ -41,6 +43,8 @@ def show_summary(
         facts.add_row("Merged", describe_joined(results.joined))
     if flags := counted(results.flag_counts()):
         facts.add_row("Flags", flags)
+    if reported := describe_reported(results):
+        facts.add_row("Reported", reported)
     if used:
         facts.add_row("Columns", printable(describe_columns(used)))
     if len(groups := track_records(results)) == 1:
@@ -74,7 +78,7 @@ def _first_rows(results: Results) -> Table:
     table.add_column("notes", overflow="fold")
     for row in range(min(len(results), _ROWS_SHOWN)):
         one = results[row]
-        measured = f"{one.z_measured:.4g}" if one.z_measured == one.z_measured else ""
+        measured = redshift_cell(one, 4)
         if one.status == "ok":
             intervals = (f"{one.z_lo68:.1f}-{one.z_hi68:.1f}", f"{one.z_lo90:.1f}-{one.z_hi90:.1f}")
             estimates = (f"{one.z_est:.2f}", *intervals, f"{one.p_z_gt_4:.0%}")

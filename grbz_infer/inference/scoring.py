@@ -15,10 +15,10 @@ from grbz_infer.inference.features import Intake, prepare
 from grbz_infer.inference.flags import AMBIGUOUS_CLASS, CONFLICT, EXTRAPOLATED, IN_TRAINING
 from grbz_infer.inference.model import ESTIMATES, Model
 from grbz_infer.inference.terms import TERM_FIELDS
-from grbz_infer.physics.elementwise import any_of, where
+from grbz_infer.physics.elementwise import any_of, given, missing, or_else, where
 
 MERGER = Fault("merger", "it is a known merger, and the models know only collapsars")
-NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6")
+NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6", "z_reported")
 _BEYOND_THE_STACK = TERM_FIELDS | {marks.ANNOUNCED}
 
 
@@ -35,6 +35,8 @@ class Scored(NamedTuple):
     quantile: Each
     """That of `z_draw`."""
     faults: Faults
+    reported_kind: Each
+    """1 more than its place in `REPORTED_KINDS`, and 0 without a `z_reported`."""
 
 
 def has_other_evidence(values: Values, intake: Intake) -> Each:
@@ -52,14 +54,33 @@ def _is_bare_alert(values: Values) -> Each:
     return (values[marks.ANNOUNCED] > 0) & (has_both ^ True)
 
 
-def _measured(values: Values, listed: Each) -> Each:
+def _is_valid(values: Values, field: str) -> Each:
+    low, high = FIELDS[field].valid
+    return (values[field] > low) & (values[field] < high)
+
+
+def _measured(values: Values, known: Known) -> Each:
+    """The input's, unless it is a first report that the lists revised or know to be photometric."""
     if "redshift" not in values:
-        return listed
-    redshift, (low, high) = values["redshift"], FIELDS["redshift"].valid
-    is_superseded = abs(redshift - listed) > SAME_REDSHIFT * listed
-    is_superseded = is_superseded & (values.get(marks.QUOTED_REDSHIFT, nan) > 0)
-    is_given = where(is_superseded, False, (redshift > low) & (redshift < high))
-    return where(is_given, redshift, listed)
+        return known.redshift
+    is_revised = abs(values["redshift"] - known.redshift) > SAME_REDSHIFT * known.redshift
+    is_revised = is_revised | (known.reported_kind == marks.PHOTOMETRIC) & missing(known.redshift)
+    is_superseded = is_revised & (values.get(marks.QUOTED_REDSHIFT, nan) > 0)
+    is_given = where(is_superseded, False, _is_valid(values, "redshift"))
+    return where(is_given, values["redshift"], known.redshift)
+
+
+def _reported(values: Values, known: Known) -> tuple[Each, Each]:
+    """`z_reported` and its kind. The lists' comes before a first report's, and after any other."""
+    if "z_reported" not in values:
+        return known.z_reported, known.reported_kind
+    is_superseded = given(known.z_reported) & (values.get(marks.QUOTED_REDSHIFT, nan) > 0)
+    is_given = where(is_superseded, False, _is_valid(values, "z_reported"))
+    kind = or_else(values.get(marks.Z_REPORTED_KIND, nan), marks.TENTATIVE)
+    return (
+        where(is_given, values["z_reported"], known.z_reported),
+        where(is_given, kind, known.reported_kind),
+    )
 
 
 def _conflicts(values: Values, z_measured: Each) -> Each:
@@ -90,11 +111,13 @@ def score(
         location, scale = where(by_prior, 0.0, location), where(by_prior, 1.0, scale)
     quantile = uniform_draw(names, values, seed)
     z_draw, p_z_gt_6 = model.draw_and_tail(location, scale, base_index, quantile)
-    z_measured = _measured(values, known.redshift)
+    z_measured = _measured(values, known)
+    z_reported, kind = _reported(values, known)
     flags = by_stack * (flags + EXTRAPOLATED * (excess > 0))
     may_be_short = known.is_classed_short | (values.get(marks.CALLED_SHORT, nan) > 0)
     flags |= ok * (IN_TRAINING * known.in_training + AMBIGUOUS_CLASS * may_be_short)
     flags |= CONFLICT * _conflicts(values, z_measured)
-    numbers = [*estimates, z_draw, z_measured, p_z_gt_6]
+    numbers = [*estimates, z_draw, z_measured, p_z_gt_6, z_reported]
     evidence = STACK * by_stack + PRIOR * (ok & _is_bare_alert(values))
-    return Scored(numbers, location, scale, base_index, flags, evidence, quantile, faults)
+    kind = or_else(kind + 1, 0)
+    return Scored(numbers, location, scale, base_index, flags, evidence, quantile, faults, kind)

@@ -8,6 +8,7 @@ from grbz_infer.analysis.comparison import Comparison
 from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.population import Population
 from grbz_infer.analysis.relations import Correlation
+from grbz_infer.analysis.samples import adopted_redshifts, is_photometric
 from grbz_infer.bursts.instruments import CODE_OF, INSTRUMENTS
 from grbz_infer.inference.terms import PIECES
 from grbz_infer.manifests import Manifest
@@ -95,13 +96,14 @@ def _scoring(results: Results) -> Iterator[str]:
     for piece in PIECES:
         if count := int(results.has_evidence(piece.name).sum()):
             yield f"For {count:,} of the bursts, p(z) was {piece.method}."
-    given = results.measurements.column("redshift")
-    is_measured = results.z_measured > 0
-    if is_measured.any():
-        is_given = abs(results.z_measured - given) <= 1e-6 * given
+    adopted, photometric = adopted_redshifts(results), is_photometric(results)
+    if (is_measured := adopted > 0).any():
+        given = np.where(photometric, *map(results.measurements.column, ("z_reported", "redshift")))
+        is_given = abs(adopted - given) <= 1e-6 * given
         origins = ["the input"] * bool(is_given.any())
         origins += [f"published lists ({_LISTS})"] * bool((is_measured & ~is_given).any())
-        yield f"Measured redshifts are from {_joined(origins)}."
+        share = f", {photometric.sum():,} of them photometric," * bool(photometric.any())
+        yield f"Measured redshifts{share} are from {_joined(origins)}."
 
 
 def _population(found: Population) -> Iterator[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from grbz_infer.analysis.intervals import Estimate
 from grbz_infer.analysis.population import Findings, Population
 from grbz_infer.arrays import Floats
-from grbz_infer.outputs.wording import counted, describe_joined, with_interval
+from grbz_infer.outputs.wording import counted, describe_joined, describe_photometric, with_interval
 
 _NO_VALUE = "-"
 
@@ -107,4 +107,7 @@ def population_notes(found: Population) -> list[str]:
         )
     if found.left_out:
         notes.append(f"Left out: {counted(found.left_out)}.")
-    return [*notes, describe_joined(found.joined)] if found.joined else notes
+    return [
+        *notes,
+        *filter(None, [describe_photometric(found.photometric), describe_joined(found.joined)]),
+    ]

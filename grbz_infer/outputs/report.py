@@ -21,7 +21,7 @@ from grbz_infer.outputs.plots.population import plot_population
 from grbz_infer.outputs.plots.redshifts import plot_comparison
 from grbz_infer.outputs.plots.relations import plot_correlation
 from grbz_infer.outputs.population import population_notes, population_sections
-from grbz_infer.outputs.wording import counted, describe_dark, describe_joined
+from grbz_infer.outputs.wording import counted, describe_dark, describe_joined, describe_photometric
 from grbz_infer.preview import html_table
 from grbz_infer.results import Results
 
@@ -119,7 +119,8 @@ def _relation(fit: Correlation | InputError, redshifts: str) -> str:
         "On {redshifts} redshifts: m = {m:.2f} ± {m_err:.2f}, k = {k:.2f} ± {k_err:.2f} at "
         "{e0_kev:.0f} keV, scatter {sigma_ext:.2f} ± {sigma_ext_err:.2f} dex. "
     ).format(**fit.to_dict())
-    caption += fit.verdict + (f" Left out: {counted(fit.left_out)}." if fit.left_out else "")
+    caption += fit.verdict + describe_photometric(fit.photometric)
+    caption += f" Left out: {counted(fit.left_out)}." if fit.left_out else ""
     return _figure(plot_correlation(fit), f"The {fit.relation.title()} relation", caption)
 
 

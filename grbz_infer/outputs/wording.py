@@ -6,6 +6,7 @@ from math import floor, isfinite, log10
 import numpy as np
 
 from grbz_infer.bursts.columns import Column
+from grbz_infer.bursts.marks import REPORTED_KINDS
 from grbz_infer.inference.flags import DARK
 from grbz_infer.inference.gridded import Gridded
 from grbz_infer.results import Result, Results
@@ -68,6 +69,18 @@ def describe_peaks(result: Result) -> str:
     ]
     count = "two" if len(peaks) == 2 else len(peaks)
     return f"p(z) has {count} peaks, near {' and '.join(peaks)}, so z_est may lie between them."
+
+
+def describe_reported(results: Results) -> str:
+    """How many bursts have only a reported redshift, of each kind; empty if none has."""
+    kinds = results.z_reported_kind[np.isnan(results.z_measured) & (results.z_reported > 0)]
+    counts = counted({kind: int(np.sum(kinds == kind)) for kind in REPORTED_KINDS})
+    return counts and f"Redshifts under z_reported, with no measured one: {counts}."
+
+
+def describe_photometric(count: int) -> str:
+    """How many of an analysis's redshifts are photometric; empty if none is."""
+    return f"{count:,} of the measured redshifts are photometric." if count else ""
 
 
 def describe_joined(joined: int) -> str:

@@ -16,7 +16,7 @@ from grbz_infer.bursts.measurements import Fault, Measurement
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given
 
-_PLAIN = frozenset(FIELDS.keys() - PLACE.keys() - {"redshift"})
+_PLAIN = frozenset(FIELDS.keys() - PLACE.keys() - {"redshift", "z_reported"})
 _ABOVE_ANY_MARK = -9.0  # tables mark a missing value with numbers such as -99
 
 

@@ -201,9 +201,9 @@ def test_a_duration_that_may_be_short_is_flagged(estimator):
 )
 def test_a_training_burst_is_known_by_any_name(estimator, name):
     one = estimator.predict(name=name, **BURST)
-    assert (one.z_measured, one.flags) == (4.35, ("in_training",))
+    assert (one.z_reported, one.flags) == (4.35, ("in_training",))
     many = estimator.predict_table(BURST | {"name": [name, "080916", ""]})
-    np.testing.assert_array_equal(many.z_measured, [4.35, np.nan, np.nan])
+    np.testing.assert_array_equal(many.z_reported, [4.35, np.nan, np.nan])
 
 
 def test_a_date_alone_does_not_match_and_a_given_redshift_is_no_input(estimator):

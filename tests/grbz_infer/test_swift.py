@@ -44,7 +44,7 @@ def test_the_table_is_read_as_it_is_typed(table):
     common = {"instrument": 3, "quoted_redshift": 1, "fluence": 2e-6, "emin": 15, "emax": 150}
     assert rows[0] == pytest.approx(
         common
-        | {"t90": 40, "converted": 0, "fluence_err": 2e-7, "alpha": -1.5, "redshift": 2.5}
+        | {"t90": 40, "fluence_err": 2e-7, "alpha": -1.5, "redshift": 2.5}
         | {
             "uvot_v": 17.5,
             "uvot_white": 18,
@@ -54,7 +54,8 @@ def test_the_table_is_read_as_it_is_typed(table):
         }
     )
     assert rows[1] == pytest.approx(
-        common | {"t90": 100, "converted": 1, "uvot_detected": 1, "uvot_v_limit": 19}
+        common
+        | {"t90": 100, "converted": 1, "t90_rough": 1, "uvot_detected": 1, "uvot_v_limit": 19}
     )
     assert rows[2]["alpha"] < -1.5 and "redshift" not in rows[2]
 

@@ -41,7 +41,10 @@ def steps_of(results: Results, row: int) -> dict[str, Distribution]:
 
 def draw_burst(axes: Any, result: Result, steps: Mapping[str, Distribution]) -> None:
     """A burst's p(z) with its 68% and 90% intervals, beside the labelled steps that led to it."""
-    z = np.linspace(0, np.nanmax([8, 1.1 * result.ppf(0.995), 1.1 * result.z_measured]), 1200)
+    marked, kind = result.z_measured, "Measured"
+    if np.isnan(marked):
+        marked, kind = result.z_reported, f"Reported ({result.z_reported_kind})"
+    z = np.linspace(0, np.nanmax([8, 1.1 * result.ppf(0.995), 1.1 * marked]), 1200)
     for level, opacity in ((0.9, 0.15), (0.68, 0.35)):
         inside = np.linspace(*result.interval(level), 600)
         label = "{:.0%}: {:.2f} to {:.2f}".format(level, *result.interval(level))
@@ -49,9 +52,8 @@ def draw_burst(axes: Any, result: Result, steps: Mapping[str, Distribution]) -> 
     axes.plot(z, result.pdf(z), color=BLUE, lw=2, label=f"$p(z)$, median {result.z_est:.2f}")
     for (label, step), (color, style) in zip(steps.items(), _STEP_STYLES, strict=False):
         axes.plot(z, step.pdf(z), color=color, lw=1.5, ls=style, label=label)
-    if not np.isnan(result.z_measured):
-        label = f"Measured: {result.z_measured:g}"
-        axes.axvline(result.z_measured, color="black", ls=":", label=label)
+    if not np.isnan(marked):
+        axes.axvline(marked, color="black", ls=":", label=f"{kind}: {marked:g}")
     axes.set(xlabel="Redshift $z$", ylabel="Probability per unit $z$", xlim=(0, z[-1]))
     axes.set_ylim(bottom=0)
     axes.legend(frameon=False, fontsize=9)

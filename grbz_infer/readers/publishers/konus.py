@@ -46,12 +46,15 @@ class Part(NamedTuple):
     flux_unit: float
     spectrum_columns: tuple[str, str, str, str]
     """The interval, the model, alpha and beta."""
+    method: str
+    """The column that marks a photometric redshift."""
 
 
 PART_I = Part(
     "J/ApJ/850/161",
     {"grbs": ("GRB", "T100", "Fp1024", "S"), "table3": ("GRB", "SType", "SMod", "Ep")},
     "grbs", "grbs", "table3", "GRB", (10.0, 10_000.0), 1e-6, ("SType", "SMod", "alpha", "beta"),
+    "n_z",
 )  # fmt: skip
 PART_II = Part(
     "J/ApJ/908/83",
@@ -61,6 +64,7 @@ PART_II = Part(
         "table4": ("ID", "Fp1024", "S"),
     },
     "table1", "table4", "table2", "ID", (15.0, 1500.0), 1e-7, ("Type", "Model", "Alpha", "Beta"),
+    "f_z",
 )  # fmt: skip
 PARTS = (PART_I, PART_II)
 
@@ -70,7 +74,7 @@ _BRIGHTNESS = re.compile(r"S|Fp(?:64|1024)")
 _UNREAD = re.compile(r"(?:[eEfnr]_)?(?:Zmax|Eiso|Liso|z|Fp6[34]r?)")
 _MEASURED = ("T90", "S", "Fp1024", "alpha", "beta", "Alpha", "Beta", "Ep")
 HEADERS = frozenset(
-    {"z", "Com", "f_SMod", "Geo", "Time", "_RA", "_DE"}
+    {"z", "n_z", "f_z", "Com", "f_SMod", "Geo", "Time", "_RA", "_DE"}
     | {prefix + name for name in _MEASURED for prefix in ("", "e_", "E_")}
     | {name for part in PARTS for names in part.tables.values() for name in names}
 )
@@ -132,12 +136,14 @@ def _read(given: Sequence[RawTable], read: Read) -> Reading:
             column.published = "name" if column.header == part.key else OWN
     reading, names = read(durations), durations[part.key].texts()
     t90 = numbers(durations, "T90")
-    is_doubtful = numbers(durations, "Com") > 0
+    z, kind = numbers(durations, "z"), _redshift_kinds(durations, part)
     values = {
         "t90": np.where(np.isnan(t90), T90_OVER_TOTAL_DURATION * numbers(durations, "T100"), t90),
         "t90_err": numbers(durations, "e_T90"),
         marks.CONVERTED: np.isnan(t90).astype(np.float64),
-        "redshift": np.where(is_doubtful, np.nan, numbers(durations, "z")),
+        "redshift": np.where(np.isnan(kind), z, np.nan),
+        "z_reported": np.where(np.isnan(kind), np.nan, z),
+        marks.Z_REPORTED_KIND: kind,
         marks.INSTRUMENT: np.full(len(names), CODE_OF["konus"]),
         "trigger_time": _trigger_times(durations, np.array(names, dtype=str)),
         "ra": numbers(durations, "_RA"),
@@ -156,6 +162,9 @@ def _read(given: Sequence[RawTable], read: Read) -> Reading:
     used = {"t90": [duration], "fluence": ["S"], "peak_flux": ["Fp1024"], "redshift": ["z"]}
     for field, each in values.items():
         reading.offer(field, each, *used.get(field, ()))
+    # Without the marks, which an export may leave out, the lists must say which are photometric.
+    if part.method not in durations and "redshift" not in reading.meanings:
+        reading.offer(marks.QUOTED_REDSHIFT, 1.0)
     reading.bands = {field: part.band for field in BRIGHTNESS if field not in reading.meanings}
     if part.spectra in tables and reading.meanings.keys().isdisjoint(SPECTRUM):
         _add_spectra(reading.bursts, part, tables[part.spectra])
@@ -164,6 +173,13 @@ def _read(given: Sequence[RawTable], read: Read) -> Reading:
         alpha, beta = part.spectrum_columns[2:]
         reading.used |= {"alpha": [alpha], "beta": [beta], "epeak": ["Ep"]}
     return reading
+
+
+def _redshift_kinds(table: RawTable, part: Part) -> Floats:
+    """Each redshift's place in `REPORTED_KINDS`; NaN for a firm spectroscopic one."""
+    methods = table[part.method].texts() if part.method in table else [""] * table.rows
+    kinds = np.where(np.array(methods) == "p", marks.PHOTOMETRIC, np.nan)
+    return np.where(numbers(table, "Com") > 0, marks.TENTATIVE, kinds)
 
 
 def _pick(column: Floats, rows: Indices) -> Floats:

@@ -26,7 +26,7 @@ from grbz_infer.bursts.fields import (
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.physics.elementwise import or_else
 from grbz_infer.readers.publishers.publisher import OWN, Publisher, Read, at_rows, by_key, say
-from grbz_infer.readers.tables.cells import parse_cell, plain, redshift_limits
+from grbz_infer.readers.tables.cells import parse_cell, plain, redshift_limits, reported_kind
 from grbz_infer.readers.tables.headers import parse_header
 from grbz_infer.readers.tables.places import read_places
 from grbz_infer.readers.tables.reading import Reading
@@ -64,6 +64,7 @@ _MAGNITUDE = re.compile(
     r"(?: ?\((\d+\.?\d*) ?sigma)?"
 )
 _REDSHIFT = re.compile(r"(?:z ?= ?)?(\d+\.\d+) ?(?:\([^?<>]*\))?")
+_ONE_VALUE = re.compile(r"[^\d<>(]*([12]?\d\.\d+)[^\d<>(]*(?:\([^<>]*\))?")
 _LIMIT = re.compile(r"([^()|]+?) ?(?:\([^|?]*\))?")
 
 
@@ -95,19 +96,13 @@ def _read(tables: Sequence[RawTable], read: Read) -> Reading:
     table = _burst_rows(tables[0])
     others = (key for key in by_key(table) if key.startswith(("xrt", "batphotonindex")))
     column = by_key(say(table, dict.fromkeys((*_KEYS - {"grb"}, *others), OWN) | _BAT))
-    # A long burst's lower limit stands in for its T90, on which p(z) depends only weakly.
-    t90, durations = column["batt90"], column["batt90"].texts()
-    is_limit = [bool(re.fullmatch(r"> ?\d{2,}\.?\d*", text)) for text in durations]
-    durations = [text[limit:] for text, limit in zip(durations, is_limit, strict=True)]
-    columns = [replace(c, fetch=lambda: durations) if c is t90 else c for c in table.columns]
-    reading = credit_bat(read(replace(table, columns=columns)))
-    reading.table, values = table, reading.values
+    reading = credit_bat(read(table))
+    values = reading.values
     reading.remedy = "Export the Swift GRB table with BAT's fluence or peak flux"
     if lines := tables[0].rows - table.rows:
         reading.notes.append(f"{lines} lines only continue a comment, and are not rows")
     for field in values.keys() & {"fluence_err", "peak_photon_flux_err"}:
         values[field] = abs(values[field])
-    reading.offer(marks.CONVERTED, np.array(is_limit, dtype=float))
 
     def add(key: str, field: str, parse: Callable[[str], float]) -> None:
         if key in column and not column[key].chosen:
@@ -116,6 +111,12 @@ def _read(tables: Sequence[RawTable], read: Read) -> Reading:
 
     add("batphotonindex", "alpha", _alpha)
     add("redshift", "redshift", _redshift)
+    if "redshift" in column and not column["redshift"].chosen:
+        reported = np.array([_reported(plain(text)) for text in column["redshift"].texts()])
+        for field, each in zip(
+            ("z_reported", marks.Z_REPORTED_KIND), reported.reshape(-1, 2).T, strict=True
+        ):
+            reading.offer(field, each)
     reading.offer(marks.QUOTED_REDSHIFT, float("redshift" not in reading.meanings))
     add("uvotra", "uvot_detected", lambda position: 1.0 if position[:1].isdigit() else nan)
     add(
@@ -159,15 +160,22 @@ def _alpha(text: str) -> float:
 
 
 def _redshift(text: str) -> float:
-    """The first value, if every entry is a plain value and they agree. A spectrum's comes first."""
-    entries = text.split("|")
-    entries = [entry for entry in entries if "photo" not in entry.lower()] or entries
+    """The first spectroscopic value, if all such entries are plain and firm, and agree."""
+    entries = [entry for entry in text.split("|") if reported_kind(entry) != marks.PHOTOMETRIC]
     matches = [_REDSHIFT.fullmatch(entry.strip()) for entry in entries]
-    found = [float(match[1]) for match in matches if match]
-    is_firm = len(found) == len(matches) and not re.search(
-        r"limit|tentative|possib|probab", "".join(entries), re.I
-    )
+    found, words = [float(match[1]) for match in matches if match], "".join(entries)
+    is_firm = len(found) == len(matches) > 0 and reported_kind(words) is None
+    is_firm = is_firm and "limit" not in words.lower()
     return found[0] if is_firm and 0 < max(found) <= (1 + SAME_REDSHIFT) * min(found) else nan
+
+
+def _reported(text: str) -> tuple[float, float]:
+    """The last entry that is one photometric or doubted value, and its kind."""
+    for entry in reversed(text.replace(":|", " ").split("|")):
+        match, kind = _ONE_VALUE.fullmatch(entry.strip()), reported_kind(entry)
+        if match and kind is not None and "limit" not in entry.lower() and float(match[1]) > 0:
+            return float(match[1]), kind
+    return nan, nan
 
 
 def _filter_field(spelling: str) -> str:

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.arrays import Each, Floats, Mask
-from grbz_infer.bursts.fields import LIMITS, UVOT_LIMITS, UVOT_MAGNITUDES
+from grbz_infer.bursts import marks
+from grbz_infer.bursts.fields import FIELDS, LIMITS, SHORT_T90, UVOT_LIMITS, UVOT_MAGNITUDES
 from grbz_infer.errors import InputError
 from grbz_infer.readers.tables.table import Cells, RawColumn, cell_list, cell_text
 
@@ -34,6 +35,9 @@ _LIMIT = re.compile(r"([<>≤≥≲≳])[=~]? ?(.+)")
 _TIMES_TEN = re.compile(r" ?[x*] ?10(?:\^|\*\*|(?=[-+]))[({]?([-+]?\d+)[)}]?")
 _Z = r"(\d+(?:[.,]\d+)?)"
 _ONE_LIMIT = re.compile(rf"z? ?([<>≤≥≲≳])[=~]? ?{_Z}")
+_ONE_REDSHIFT = re.compile(rf"([^\d<>-]*(?:-z)?){_Z}([^\d<>]*)")
+_DOUBT = re.compile(r"\?|tentative|possib|probab|likely|uncertain|doubt|candidate|putative")
+_KIND_OF_MARK = {"p": marks.PHOTOMETRIC, "ph": marks.PHOTOMETRIC, "host": marks.HOST}
 _TWO_LIMITS = re.compile(rf"{_Z} ?(?:<=? ?z ?<=?|-|to) ?{_Z}")
 
 # A mark before exactly three digits may be a decimal mark or may group thousands.
@@ -194,20 +198,30 @@ def parse_lone_cell(text: str, decimal_mark: str = ".") -> tuple[float, float] |
 
 def means_unknown(field: str, value: Each) -> Each:
     """Whether the number is one that lists write for a missing value."""
-    if field == "redshift" or field in LIMITS:
+    if field in ("redshift", "z_reported", *LIMITS):
         return np.isin(value, _UNKNOWN_REDSHIFTS) | (value < -9)
     return np.isin(value, _MISSING_NUMBERS) if np.ndim(value) else value in _MISSING_NUMBERS
 
 
-def limit_in(field: str, cell: str) -> dict[str, float] | None:
-    """The fields that a cell such as `>20.1` gives; None if the field cannot take a limit."""
+def limit_in(field: str, cell: str, factor: float = 1.0) -> dict[str, float] | None:
+    """The fields that a cell such as `>20.1` gives; None if the field cannot take a limit.
+
+    `factor` takes a T90 to seconds.
+    """
     if field == "redshift":
-        return redshift_limits(cell)
+        return redshift_limits(cell) or reported_redshift(cell)
+    if field == "z_reported":
+        return reported_redshift(cell) or reported_redshift(f"{cell}?")
     match = _LIMIT.fullmatch(_tidy(cell[:_LONGEST_NUMBER]))
     if not match or not (pair := parse_lone_cell(match[2])):
         return None
     if field in (*UVOT_MAGNITUDES, *UVOT_LIMITS) and match[1] in ">≥≳":
         return {field.removesuffix("_limit") + "_limit": pair[0]}
+    if field == "t90":
+        # p(z) depends only weakly on T90, so a limit serves if it settles long against short.
+        t90, is_lower = pair[0] * factor, match[1] in ">≥≳"
+        is_settled = t90 > SHORT_T90 if is_lower else t90 <= SHORT_T90
+        return {field: t90, marks.CONVERTED: 1.0, marks.ROUGH[field]: 1.0} if is_settled else {}
     if field == LIMITS[match[1] in "<≤≲"]:
         return {field: pair[0]}
     return {} if field.endswith(("alpha", "beta", "epeak", "_iso", "_err")) else None
@@ -222,3 +236,25 @@ def redshift_limits(cell: str) -> dict[str, float]:
         low, high = (float(number.replace(",", ".")) for number in match.groups())
         return {"z_min": low, "z_max": high} if low < high else {}
     return {}
+
+
+def reported_kind(words: str) -> int | None:
+    """The place in `REPORTED_KINDS` that some words give a redshift; None if they cast no doubt."""
+    if "phot" in (words := words.lower()):
+        return marks.PHOTOMETRIC
+    if not _DOUBT.search(words):
+        return None
+    return marks.HOST if "host" in words else marks.TENTATIVE
+
+
+def reported_redshift(cell: str) -> dict[str, float]:
+    """`z_reported` and its kind, from a cell such as `1.2?` or `4.3 (phot)`."""
+    match = _ONE_REDSHIFT.fullmatch(_tidy(cell[:_LONGEST_NUMBER]))
+    if not match or means_unknown("redshift", z := float(match[2].replace(",", "."))):
+        return {}
+    words = (match[1] + match[3]).strip("() ")
+    kind = _KIND_OF_MARK.get(words, reported_kind(words))
+    is_possible = z < FIELDS["z_reported"].valid[1]
+    return (
+        {"z_reported": z, marks.Z_REPORTED_KIND: kind} if kind is not None and is_possible else {}
+    )

@@ -72,7 +72,7 @@ _ERROR = re.compile(
     rf"(?:err|error|sigma)(.+?){_SIDE}?|(.+?){_SIDE}?(?:err|errors?|unc)(?:{_SIDE}|min|max|[lmpu12])?"
 )
 _REST_FRAME_NAME = re.compile(r"(ep|epk|epeak|t90)(?:i|z|rest|rf|int)")
-_REDSHIFTS_KIND = re.compile(r"(z|redshift)(?:type|kind|limit)")
+_REDSHIFTS_KIND = re.compile(r"(z|redshift|zreported)(?:type|kind|limit)")
 _AS_DIFFERENTIAL = re.compile(r"d(t90|alpha|beta|fluence|ep(?:k|eak)?[iz]?|[el]iso(?:49|5\d)?)")
 _GREEK = str.maketrans({"α": "alpha", "β": "beta"})
 

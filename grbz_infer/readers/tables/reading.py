@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.arrays import Each, Floats
+from grbz_infer.bursts import marks
 from grbz_infer.bursts.checks import unreadable
 from grbz_infer.bursts.fields import (
     BAT_BAND,
@@ -27,6 +28,7 @@ from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given, or_else
 from grbz_infer.readers.limits import MAX_NAME_LENGTH
 from grbz_infer.readers.tables.cells import find_decimal_mark, limit_in, means_unknown, to_numbers
+from grbz_infer.readers.tables.classes import classed_short
 from grbz_infer.readers.tables.headers import (
     BAND_KEYS,
     INDIRECT,
@@ -103,6 +105,11 @@ class Reading:
             for each in self._left:
                 if "emin" not in self.values and squeeze(each.column.header) in INSTRUMENT_KEYS:
                     self._read_instruments(each)
+        for each in [each for each in self._left if not each.field]:
+            if (is_short := classed_short(each.column)) is not None:
+                self.values[marks.CALLED_SHORT] = np.where(is_short, 1.0, nan)
+                self.note("class", each.column)
+                self._left = [other for other in self._left if other is not each]
         for field, implied in self._implied.items():
             self.values[field] = (
                 or_else(self.values[field], implied) if field in self.values else implied
@@ -179,7 +186,7 @@ class Reading:
             with np.errstate(over="ignore"):
                 values = base ** values.astype(np.float64)
             errors = None if errors is None else errors * values * log(base)
-            limits = {name: base**each for name, each in limits.items()}
+            limits = {n: each if n in marks.MARKS else base**each for n, each in limits.items()}
         if meaning.field == "photon_index" and np.sum(values > 0) > np.sum(values < 0):
             values = -values  # it is mostly written as in N(E) ~ E^-index
         elif factor * meaning.sign != 1:
@@ -187,7 +194,7 @@ class Reading:
         if meaning.system == "ab" and field.startswith("uvot_"):
             offset = _UVOT_AB.get(field.split("_")[1], 0.0)
             values, limits = values - offset, {name: each - offset for name, each in limits.items()}
-        if field == "redshift" or field in LIMITS:
+        if field in ("redshift", "z_reported", *LIMITS):
             values[means_unknown(field, values)] = nan
         if not is_fit:
             is_told = "photon_index" in (each.field for each in self._left)
@@ -211,13 +218,14 @@ class Reading:
         values, bad, errors = to_numbers(meaning.column.fetch(), self._decimal_mark)
         texts = [] if bad is None else meaning.column.texts()
         odd = {} if bad is None else {row: texts[row] for row in np.flatnonzero(bad).tolist()}
-        for marks in (each.column.texts() for each in meaning.companions if each.role == "marks"):
-            signs = {mark: _sign(mark) for mark in set(marks)}
-            odd |= {row: f"{signs[m]}{values[row]:f}" for row, m in enumerate(marks) if signs[m]}
+        for words in (each.column.texts() for each in meaning.companions if each.role == "marks"):
+            signs = {word: word if field == "z_reported" else _sign(word) for word in set(words)}
+            odd |= {row: f"{signs[w]}{values[row]:f}" for row, w in enumerate(words) if signs[w]}
+        factor = _factor(meaning, field) if field == "t90" and not meaning.logarithm else nan
         limits: dict[str, Floats] = {}
         faulty = []
         for row, text in odd.items():
-            found, values[row] = limit_in(field, text), nan
+            found, values[row] = limit_in(field, text, factor), nan
             faulty += [row] * (found is None)
             for name, limit in (found or {}).items():
                 if name not in limits:

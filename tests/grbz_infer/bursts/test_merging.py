@@ -92,7 +92,7 @@ def test_a_burst_is_known_and_found_by_any_of_its_names(estimator):
     tables = [WIDE | place | {"name": "mine"}, BAT | place | {"name": "bn080916009"}]
     many = pickle.loads(pickle.dumps(estimator.predict_table(tables, merge=True)))
     for name in ("mine", "GRB 080916C", "GRB080916009"):
-        assert (many[name].name, many[name].z_measured) == ("mine", 4.35)
+        assert (many[name].name, many[name].z_reported) == ("mine", 4.35)
     with pytest.raises(KeyError, match="nearest: GRB 080916C"):
         many["GRB 080916A"]
 
@@ -130,7 +130,7 @@ def test_the_real_catalogues(estimator, gbm_file, data_file, capsys):
     swift = data_file("swift/grb_table_2020_default_columns.txt")
     many = estimator.predict_table([gbm_file, swift], merge=True)
     assert 470 < many.joined < 520
-    assert (many["080916A"].z_measured, many["080916C"].z_measured) == pytest.approx(
+    assert (many["080916A"].z_measured, many["080916C"].z_reported) == pytest.approx(
         (0.689, 4.35), abs=1e-3
     )
     konus = map(str, data_file("konus").glob("*.csv"))

@@ -32,5 +32,6 @@ def test_the_shipped_models_give_the_recorded_results(estimator):
             for k, v in expected.items()
             if isinstance(v, float)
         }
-        assert results.pop(name) == expected | near
+        found = results.pop(name)  # it may have columns that were added since
+        assert {column: found[column] for column in expected} == expected | near
     assert not results

@@ -274,3 +274,25 @@ def test_photometry_has_the_same_rule(cells, time, is_vega):
     assert (points.time[0], points.system[0] == "Vega") == (time, is_vega)
     with pytest.raises(InputError, match="rest frame"):
         read_catalog(table({"filter": "R", "mag": 19, "time (rest frame)": 1}))
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "status", "t90"),
+    [
+        ("T90", ">50", "ok", 50),
+        ("T90", "≥ 2.5", "ok", 2.5),
+        ("T90 (ms)", ">50000", "ok", 50),
+        ("T90", "<0.5", "short", 0.5),
+        ("T90", ">1", "missing_input", np.nan),
+        ("T90 (ms)", ">50", "missing_input", np.nan),
+        ("T90", "<50", "missing_input", np.nan),
+    ],
+)
+def test_a_limit_on_t90_serves_if_it_settles_the_class(estimator, header, cell, status, t90):
+    results = estimator.predict_table({header: [cell], "fluence": [3e-6]})
+    assert results[0].status == status
+    assert results.measurements.column("t90") == pytest.approx([t90], nan_ok=True)
+    assert ("converted" in results[0].flags) == (status == "ok")
+    if header == "T90":
+        one = estimator.predict(t90=cell, fluence=3e-6)
+        assert (one.status, one.flags) == (status, results[0].flags)

@@ -233,7 +233,7 @@ def test_the_swift_reader_hides_no_column_and_no_row():
         }
     ).measurements
     assert row_of(rows, 0, "epeak", "redshift", "emax") == [80, 3.4, 150]
-    assert (rows.column("redshift")[1], rows.column("z_max")[2]) == (2, 4)
+    assert (rows.column("z_reported")[1], rows.column("z_max")[2]) == (2, 4)
 
 
 class TableList(list):

@@ -68,7 +68,7 @@ def test_a_published_samples_errors_and_classes():
     catalog = read_catalog(table)
     errors = [catalog.measurements.values[name][0] for name in ("epeak_err", "e_iso_err")]
     assert errors == pytest.approx([10, 0.5e52])
-    assert "not used: 'Type'" in catalog.notes[0]
+    assert (catalog.used["class"], catalog.notes) == (["Type"], [])
 
 
 def test_the_frame_of_an_epeak_beside_an_energy_is_questioned():
