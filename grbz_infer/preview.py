@@ -24,13 +24,21 @@ def redshift_cell(result: Any, digits: int = 6) -> str:
     return f"({result.z_reported:.{digits}g} {kind[:4]})" if kind else ""
 
 
+def peak_cells(result: Any, digits: int) -> tuple[list[str], list[str]]:
+    """Each peak's median, with its probability if there are several, and each one's 68%."""
+    peaks = result.peaks
+    return (
+        [f"{peak.z:.2f}" + f" ({peak.probability:.0%})" * (len(peaks) > 1) for peak in peaks],
+        [f"{peak.z_lo68:.{digits}f}-{peak.z_hi68:.{digits}f}" for peak in peaks],
+    )
+
+
 def cells(result: Any) -> list[str]:
     """A `Result` under `HEADERS`, or None as a gap."""
     if result is None:
         return ["...", *[""] * (len(HEADERS) - 1)]
     estimates = [
-        f"{result.z_est:.2f}",
-        f"{result.z_lo68:.2f}-{result.z_hi68:.2f}",
+        *(" or ".join(column) for column in peak_cells(result, digits=2)),
         f"{result.z_lo90:.2f}-{result.z_hi90:.2f}",
         f"{result.p_z_gt_4:.3f}",
     ]

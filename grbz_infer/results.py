@@ -20,6 +20,7 @@ from grbz_infer.inference.evidence import BIT_OF, evidence_names, evidence_table
 from grbz_infer.inference.flags import FLAG_NAMES, flag_names
 from grbz_infer.inference.gridded import Gridded
 from grbz_infer.inference.model import Model
+from grbz_infer.inference.peaks import Peak, peaks_of
 from grbz_infer.inference.scoring import NUMBERS, Scored
 from grbz_infer.inference.terms.term import Term
 from grbz_infer.manifests import Manifest
@@ -44,6 +45,8 @@ DESCRIPTIONS = {
     "reason": "Why the row has no estimate",
     "p_z_gt_6": "Probability that z exceeds 6",
     "evidence": "What p(z) rests on, separated by commas",
+    "z_peak": "Median of the most probable peak of p(z)",
+    "p_z_lt_0p5": "Probability that z is below 0.5",
     "z_reported": "A redshift that was reported, and is not a firm spectroscopic one",
     "z_reported_kind": "photometric, tentative or host",
 }
@@ -72,6 +75,8 @@ class Result(HasDistribution):
     z_measured: float
     p_z_gt_6: float
     z_reported: float
+    z_peak: float
+    p_z_lt_0p5: float
     model: str
     status: str
     flags: tuple[str, ...]
@@ -97,6 +102,13 @@ class Result(HasDistribution):
             return self._form
         base, location, scale = self._form
         return ClosedForm([base], location, scale)
+
+    @property
+    def peaks(self) -> tuple[Peak, ...]:
+        """Each peak of p(z), the most probable first. There are none without an estimate."""
+        if "two_peaks" in self.flags and isinstance(self._form, Gridded):
+            return peaks_of(self._form)
+        return (Peak(1.0, self.z_est, self.z_lo68, self.z_hi68),) * (self.status == "ok")
 
     def _repr_html_(self) -> str:
         return html_table([list(HEADERS), cells(self)], self.reason)

@@ -13,7 +13,7 @@ from grbz_infer.cli.encoding import printable
 from grbz_infer.cli.frames import frame_if_energetics
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
-from grbz_infer.outputs.wording import DARK_NOTE, describe_energetics, describe_peaks
+from grbz_infer.outputs.wording import DARK_NOTE, describe_energetics
 from grbz_infer.readers.fields import read_fields
 from grbz_infer.results import Result, Results, json_number
 
@@ -105,7 +105,8 @@ def describe(
     for (name, unit), text in describe_energetics(columns, row).items():
         lacking = f"needs {_NEEDS[name] if has_redshift else 'a redshift'}"
         lines.append(f"{name:<14}" + (f"{text} [{unit}], 68%{at}" if text else lacking))
-    lines += filter(None, [describe_peaks(result)])
+    if len(result.peaks) > 1:
+        lines.append("p(z) has more than one peak. Quote each, and not z_est, the median of all.")
     lines += [record.sentence() for record in track_records(results) if row in record.rows]
     if "dark" in result.flags:
         lines.append(DARK_NOTE)
@@ -116,13 +117,23 @@ def describe(
     return "\n".join(map(printable, lines))
 
 
+def _peaks(result: Result) -> dict[str, str]:
+    if len(peaks := result.peaks) == 1:
+        interval = f"{result.z_lo68:.2f} to {result.z_hi68:.2f}"
+        return {"z_est": f"{result.z_est:.2f}", "68% interval": interval}
+    return {
+        f"peak {number}": f"z = {peak.z:.2f} (68%: {peak.z_lo68:.2f} to {peak.z_hi68:.2f}), "
+        f"with probability {peak.probability:.0%}"
+        for number, peak in enumerate(peaks, 1)
+    }
+
+
 def _figures(result: Result) -> list[str]:
     rows = {"name": result.name, "model": result.model, "status": result.status}
     if result.status == "ok":
-        rows |= {
-            "z_est": f"{result.z_est:.2f}",
-            "68% interval": f"{result.z_lo68:.2f} to {result.z_hi68:.2f}",
+        rows |= _peaks(result) | {
             "90% interval": f"{result.z_lo90:.2f} to {result.z_hi90:.2f}",
+            "P(z < 0.5)": f"{result.p_z_lt_0p5:.1%}",
             "P(z > 2)": f"{result.p_z_gt_2:.1%}",
             "P(z > 4)": f"{result.p_z_gt_4:.1%}",
             "P(z > 6)": f"{result.p_z_gt_6:.1%}",

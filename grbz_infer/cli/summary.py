@@ -18,7 +18,7 @@ from grbz_infer.outputs.wording import (
     describe_joined,
     describe_reported,
 )
-from grbz_infer.preview import redshift_cell
+from grbz_infer.preview import peak_cells, redshift_cell
 from grbz_infer.results import Results
 
 _ROWS_SHOWN = 12
@@ -80,8 +80,8 @@ def _first_rows(results: Results) -> Table:
         one = results[row]
         measured = redshift_cell(one, 4)
         if one.status == "ok":
-            intervals = (f"{one.z_lo68:.1f}-{one.z_hi68:.1f}", f"{one.z_lo90:.1f}-{one.z_hi90:.1f}")
-            estimates = (f"{one.z_est:.2f}", *intervals, f"{one.p_z_gt_4:.0%}")
+            peaks = ("\n".join(column) for column in peak_cells(one, digits=1))
+            estimates = (*peaks, f"{one.z_lo90:.1f}-{one.z_hi90:.1f}", f"{one.p_z_gt_4:.0%}")
             table.add_row(printable(one.name), *estimates, measured, " ".join(one.flags))
         else:
             note = one.status if one.status in ("short", "merger") else printable(one.reason)

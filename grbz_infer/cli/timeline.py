@@ -15,11 +15,12 @@ from grbz_infer.cli.inputs import check_plot
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.messages.message import by_reason
+from grbz_infer.outputs.wording import describe_peaks
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.results import json_number
 from grbz_infer.times import moment_of
 
-_WARNINGS = ("ambiguous_class", "dark", "conflict", "two_peaks")
+_WARNINGS = ("ambiguous_class", "dark", "conflict")
 _HEADER = f"{'Circular':>8} {'After':>8} {'z':>5} {'90%':^11} {'P(z>4)':>6}  What it gave"
 
 
@@ -78,8 +79,9 @@ def _lines(step: Step) -> list[str]:
     estimate = f"{result.status:^24}"
     if result.status == "ok":
         interval = f"{result.z_lo90:5.2f}-{result.z_hi90:<5.2f}"
-        estimate = f"{result.z_est:5.2f} {interval} {result.p_z_gt_4:6.0%}"
+        estimate = f"{result.z_peak:5.2f} {interval} {result.p_z_gt_4:6.0%}"
     flags = [flag for flag in result.flags if flag in _WARNINGS]
+    flags += filter(None, [describe_peaks(result)])
     gave = "; ".join(_gifts(step)) + f" [{', '.join(flags)}]" * bool(flags)
     start = f"{'' if number is None else number:>8} {_delay(step.hours):>8} {estimate}  "
     return [start + gave, *(f"{'':{len(start)}}left out {line}" for line in by_reason(step.unread))]

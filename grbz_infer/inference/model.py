@@ -28,6 +28,8 @@ ESTIMATES = (*QUANTILES, *THRESHOLDS)
 PARAMETERS = ("location", "scale", "base", "excess")
 """The columns of the graph's `parameters`: p(z), and how far the inputs lie beyond training."""
 REIONISATION_Z = 6.0
+SUPERNOVA_Z = 0.5
+"""Out to about here, a burst's supernova can be seen from the ground."""
 
 _BASE = len(ESTIMATES) + PARAMETERS.index("base")
 _NO_OUTPUTS = [0 if name == "base" else nan for name in (*ESTIMATES, *PARAMETERS)]
@@ -60,7 +62,9 @@ class Model:
             self._session = open_session(graph)
             metadata = self._session.get_modelmeta().custom_metadata_map
             self.bases = [Base(table) for table in json.loads(metadata[BASES_KEY])]
-            self._reionisation = [float(base.log_odds(REIONISATION_Z)) for base in self.bases]
+            self._cuts = [
+                base.log_odds([REIONISATION_Z, SUPERNOVA_Z]).tolist() for base in self.bases
+            ]
             low, high = manifest["band_kev"]
             self.intake = Intake(
                 tuple(entry["name"] for entry in manifest["inputs"]),
@@ -110,13 +114,18 @@ class Model:
         outputs[_BASE] = outputs[_BASE].astype(np.uint8)
         return outputs
 
-    def draw_and_tail(
+    def draw_and_tails(
         self, location: Each, scale: Each, base_index: Each, quantile: Each
-    ) -> tuple[Each, Each]:
-        """The redshift at a quantile, and P(z > 6), which older graphs do not give."""
+    ) -> tuple[Each, Each, Each]:
+        """The redshift at a quantile, P(z > 6) and P(z < 0.5), which the graph does not give."""
         if isinstance(location, float):  # a ClosedForm would cost as much as the graph
             at = location + scale * log(quantile / (1 - quantile))
-            tail = 1 / (1 + exp((self._reionisation[base_index] - location) / scale))
-            return float(self.bases[base_index].redshift(at)), tail
+            far, near = self._cuts[base_index]
+            return (
+                float(self.bases[base_index].redshift(at)),
+                1 / (1 + exp((far - location) / scale)),
+                1 / (1 + exp((location - near) / scale)),
+            )
         closed = ClosedForm(self.bases, location, scale, base_index)
-        return closed.ppf(quantile[:, None])[:, 0], closed.sf(REIONISATION_Z)
+        draw = closed.ppf(quantile[:, None])[:, 0]
+        return draw, closed.sf(REIONISATION_Z), closed.cdf(SUPERNOVA_Z)

@@ -1,12 +1,52 @@
 """The distinct peaks of a p(z)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from grbz_infer.arrays import Floats, Indices
-from grbz_infer.inference.gridded import CENTRES
+from grbz_infer.arrays import Floats, Indices, Mask
+from grbz_infer.inference.gridded import CELLS, CENTRES, Gridded
 
 _DIP = 0.5  # of the lower of two peaks, which p(z) must fall below between them
 _LEAST_PEAK = 0.05
+
+
+class Peak(NamedTuple):
+    """One peak of a p(z): its share of the probability, its median and its central 68%."""
+
+    probability: float
+    z: float
+    z_lo68: float
+    z_hi68: float
+
+
+def peaks_of(one: Gridded) -> tuple[Peak, ...]:
+    """One burst's peaks, the most probable first."""
+    masses = one.masses / one.masses.sum(dtype=np.float64)
+    below, edges = np.append(0, np.cumsum(masses)), np.linspace(one.low, one.high, CELLS + 1)
+    peaks = []
+    for cells in find_peaks(masses, one.centres):
+        share = float(masses[cells].sum())
+        levels = below[cells[0]] + share * np.array([0.5, 0.16, 0.84])
+        peaks.append(Peak(share, *np.expm1(np.interp(levels, below, edges)).tolist()))
+    return tuple(peaks)
+
+
+def several_peaks(bursts: Gridded) -> dict[int, tuple[Peak, ...]]:
+    """The peaks of the rows that have more than one."""
+    # A valley is a fall and then a rise. Few rows have one, so the others are passed over at once.
+    masses = bursts.masses
+    below = np.cumsum(masses, axis=1)
+    is_inner = (below > 0.9 * _LEAST_PEAK) & (below - masses < 1 - 0.9 * _LEAST_PEAK)
+    per_z = masses * np.exp(-bursts.centres.astype(np.float32))
+    rows = np.flatnonzero(_has_valley(masses, is_inner) | _has_valley(per_z, is_inner))
+    found = ((row, peaks_of(bursts.take(row))) for row in rows.tolist())
+    return {row: peaks for row, peaks in found if len(peaks) > 1}
+
+
+def _has_valley(density: Floats, is_inner: Mask) -> Mask:
+    is_turn = (density[:, 1:-1] <= density[:, :-2]) & (density[:, 1:-1] < density[:, 2:])
+    return np.asarray((is_turn & is_inner[:, 1:-1]).any(axis=1))
 
 
 def find_peaks(masses: Floats, centres: Floats = CENTRES) -> list[Indices]:
@@ -15,6 +55,7 @@ def find_peaks(masses: Floats, centres: Floats = CENTRES) -> list[Indices]:
     A broad, dusty solution at low z may stand out only in the probability for each unit of z,
     which is what plots show, and a distant one only in that for each unit of ln(1+z).
     """
+    masses = masses.astype(np.float64)
     peaks = _split(masses, masses)
     return peaks if len(peaks) > 1 else _split(masses, masses * np.exp(-centres))
 

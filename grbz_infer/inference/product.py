@@ -13,8 +13,8 @@ from grbz_infer.inference.evidence import BIT_OF
 from grbz_infer.inference.features import Intake
 from grbz_infer.inference.flags import TWO_PEAKS
 from grbz_infer.inference.gridded import CELLS, EDGES, Gridded, tabulate
-from grbz_infer.inference.model import QUANTILES, REIONISATION_Z, THRESHOLDS
-from grbz_infer.inference.peaks import find_peaks
+from grbz_infer.inference.model import QUANTILES, REIONISATION_Z, SUPERNOVA_Z, THRESHOLDS
+from grbz_infer.inference.peaks import several_peaks
 from grbz_infer.inference.terms import TERMS
 from grbz_infer.inference.terms.term import Case, Likelihoods, Term, Update
 
@@ -45,9 +45,8 @@ class Product:
         if len(rows := np.flatnonzero(~self._is_gridded)):
             self._take_in(Update(tabulate(stack.take(rows), nan, nan)[0], {}), rows)
         self.distribution = Gridded(self._masses, self._low, self._high)
-        for row in np.flatnonzero(self.kind).tolist():
-            one = self.distribution.take(row)
-            self.flags[row] |= TWO_PEAKS * (len(find_peaks(one.masses, one.centres)) > 1)
+        self._peaks = several_peaks(self.distribution)
+        self.flags[list(self._peaks)] |= TWO_PEAKS
 
     def _so_far(self, rows: Indices) -> Distribution:
         """The stack's closed form lasts until a term needs a grid, so that limits cut it finely."""
@@ -72,9 +71,12 @@ class Product:
         """The result columns that follow from p(z), with `z_draw` at the given quantile."""
         levels = np.column_stack([np.tile(list(QUANTILES.values()), (len(quantile), 1)), quantile])
         thresholds = THRESHOLDS | {"p_z_gt_6": REIONISATION_Z}
-        tails = self.distribution.sf(list(thresholds.values()))
-        columns = (*self.distribution.ppf(levels).T, *tails.T)
-        return dict(zip((*QUANTILES, "z_draw", *thresholds), columns, strict=True))
+        *tails, beyond_near = self.distribution.sf([*thresholds.values(), SUPERNOVA_Z]).T
+        figures = (*self.distribution.ppf(levels).T, *tails)
+        columns = dict(zip((*QUANTILES, "z_draw", *thresholds), figures, strict=True))
+        z_peak = columns["z_est"].copy()
+        z_peak[list(self._peaks)] = [peaks[0].z for peaks in self._peaks.values()]
+        return columns | {"z_peak": z_peak, "p_z_lt_0p5": 1 - beyond_near}
 
 
 def _terms_of(bursts: Measurements) -> Iterator[tuple[Term, Indices]]:

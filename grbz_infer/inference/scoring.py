@@ -18,7 +18,7 @@ from grbz_infer.inference.terms import TERM_FIELDS
 from grbz_infer.physics.elementwise import any_of, given, missing, or_else, where
 
 MERGER = Fault("merger", "it is a known merger, and the models know only collapsars")
-NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6", "z_reported")
+NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6", "z_reported", "z_peak", "p_z_lt_0p5")
 _BEYOND_THE_STACK = TERM_FIELDS | {marks.ANNOUNCED}
 
 
@@ -110,14 +110,14 @@ def score(
     if any_of(by_prior := ok ^ by_stack):
         location, scale = where(by_prior, 0.0, location), where(by_prior, 1.0, scale)
     quantile = uniform_draw(names, values, seed)
-    z_draw, p_z_gt_6 = model.draw_and_tail(location, scale, base_index, quantile)
+    z_draw, p_z_gt_6, p_z_lt_0p5 = model.draw_and_tails(location, scale, base_index, quantile)
     z_measured = _measured(values, known)
     z_reported, kind = _reported(values, known)
     flags = by_stack * (flags + EXTRAPOLATED * (excess > 0))
     may_be_short = known.is_classed_short | (values.get(marks.CALLED_SHORT, nan) > 0)
     flags |= ok * (IN_TRAINING * known.in_training + AMBIGUOUS_CLASS * may_be_short)
     flags |= CONFLICT * _conflicts(values, z_measured)
-    numbers = [*estimates, z_draw, z_measured, p_z_gt_6, z_reported]
+    numbers = [*estimates, z_draw, z_measured, p_z_gt_6, z_reported, estimates[0], p_z_lt_0p5]
     evidence = STACK * by_stack + PRIOR * (ok & _is_bare_alert(values))
     kind = or_else(kind + 1, 0)
     return Scored(numbers, location, scale, base_index, flags, evidence, quantile, faults, kind)

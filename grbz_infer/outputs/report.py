@@ -21,7 +21,13 @@ from grbz_infer.outputs.plots.population import plot_population
 from grbz_infer.outputs.plots.redshifts import plot_comparison
 from grbz_infer.outputs.plots.relations import plot_correlation
 from grbz_infer.outputs.population import population_notes, population_sections
-from grbz_infer.outputs.wording import counted, describe_dark, describe_joined, describe_photometric
+from grbz_infer.outputs.wording import (
+    counted,
+    describe_dark,
+    describe_joined,
+    describe_peaks,
+    describe_photometric,
+)
 from grbz_infer.preview import html_table
 from grbz_infer.results import Results
 
@@ -137,7 +143,7 @@ def _candidates(results: Results, groups: Sequence[TrackRecord]) -> str:
     chances = results.p_z_gt_4[rows]
     best = [results[int(row)] for row in rows[np.argsort(-chances, kind="stable")[:_CANDIDATES]]]
     cells = [
-        (one.name, f"{one.p_z_gt_4:.1%}", f"{one.z_est:.2f}",
+        (one.name, f"{one.p_z_gt_4:.1%}", describe_peaks(one) or f"{one.z_est:.2f}",
          f"{one.z_lo90:.2f} to {one.z_hi90:.2f}", one.model, ", ".join(one.flags))
         for one in best
     ]  # fmt: skip

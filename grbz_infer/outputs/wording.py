@@ -8,7 +8,6 @@ import numpy as np
 from grbz_infer.bursts.columns import Column
 from grbz_infer.bursts.marks import REPORTED_KINDS
 from grbz_infer.inference.flags import DARK
-from grbz_infer.inference.gridded import Gridded
 from grbz_infer.results import Result, Results
 
 _ENERGETICS = {"ep_rest": ("keV", 1), "e_iso": ("1e52 erg", 1e52), "l_iso": ("1e52 erg/s", 1e52)}
@@ -58,17 +57,9 @@ def describe_dark(results: Results) -> str:
 
 def describe_peaks(result: Result) -> str:
     """Where the peaks of a p(z) with several lie; empty if it has one."""
-    if "two_peaks" not in result.flags or not isinstance(gridded := result.distribution, Gridded):
+    if len(result.peaks) < 2:
         return ""
-    from grbz_infer.inference.peaks import find_peaks
-
-    masses, z = gridded.masses, np.expm1(gridded.centres)
-    peaks = [
-        f"z = {z[c[masses[c].argmax()]]:.1f} ({masses[c].sum():.0%})"
-        for c in find_peaks(masses, gridded.centres)
-    ]
-    count = "two" if len(peaks) == 2 else len(peaks)
-    return f"p(z) has {count} peaks, near {' and '.join(peaks)}, so z_est may lie between them."
+    return "z = " + " or ".join(f"{peak.z:.2f} ({peak.probability:.0%})" for peak in result.peaks)
 
 
 def describe_reported(results: Results) -> str:

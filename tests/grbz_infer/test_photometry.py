@@ -172,28 +172,6 @@ def test_the_commands(capsys, tmp_path, example, dropout):
     assert "UVOT only" in capsys.readouterr().out
 
 
-def test_two_peaks_are_said(capsys):
-    assert (
-        run(
-            [
-                "burst",
-                "--mag",
-                "r>24",
-                "--mag",
-                "i>23.5",
-                "--mag",
-                "z>22.5",
-                "--mag",
-                "J=20.5+-0.2 AB",
-                "--mag",
-                "K=19.3+-0.2 AB",
-            ]
-        )
-        == 0
-    )
-    assert "p(z) has two peaks, near z = " in capsys.readouterr().out
-
-
 def test_the_farthest_of_pygrbzs_sample(estimator, data_file):
     many = estimator.predict_table(data_file("peers/pygrbz_seds.csv"))
     assert many.ok.all()

@@ -85,7 +85,9 @@ def _weigh(case: Case) -> Update:
     if (is_absorbed := given(bursts.column("nh_excess"))).any():
         excess, spread = (bursts.column(n)[is_absorbed] for n in ("nh_excess", "nh_excess_err"))
         fitted = model.fitted.absorption
-        masses[is_absorbed] = weigh_columns(masses[is_absorbed], excess, spread, fitted)
+        masses[is_absorbed] = weigh_columns(
+            masses[is_absorbed].astype(float), excess, spread, fitted
+        )
     used = {PHOTOMETRY.name: kind > 0, XRT.name: is_absorbed}
     return Update(Gridded(masses), used, flags, kind, refused)
 

@@ -40,23 +40,31 @@ def steps_of(results: Results, row: int) -> dict[str, Distribution]:
 
 
 def draw_burst(axes: Any, result: Result, steps: Mapping[str, Distribution]) -> None:
-    """A burst's p(z) with its 68% and 90% intervals, beside the labelled steps that led to it."""
+    """A burst's p(z) with its 90% interval and each peak's 68%, beside the steps that led to it."""
     marked, kind = result.z_measured, "Measured"
     if np.isnan(marked):
         marked, kind = result.z_reported, f"Reported ({result.z_reported_kind})"
     z = np.linspace(0, np.nanmax([8, 1.1 * result.ppf(0.995), 1.1 * marked]), 1200)
-    for level, opacity in ((0.9, 0.15), (0.68, 0.35)):
-        inside = np.linspace(*result.interval(level), 600)
-        label = "{:.0%}: {:.2f} to {:.2f}".format(level, *result.interval(level))
+    shades = [("90%", result.z_lo90, result.z_hi90, 0.15)]
+    if is_single := len(result.peaks) == 1:
+        shades.append(("68%", result.z_lo68, result.z_hi68, 0.35))
+    else:
+        shades += [
+            (f"Peak at {each.z:.2f} ({each.probability:.0%})", each.z_lo68, each.z_hi68, 0.35)
+            for each in result.peaks
+        ]
+    for name, low, high, opacity in shades:
+        inside, label = np.linspace(low, high, 600), f"{name}: {low:.2f} to {high:.2f}"
         axes.fill_between(inside, result.pdf(inside), color=BLUE, alpha=opacity, lw=0, label=label)
-    axes.plot(z, result.pdf(z), color=BLUE, lw=2, label=f"$p(z)$, median {result.z_est:.2f}")
+    label = "$p(z)$" + f", median {result.z_est:.2f}" * is_single
+    axes.plot(z, result.pdf(z), color=BLUE, lw=2, label=label)
     for (label, step), (color, style) in zip(steps.items(), _STEP_STYLES, strict=False):
         axes.plot(z, step.pdf(z), color=color, lw=1.5, ls=style, label=label)
     if not np.isnan(marked):
         axes.axvline(marked, color="black", ls=":", label=f"{kind}: {marked:g}")
     axes.set(xlabel="Redshift $z$", ylabel="Probability per unit $z$", xlim=(0, z[-1]))
     axes.set_ylim(bottom=0)
-    axes.legend(frameon=False, fontsize=9)
+    axes.legend(edgecolor="none", framealpha=0.9, fontsize=9)
 
 
 def plot_burst(

@@ -1,6 +1,7 @@
 """One burst's p(z) against the time since its trigger."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,6 @@ from matplotlib.ticker import FormatStrFormatter
 from grbz_infer.outputs.plots.canvas import BLUE, ORANGE, new_figure
 from grbz_infer.outputs.plots.redshifts import draw_burst
 from grbz_infer.results import Result
-
-_BANDS = (("z_lo90", "z_hi90", 0.15, "90%"), ("z_lo68", "z_hi68", 0.35, "68%"))
 
 
 class Moment(NamedTuple):
@@ -37,11 +36,17 @@ def _draw_history(axes: Any, moments: Sequence[Moment]) -> None:
     def column(name: str) -> list[float]:
         return [getattr(moment.result, name) for moment in (*moments, moments[-1])]
 
-    for low, high, opacity, label in _BANDS:
-        style = {"color": BLUE, "alpha": opacity, "lw": 0, "label": label}
-        axes.fill_between(edges, column(low), column(high), step="post", **style)
-    axes.step(edges, column("z_est"), where="post", color=BLUE, lw=2, label="Median")
-    axes.plot(edges[:-1], column("z_est")[:-1], "o", color=BLUE, ms=3.5, label="A circular")
+    shade = {"color": BLUE, "lw": 0}
+    band = (column("z_lo90"), column("z_hi90"))
+    axes.fill_between(edges, *band, step="post", alpha=0.15, label="90%", **shade)
+    label = "68% of a peak"
+    for moment, span in zip(moments, pairwise(edges), strict=True):
+        for peak in moment.result.peaks:
+            opacity = 0.1 + 0.25 * peak.probability
+            axes.fill_between(span, peak.z_lo68, peak.z_hi68, alpha=opacity, label=label, **shade)
+            label = ""
+    axes.step(edges, column("z_peak"), where="post", color=BLUE, lw=2, label="Main peak")
+    axes.plot(edges[:-1], column("z_peak")[:-1], "o", color=BLUE, ms=3.5, label="A circular")
     reported = [moment.reported_redshift for moment in (*moments, moments[-1])]
     if np.isfinite(reported).any():
         axes.step(edges, reported, where="post", color=ORANGE, lw=2, label="Reported redshift")
@@ -51,7 +56,7 @@ def _draw_history(axes: Any, moments: Sequence[Moment]) -> None:
 
 
 def plot_timeline(moments: Sequence[Moment]) -> Figure:
-    """The median and intervals after each circular, beside the first and the last p(z)."""
+    """The peaks and intervals after each circular, beside the first and the last p(z)."""
     figure, (history, densities) = new_figure(1, 2)
     _draw_history(history, moments)
     first, *later = [moment for moment in moments if moment.result.status == "ok"]
