@@ -11,8 +11,8 @@ from grbz_infer.alerts.gaps import GapWatch
 from grbz_infer.alerts.lines import append_line, write_durably
 from grbz_infer.alerts.listener import Listener
 from grbz_infer.alerts.state import default_path, open_state
+from grbz_infer.alerts.topics import DEFAULT_TOPICS
 from grbz_infer.cli.encoding import printable
-from grbz_infer.cli.listen_options import DEFAULT_TOPIC
 from grbz_infer.estimator import Estimator
 
 
@@ -33,7 +33,7 @@ def run(options: Namespace) -> None:
         consumer = open_consumer(group, options.broker, options.plaintext, _log)
         gaps = GapWatch(consumer, state, options.broker or "GCN", _log)
         listener = Listener(consumer, estimator, state, gaps, write, _log)
-        listener.run(options.topic or [DEFAULT_TOPIC], lambda: bool(signals))
+        listener.run(options.topic or list(DEFAULT_TOPICS), lambda: bool(signals))
 
 
 def _log(message: str) -> None:

@@ -3,8 +3,6 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-DEFAULT_TOPIC = "gcn.circulars"
-
 
 def add_listen_options(parser: ArgumentParser) -> None:
     """Add the options that only `listen` has."""
@@ -21,7 +19,12 @@ def add_listen_options(parser: ArgumentParser) -> None:
         help="remembers the consumer group, its place and the bursts; one for each listener "
         "(~/.local/state/grbz-infer/listen.sqlite)",
     )
-    add("--topic", action="append", metavar="NAME", help=f"may be repeated ({DEFAULT_TOPIC})")
+    add(
+        "--topic",
+        action="append",
+        metavar="NAME",
+        help="may be repeated (gcn.circulars, and the missions' notices)",
+    )
     add("--group", metavar="NAME", help="consumer group (the one in the state file)")
     add("--broker", metavar="HOST:PORT", help="a Kafka broker other than GCN's")
     add("--plaintext", action="store_true", help="reach --broker with no encryption and no login")

@@ -233,9 +233,10 @@ def _deny(messages: list[Message], index: int) -> None:
     if denial.series:
         if any(each.series == denial.series and each.measures for each in later):
             return
-        own = [i for i, each in enumerate(earlier) if each.series == denial.series]
+        reached = {denial.series, *denial.withdraws_series}
+        own = [i for i, each in enumerate(messages) if each.series in reached]
         stands = any(
-            each.series != denial.series and (_sees_afterglow(each) or _has_gamma_rays(each))
+            each.series not in reached and (_sees_afterglow(each) or _has_gamma_rays(each))
             for each in messages
         )
     else:

@@ -80,6 +80,8 @@ class Message(NamedTuple):
     """Its redshift or limits replace those reported before."""
     is_not_grb: bool = False
     """It retracts the event, or says that it is no GRB. A notice speaks only for its series."""
+    withdraws_series: tuple[str, ...] = ()
+    """The other series that such a notice speaks for: those it cites, and its follow-ups."""
     is_grb_after_all: bool = False
     """It takes such a verdict back."""
     wrong_name: str = ""

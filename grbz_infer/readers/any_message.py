@@ -7,9 +7,10 @@ from typing import Any
 
 from grbz_infer.messages.message import Message, digest_of, invalid, skipped
 from grbz_infer.readers.circulars.envelope import read_circular_record, read_circular_text
-from grbz_infer.readers.kinds import is_circular, is_classic_notice, is_notice
+from grbz_infer.readers.kinds import is_circular, is_notice, is_text_notice, is_voevent
 from grbz_infer.readers.limits import MAX_MESSAGE_BYTES, MAX_NAME_LENGTH
-from grbz_infer.readers.notices import read_notice
+from grbz_infer.readers.notices.schema import read_notice
+from grbz_infer.readers.notices.voevents import read_voevent
 from grbz_infer.readers.records import read_record
 
 # GBM's circulars are in quotation marks, so a leading one does not make a text JSON.
@@ -73,6 +74,8 @@ def _read_serialized(data: str | bytes | bytearray | memoryview) -> Message:
 def _read_text(text: str) -> Message:
     if not text or text.isspace():
         return skipped("the message is empty")
-    if is_classic_notice(text):
-        return skipped("VOEvent and text notices give no T90, spectrum or fluence")
+    if is_voevent(text):
+        return _with_digest(read_voevent(text.removeprefix("\ufeff")))
+    if is_text_notice(text):
+        return skipped("GCN's text notices are not read; take their VOEvent topic")
     return read_circular_text(text)

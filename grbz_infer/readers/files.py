@@ -119,7 +119,8 @@ def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | P
         return [self_describing.read_with_astropy(text.rstrip().splitlines(), "cds")]
     if _IPAC.match(text[:_HEAD]):
         return [self_describing.read_with_astropy(text.splitlines(), "ipac")]
-    if re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip()):
+    is_json = re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip())
+    if is_json and not kinds.has_voevents(text):
         limits.check_shape(text.count("\n") - limits.MAX_TITLE_LINES, 0)
         parsed = records.parse_records(_NOTE_LINE.sub("", text))
         return alerts_in_records(parsed) or [records.read_records(parsed)]

@@ -13,14 +13,14 @@ CIRCULAR_TITLE = re.compile(
     r"^[ \t]{0,8}TITLE:[ \t]{1,20}GCN (?:CIRCULAR|GRB OBSERVATION REPORT)[ \t]{0,80}\r?$",
     re.MULTILINE,
 )
-_CLASSIC_NOTICE = re.compile(
-    r"\A\s*+<(?s:.*?)(?<=[<:])VOEvent[\s>]|^TITLE:[ \t]{1,20}GCN/.{1,60}NOTICE", re.MULTILINE
-)
+_VOEVENT = re.compile(r"[\s\ufeff]*+<(?s:.*?)(?<=[<:])VOEvent[\s>]")
+_TEXT_NOTICE = re.compile(r"^TITLE:[ \t]{1,20}GCN/.{1,60}NOTICE", re.MULTILINE)
 _TAR_MARK = 257
 _NOTICE_KEYS = frozenset(
     {
         *("alert_type", "alert_datetime", "alert_tense", "event_name", "mission"),
         *("best_fit_model", "power_law", "cutoff_power_law", "fluence_spectral_band"),
+        *("redshift_measure", "image_snr"),
     }
 )
 _RECORD_KEYS = (FIELDS.keys() | {"name"}) - {"t90", "fluence", "redshift", *PLACE}
@@ -32,9 +32,22 @@ def is_tar(data: bytes) -> bool:
     return data.startswith(b"ustar", _TAR_MARK) and b"\0" in data[:_TAR_MARK]
 
 
-def is_classic_notice(text: str) -> bool:
-    """Whether the text is a VOEvent, or a notice in GCN's text format."""
-    return bool(_CLASSIC_NOTICE.search(text, 0, HEAD))
+def is_voevent(text: str) -> bool:
+    """Whether the text starts as a VOEvent does."""
+    return bool(_VOEVENT.match(text, 0, HEAD))
+
+
+def is_text_notice(text: str) -> bool:
+    """Whether the text is a notice in GCN's classic text format."""
+    return bool(_TEXT_NOTICE.search(text, 0, HEAD))
+
+
+def has_voevents(text: str) -> bool:
+    """Whether a file has VOEvents: as they are, or among or within JSON messages."""
+    head = text[:HEAD].lstrip()
+    if head.startswith("{"):  # JSON alone has no line that starts so
+        return "\n<" in text and "VOEvent" in text
+    return is_voevent(head.lstrip('[" \r\n'))
 
 
 def is_circular(record: Mapping[Any, Any]) -> bool:

@@ -14,6 +14,9 @@ MAX_MESSAGE_BYTES = 8 << 20
 """Notices that embed a sky map reach about 1 MiB."""
 MAX_CIRCULAR_LENGTH = 250_000
 """In characters. Those that report a burst's parameters have about 2,000."""
+MAX_VOEVENT_LENGTH = 250_000
+"""In characters. Real ones have under 10,000."""
+MAX_NOTICE_POINTS = 1000
 MAX_TABLES = 1000
 MAX_GROWTH = 300
 _SMALL = 1 << 24

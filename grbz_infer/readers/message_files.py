@@ -1,12 +1,14 @@
 """Files of alerts, as tables. The readers are imported only once a file is known to need them."""
 
+import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from grbz_infer.errors import InputError
 from grbz_infer.readers import archive, kinds
 from grbz_infer.readers.publishers.publisher import Piece
 from grbz_infer.readers.tables.headers import field_of
@@ -22,13 +24,17 @@ _SENTENCE_WORD = re.compile(r"\b(?:is|was|are|were|has|had|with|about|and|of|the
 _DELIMITER = re.compile(r"[\t,;|]")
 _NUMERIC_CELL = re.compile(r"(?:^|[\t,;|]|  )[ \"]?[-+]?[\d.]++(?:[eE][-+]?\d+)?\"? ?(?:$|[\t,;|])")
 _LINES_SEEN = 200
+_CONTENT = re.compile(r"[^\s\ufeff]")
+_END_OF_XML = re.compile(r"</(?:\w{1,20}:)?VOEvent\s{0,20}>|(?=<\?xml\s)|\n(?=\{)|\Z")
 
 
 def alerts_in_text(text: str) -> Piece | None:
     """The alerts in a text file, or None if it is a table."""
+    if kinds.has_voevents(text):
+        return _read_all(_documents(text))
     head = text[: kinds.HEAD]
     is_titled = kinds.CIRCULAR_TITLE.search(head)
-    if not kinds.is_classic_notice(head) and not (
+    if not kinds.is_text_notice(head) and not (
         (is_titled and not head[: is_titled.start()].strip())
         or ((is_titled or _PROSE.search(head)) and not _holds_table(head))
     ):
@@ -42,12 +48,29 @@ def alerts_in_records(records: list[Any]) -> Piece | None:
     for record in records:
         if isinstance(record, Mapping) and (kinds.is_circular(record) or kinds.is_notice(record)):
             return _read_all(records)
+        if isinstance(record, str) and kinds.is_voevent(record):
+            return _read_all(records)
     return None
 
 
 def alerts_in_tar(data: bytes) -> Piece:
     """The circulars in NASA's archive."""
     return _read_all(archive.circulars_in_tar(data))
+
+
+def _documents(text: str) -> Iterator[Any]:
+    """VOEvents and JSON values, one after another. A VOEvent that is cut short spoils no other."""
+    end, decoder = 0, json.JSONDecoder()
+    while first := _CONTENT.search(text, end):
+        if first[0] in '{["':
+            try:
+                content, end = decoder.raw_decode(text, first.start())
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"it has a message that is not valid JSON ({error})") from error
+            yield from content if isinstance(content, list) else [content]
+        else:
+            end = next(_END_OF_XML.finditer(text, first.end())).end()
+            yield text[first.start() : end]
 
 
 def _holds_table(head: str) -> bool:

@@ -13,7 +13,9 @@ import pytest
 from grbz_infer.alerts.state import open_state
 from grbz_infer.errors import OutputError
 from tests.grbz_infer.alerts import samples
+from tests.grbz_infer.readers.notices import samples as notices
 
+GBM_TOPICS = "gcn.classic.voevent.FERMI_GBM_"
 QUICK = {"GCN_KAFKA_SESSION_TIMEOUT_MS": "3000", "GCN_KAFKA_HEARTBEAT_INTERVAL_MS": "300"}
 
 
@@ -28,6 +30,16 @@ def listen(start, command, broker):
 
 def numbers(records):
     return [record.get("circular_id") for record in records]
+
+
+def test_notices_come_by_default_though_the_broker_lacks_other_topics(listen, broker):
+    broker.send(notices.svom(), topic="gcn.notices.svom.voevent.eclairs")
+    broker.send(notices.gbm(115, time="2031-02-14T15:00:01"), topic=f"{GBM_TOPICS}FIN_POS")
+    listener = listen()
+    lines = {line["name"]: line["status"] for line in listener.read(2)}
+    assert lines == {"sb31021401": "ok", "bn310214417": "ok"}
+    assert listener.end(signal.SIGTERM) == 0
+    assert f"not available: {GBM_TOPICS}ALERT" in listener.log
 
 
 def test_repeats_are_dropped_and_edits_rescored_across_a_restart(listen, broker):

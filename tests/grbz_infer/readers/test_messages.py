@@ -54,7 +54,11 @@ def test_circular_numbers(written, number):
 @pytest.mark.parametrize(
     ("message", "status", "reason"),
     [
-        (samples.line(1, samples.LOCALIZATION_SUBJECT, samples.LOCALIZATION), "skipped", "fluence"),
+        (
+            samples.line(1, samples.LOCALIZATION_SUBJECT, samples.LOCALIZATION),
+            "missing_input",
+            "t90",
+        ),
         (samples.line(body=samples.GBM.replace("24.7", "0.7")), "short", "t90"),
         (samples.line(body=samples.GBM.replace("24.7 s", "")), "missing_input", "t90"),
         (samples.VOEVENT, "skipped", "VOEvent"),
@@ -79,7 +83,7 @@ def test_circular_numbers(written, number):
         (samples.RECORD | {"fluence": None}, "missing_input", "fluence"),
         (samples.NOTICE | {"alert_type": "retraction"}, "retracted", "retracted"),
         (samples.NOTICE | {"alert_tense": "test"}, "skipped", "no real burst"),
-        (samples.NOTICE | {"classification": {"GRB": 0.1, "SGR": 0.9}}, "skipped", "other than"),
+        (samples.NOTICE | {"classification": {"GRB": 0.1, "SGR": 0.9}}, "retracted", "not to be"),
         ({"alert_type": "initial", "rate_duration": 4.096}, "skipped", "no T90 or fluence"),
         (samples.NOTICE | {"t90": None}, "missing_input", "t90"),
         (samples.NOTICE | {"best_fit_model": ["Band"]}, "invalid_input", "best_fit_model"),

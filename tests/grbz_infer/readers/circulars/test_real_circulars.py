@@ -70,19 +70,3 @@ def test_every_circular_is_known_for_one_as_a_text_file(circulars, estimator, tm
         path.write_text(circular["body"], encoding="utf-8")
         (from_file,) = estimator.predict_table(path)
         assert from_file.status == estimator.predict_alert(circular["body"]).status
-
-
-@pytest.mark.parametrize(
-    ("name", "status"),
-    [
-        ("GRB180116A_Fermi_GBM_Gnd_Pos.xml", "skipped"),
-        ("circulars.example.json", "skipped"),
-        ("fermi_gbm_trigger.alert.example.json", "missing_input"),
-        ("fermi_gbm_trigger.final.example.json", "missing_input"),
-        ("core_Spectral.example.json", "missing_input"),
-    ],
-)
-def test_notices(data_file, estimator, name, status):
-    path = data_file(f"circulars/notices/{name}")
-    assert estimator.predict_table(path)[0].status == status
-    assert estimator.predict_alert(path.read_bytes()).status == status

@@ -1,0 +1,1 @@
+"""GCN's notices: VOEvents, and JSON in GCN's schema."""
