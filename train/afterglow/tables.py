@@ -25,6 +25,7 @@ from train.data.sources import DataFiles
 with redirect_stdout(io.StringIO()):  # it prints advice on a package that is not needed here
     from eazy.igm import Inoue14
 
+_WHITE_VEGA_OFFSET = 0.80  # Breeveld et al. 2011; its curve gives 0.85
 _HOST_COLUMN = 10**21.5  # cm^-2; typical of bursts' hosts
 _R_V = 3.1
 _LAWS = {"SMC": (G03_SMCBar(), 18), "LMC": (G03_LMCAvg(), 9), "Milky Way": (F99(Rv=_R_V), 9)}
@@ -86,6 +87,7 @@ def build_tables(files: DataFiles) -> Tables:
     vega_wavelength, vega_flux = observate.vega.T
     vega = binned(vega_wavelength, vega_flux * vega_wavelength**2 / _AB_ZERO)
     vega_offsets = magnitude(band_flux(vega, responses))
+    vega_offsets[list(FILTERS).index("uvot_white")] = _WHITE_VEGA_OFFSET
     counts = [count for _, count in _LAWS.values()]
     dust = np.hstack([_amounts_of_dust(count) for count in counts])
     ebv_map, typical_ebv = _ebv_map()

@@ -60,7 +60,7 @@ def test_a_camera_has_its_bands_system():
         system_of("grond::J")
 
 
-@pytest.mark.parametrize(("spelling", "nearest"), [("G", "g"), ("uvot_uw1", "uvot_uvw1")])
+@pytest.mark.parametrize(("spelling", "nearest"), [("G", "g"), ("uvot_whte", "uvot_white")])
 def test_an_unknown_filter_gets_a_suggestion(spelling, nearest):
     assert find_filter(spelling) is None
     with pytest.raises(InputError, match=f"did you mean {nearest}\\?"):
