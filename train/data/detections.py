@@ -38,9 +38,8 @@ def detections(keys: Sequence[str], circulars: Sequence[Circular]) -> Iterator[D
             {"circularId": circular.number, "subject": circular.subject, "body": circular.body}
         )
         if alert.instrument in _TEAMS and (key := gcn_key(alert.name)) in keys:
-            seen = Sighting(
-                f"GRB{key}", *(alert.values.get(field, nan) for field in Sighting._fields[1:])
-            )
+            place = (alert.values.get(field, nan) for field in ("trigger_time", "ra", "dec"))
+            seen = Sighting(f"GRB{key}", *place)
             values = alert.values
             is_rough = any(mark.endswith("_rough") for mark in values)
             is_measured = not (alert.fault or is_rough or values.keys().isdisjoint(BRIGHTNESS))
