@@ -155,9 +155,8 @@ class Tracker:
 
     def _refusal(self, message: Message, fault: Fault) -> Tracked:
         """A result without an estimate, which is quick."""
-        result = self.estimator.predict_measurement(
-            Measurement(message.label, message.values, fault)
-        )
+        name = collation.alone(message).name if message.aliases else message.name
+        result = self.estimator.predict_measurement(Measurement(name, message.values, fault))
         return Tracked.extending(result, [message.values.get(name, nan) for name in PLACE], ())
 
 

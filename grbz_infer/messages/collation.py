@@ -208,6 +208,8 @@ def _settled(
     nothing_left = None
     if had_something and not any(message.measures for message in messages):
         nothing_left = _NO_USABLE_POINT if is_corrected else corrections.WITHDRAWN
+        if any(message.fault == corrections.NOT_A_GRB for message in messages):
+            messages = [each._replace(fault=corrections.NOT_A_GRB) for each in messages]
     settled = []
     for message in messages:
         values, fault = message.values, message.fault

@@ -21,7 +21,8 @@ REDSHIFTS = ("redshift", marks.QUOTED_REDSHIFT, "z_reported", *LIMITS)
 """The fields that tell of a redshift. Each stands for its errors and marks too."""
 
 _NOTICED_WITHIN = 2.0  # days, for a wrong name
-_LEADERS = 2  # the sender and the first author
+_ARCSECOND = 1 / 3600  # no X-ray position is so good
+_ANOTHERS = "it is another team's"
 _GO_TOGETHER = (POSITION, SPECTRUM, PEAK_SPECTRUM, REDSHIFTS)
 _CONVENTIONS = frozenset({"emin", "emax", "peak_window", marks.INSTRUMENT, marks.CONVERTED})
 
@@ -30,14 +31,17 @@ def is_one_team(one: Message, other: Message) -> bool | None:
     """Whether two messages are by the same people; None if there is no telling."""
     if one.instrument and other.instrument:
         return one.instrument == other.instrument
-    if not (one.authors and other.authors):
-        return None
-    # Large teams share members, so one must have written or sent what the other signed.
-    return any(
-        leader in theirs.authors
-        for ours, theirs in ((one, other), (other, one))
-        for leader in ours.authors[:_LEADERS]
-    )
+    # Large teams share members, so the first author of one must have signed the other.
+    pairs = ((one.authors, other.authors), (other.authors, one.authors))
+    if any(leader in theirs for ours, theirs in pairs for leader in _leaders(ours)):
+        return True
+    names_people = (any(" " in author for author in ours) for ours, _ in pairs)
+    return False if all(names_people) else None
+
+
+def _leaders(authors: Sequence[str]) -> Sequence[str]:
+    """Any team's name, which is one word, and the first author."""
+    return authors[: 1 if authors and " " in authors[0] else 2]
 
 
 def without(message: Message, fields: Collection[str]) -> Message:
@@ -126,11 +130,16 @@ def correct_values(messages: list[Message]) -> None:
     numbered = _by_number(messages)
     for index in [index for index, message in enumerate(messages) if message.corrects]:
         message = messages[index]
-        for cited in sorted(numbered[number] for number in numbered.keys() & message.withdraws):
-            _withdraw(messages, cited, index)
+        cited = sorted(numbered[number] for number in numbered.keys() & message.withdraws)
+        cited = [] if message.is_not_grb else cited  # whether the event stands is for `_deny`
+        others = [each for each in cited if is_one_team(message, messages[each]) is False]
+        for each in (each for each in cited if each not in others):
+            _withdraw(messages, each, index)
         earlier = [each for each in range(index) if messages[each].rank < message.rank]
-        if message.retracts_afterglow and not message.withdraws:
-            _retract_own_afterglow(messages, earlier, index)
+        if message.retracts_afterglow and cited == others:
+            _retract_own_afterglow(messages, earlier, others, index)
+        elif not message.wrong_fields:
+            _dispute(messages, [i for i in others if messages[i].measures], index, _ANOTHERS)
         if message.corrects_redshift:
             _correct_redshifts(messages, earlier, message)
         if message.is_not_grb:
@@ -162,24 +171,37 @@ def _exposure(series: str, point: Point) -> tuple[object, ...]:
 def _withdraw(messages: list[Message], cited: int, by: int) -> None:
     """New magnitudes leave a redshift standing, and a false afterglow leaves the gamma rays."""
     wrong, correction = messages[cited], messages[by]
-    old, new = wrong.points, correction.points
-    if is_one_team(correction, wrong) is False:
-        if wrong.measures and not correction.is_not_grb:
-            _dispute(messages, [cited], by, "it is another team's")
-    elif correction.wrong_fields:
-        messages[cited] = without(wrong, correction.wrong_fields)
-    elif correction.is_not_grb:
-        return  # whether the event stands is for `_deny` to say
-    elif correction.retracts_afterglow and (old or wrong.instrument):
+    if fields := correction.wrong_fields:
+        messages[cited], messages[by] = _corrected(wrong, correction, fields)
+    elif correction.retracts_afterglow:
         messages[cited] = _without_afterglow(wrong)
-    elif old and (any(not point.is_limit for point in new) or wrong.instrument):
+    elif wrong.points and (_sees_afterglow(correction) or wrong.instrument):
+        messages[cited], messages[by] = _corrected(wrong, correction, [marks.POINTS])
+    else:
+        is_trigger = marks.ANNOUNCED in wrong.values
+        messages[cited] = _withdrawn(wrong, NOT_A_GRB if is_trigger else WITHDRAWN)
+
+
+def _corrected(
+    wrong: Message, correction: Message, fields: Sequence[str]
+) -> tuple[Message, Message]:
+    """Both, once the fields have been taken from the one."""
+    old, new = wrong.points, correction.points
+    wrong = without(wrong, fields)
+    if marks.POINTS in fields:
         # One filter's slip spoils no other. Several point to a fault that they all share.
         filters = {point.passband for point in new}
         kept = (point for point in old if len(filters) == 1 and point.passband not in filters)
-        messages[cited] = wrong._replace(points=tuple(kept))
-        messages[by] = correction._replace(points=tuple(_timed(point, old) for point in new))
-    else:
-        messages[cited] = _withdrawn(wrong)
+        wrong = wrong._replace(points=tuple(kept))
+        correction = correction._replace(points=tuple(_timed(point, old) for point in new))
+    for fit in (SPECTRUM, PEAK_SPECTRUM):
+        rest = without(wrong, fit)
+        if not correction.values.keys().isdisjoint(fit):  # a fit is only ever taken whole
+            moved = {name: v for name, v in wrong.values.items() if name not in rest.values}
+            wrong, correction = rest, correction._replace(values={**moved, **correction.values})
+        elif fit[-1] in fields:  # without its Epeak, it would pass for a power law
+            wrong = rest
+    return wrong, correction
 
 
 def _dispute(messages: list[Message], disputed: Sequence[int], by: int, reason: str) -> None:
@@ -204,19 +226,23 @@ def _sees_afterglow(message: Message) -> bool:
 
 def _without_afterglow(message: Message) -> Message:
     """A false candidate takes with it its place and redshift, and its limits in other filters."""
-    own = () if message.instrument else (*POSITION, *HOST, *REDSHIFTS)
+    is_its_place = not message.instrument or message.values.get("position_err", 1) < _ARCSECOND
+    own = (*POSITION, *HOST, *REDSHIFTS) if is_its_place else ()
     return without(message, own)._replace(points=())
 
 
-def _retract_own_afterglow(messages: list[Message], earlier: Sequence[int], by: int) -> None:
-    teams = {i: is_one_team(messages[by], messages[i]) for i in earlier}
-    seen = [index for index in earlier if _sees_afterglow(messages[index])]
-    if own := [index for index in seen if teams[index]]:
-        for index in own:
-            messages[index] = _without_afterglow(messages[index])
-    else:
+def _retract_own_afterglow(
+    messages: list[Message], earlier: Sequence[int], cited: Sequence[int], by: int
+) -> None:
+    """For a retraction that cites nothing of its team's. What it does cite may be the discovery."""
+    seen = [i for i in earlier if _sees_afterglow(messages[i])]
+    teams = {index: is_one_team(messages[by], messages[index]) for index in seen}
+    for index in (own := [index for index in seen if teams[index]]):
+        messages[index] = _without_afterglow(messages[index])
+    if not own:
+        _dispute(messages, [index for index in seen if index in cited], by, _ANOTHERS)
         unknown = [index for index in seen if teams[index] is None]
-        _dispute(messages, unknown, by, "it cites nothing, and its team is not known")
+        _dispute(messages, unknown, by, "it is not cited, and may be another team's")
 
 
 def _correct_redshifts(messages: list[Message], earlier: Sequence[int], by: Message) -> None:

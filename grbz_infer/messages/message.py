@@ -53,7 +53,7 @@ class Message(NamedTuple):
     instrument: str = ""
     """The one in `INSTRUMENTS` whose team speaks, if it is one of those."""
     authors: tuple[str, ...] = ()
-    """Those who sign it, the sender and the first author first."""
+    """Its team, if the subject names one, and those who sign it, in order."""
     subject: str = ""
     circular_id: float | None = None
     """An int, but for a few old circulars that were numbered in between."""
@@ -73,7 +73,7 @@ class Message(NamedTuple):
     withdraws: tuple[float, ...] = ()
     """The circulars that it retracts or corrects."""
     wrong_fields: tuple[str, ...] = ()
-    """If it corrects only some of their gamma-ray fields, those."""
+    """If it corrects only some of their fields, those. `marks.POINTS` stands for the photometry."""
     retracts_afterglow: bool = False
     """It says that a candidate is not the afterglow."""
     corrects_redshift: bool = False

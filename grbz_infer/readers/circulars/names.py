@@ -32,15 +32,6 @@ _FERMI_EPOCH = 51910.0  # MJD; its trigger numbers count the seconds since then
 _FERMI_ROUNDING = 100.0  # s; its names end in thousandths of a day
 
 _OTHER_SOURCE = r"(?:sgrs?\b|sgr ?j?\d|magnetar|soft gamma[- ]?(?:ray )?repeater|axp\b|1e ?\d{4})"
-_A_BURST = r"(?:an? |due to an? )?(?:real |true |cosmological )?(?:grbs?|burst|gamma-ray burst)\b"
-_DENIAL = re.compile(
-    rf"\bnot {_A_BURST}(?! ?\d| afterglow| host| counterpart)"
-    r"|not (?:an? )?(?:real|astrophysical)(?: (?:source|event)|\.?$)|false trigger"
-    r"|is (?:\S{1,9} ){0,2}(?:noise|a false alarm|a (?:flaring star|stellar flare))"
-    r"|triggered on noise|due to (?:\S{1,9} ){0,2}noise|spurious trigger|(?:is|was) not grb ?\d"
-    r"|retraction of (?:\S{1,9} ){0,2}trigger"
-)
-_OF_A_COUNTERPART = re.compile(r"afterglow|optical|counterpart|candidate|x-ray source|radio|\?")
 OTHER_EVENT = re.compile(rf"\b(?:{_OTHER_SOURCE}|giant flare|solar flare|tgf\b)")
 _HEDGES = r"(?:(?:most|very|likely|probably|in fact|actually|therefore|thus) ){0,3}"
 _OTHER_EVENT_BODY = re.compile(
@@ -118,11 +109,6 @@ def is_same_burst(name: str, mention: re.Match[str]) -> bool:
     suffixes = (name[10:].lower(), mention["suffix"] or "")
     are_other_letters = all(map(str.isalpha, suffixes)) and suffixes[0] != suffixes[1]
     return name[4:10] == mention["date"] and not are_other_letters
-
-
-def denies_a_grb(subject: str) -> bool:
-    """Whether the subject says that the event itself, and not some counterpart, is no GRB."""
-    return bool(_DENIAL.search(subject)) and not _OF_A_COUNTERPART.search(subject)
 
 
 def names_another_source(subject: str) -> bool:

@@ -10,8 +10,10 @@ from grbz_infer.messages.message import Message, skipped
 from grbz_infer.readers.circulars import names, places
 from grbz_infer.readers.circulars.absorption import find_excess_column
 from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
+from grbz_infer.readers.circulars.authors import find_authors
 from grbz_infer.readers.circulars.circular import Circular
-from grbz_infer.readers.circulars.corrections import find_correction
+from grbz_infer.readers.circulars.corrections import right_name, with_corrections
+from grbz_infer.readers.circulars.denials import is_grb_after_all, read_denial
 from grbz_infer.readers.circulars.gamma_rays import read_gamma_rays
 from grbz_infer.readers.circulars.reddening import galactic_reddening
 from grbz_infer.readers.circulars.redshifts import read_redshift
@@ -32,22 +34,15 @@ def read_circular(
 ) -> Message:
     """The burst in a circular that was sent at an MJD. A doubtful value is left out."""
     circular = Circular(subject, body, number, sent)
+    if denial := read_denial(circular):
+        return denial
     heading = circular.heading
     triggers = names.triggers_in_subject(heading)
-    if names.denies_a_grb(heading) or (triggers and names.names_another_source(heading)):
-        # Any name in the body may be that of a real burst, which this event was taken for.
-        name, *aliases = names.in_subject(heading) or [""]
-        message = skipped("the circular says that the event is not a GRB", name)
-        return message._replace(aliases=(*aliases, *triggers), is_not_grb=True)
     if circular.kind in (Kind.OTHER_EVENT, Kind.SEVERAL, Kind.NO_BURST):
         return skipped(circular.kind.value, "".join(names.in_subject(heading)[:1]))
 
-    name, *aliases = circular.names or [""]
-    text, sentences = circular.lower, [sentence.lower for sentence in circular.sentences]
+    name, aliases, text = right_name(circular), circular.names[1:], circular.lower
     team, reason = circular.team if circular.team.instrument else None, None
-    name, withdraws, wrong_name, misnamed, wrong_fields = find_correction(
-        name, heading, sentences, number, team is not None
-    )
     if team and (reason := names.why_not_a_detection(name, heading, text)):
         if team.is_announcement:  # UVOT's magnitude is then no afterglow's either
             return skipped(reason, name)
@@ -67,28 +62,21 @@ def read_circular(
         values,
         instrument=team.instrument if team else "",
         aliases=tuple(dict.fromkeys([*aliases, *lettered_name(name), *triggers])),
-        withdraws=withdraws,
-        wrong_name=wrong_name,
-        misnamed=misnamed,
-        wrong_fields=wrong_fields,
+        authors=find_authors(circular),
+        is_grb_after_all=is_grb_after_all(circular),
     )
     message = _with_afterglow(message, read_afterglow(subject, body))
-    message = _with_redshift(message, circular)
+    message = with_corrections(_with_redshift(message, circular), circular)
     return message._replace(fault=_lack(message, reason))
 
 
 def _with_afterglow(message: Message, seen: Message | None) -> Message:
     if not seen:
         return message
-    withdrawn = set(message.withdraws or seen.withdraws)
-    # Under its right name a circular still counts, unless this one gives its points again.
-    withdrawn = (set.union if seen.points else set.difference)(withdrawn, message.misnamed)
     return message._replace(
         values={**seen.values, **message.values},
         points=seen.points,
         unread=(*message.unread, *seen.unread),
-        retracts_afterglow=seen.retracts_afterglow,
-        withdraws=tuple(sorted(withdrawn)),
     )
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.readers.circulars.afterglow.remarks import rejects_its_source
-from grbz_infer.readers.circulars.afterglow.withdrawals import CORRECTION
 from grbz_infer.readers.circulars.circular import Circular
+from grbz_infer.readers.circulars.corrections import CORRECTION
 
 
 class RedshiftReport(NamedTuple):

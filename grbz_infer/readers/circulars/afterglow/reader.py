@@ -23,7 +23,6 @@ from grbz_infer.readers.circulars.afterglow.sentences import Prose
 from grbz_infer.readers.circulars.afterglow.tables import read_rows
 from grbz_infer.readers.circulars.afterglow.teams import Team, find_team
 from grbz_infer.readers.circulars.afterglow.times import burst_day
-from grbz_infer.readers.circulars.afterglow.withdrawals import find_withdrawal
 
 _NAMES_A_BURST = re.compile(r"GRB|XRF|\bEP ?\d{6}|EP-WXT|\bsb\d{8}|[Tt]rigger|GCN|[Bb]urst")
 _NOT_PHOTOMETRY = re.compile(
@@ -59,10 +58,9 @@ def read_afterglow(subject: str, body: str) -> Message | None:
     text = " ".join(lines)
     lower = text.lower()
     points = _points(subject, lines, text, lower)
-    circulars, is_retraction = find_withdrawal(subject.lower(), lower, bool(points))
-    if is_retraction or remarks.rejects_its_source(lower):
+    if remarks.rejects_its_source(lower):
         points = [point for point in points if point.is_limit]
-    if not (points or circulars or is_retraction):
+    if not points:
         return None
     ebv = remarks.stated_reddening(text)
     left = 0.0 if remarks.is_corrected(lower) else ebv
@@ -82,8 +80,6 @@ def read_afterglow(subject: str, body: str) -> Message | None:
             )
             for each in points
         ),
-        withdraws=circulars,
-        retracts_afterglow=is_retraction,
     )
 
 

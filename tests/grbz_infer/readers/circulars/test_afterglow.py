@@ -409,27 +409,6 @@ def test_extinction(remark, ebv):
 
 
 @pytest.mark.parametrize(
-    ("subject", "text", "expected"),
-    [
-        ("correction to GCN 4100", "The magnitude is r = 20.1.", ((4100,), False, "r=20.1")),
-        (
-            "retraction of the optical candidate",
-            "The candidate that we reported (GCN 4100) stays at r = 20.1 mag.",
-            ((4100,), True, ""),
-        ),
-        (
-            "further optical imaging",
-            "A source in the XRT circle (GCN 4099) is steady. We retract our candidate.",
-            ((), True, ""),
-        ),
-    ],
-)
-def test_withdrawals(subject, text, expected):
-    found = read(text, f"GRB 310214A: {subject}")
-    assert (found.withdraws, found.retracts_afterglow, written(found)) == expected
-
-
-@pytest.mark.parametrize(
     ("subject", "text"),
     [
         ("correction to GCN 4100", "The declination lacked its sign."),
