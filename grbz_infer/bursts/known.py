@@ -62,7 +62,7 @@ def lettered_name(name: str) -> list[str]:
 
 
 def _redshifts(burst: dict[str, Any]) -> dict[str, float]:
-    """The fields of `Known` that a listed burst or a training burst gives."""
+    """The fields of `Known` that a training burst or a listed one gives."""
     if burst.get("photometric"):
         return {"z_reported": burst["redshift"], "reported_kind": PHOTOMETRIC}
     if "z_reported" in burst:

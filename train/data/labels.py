@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.bursts.names import bare_name, gcn_key, named_day
@@ -22,9 +23,12 @@ from train.data.sightings import (
 )
 from train.data.sources import DataFiles
 
-TRUST = ("BAT", "Konus-Wind", "Greiner")
+PRECEDENCE = ("BAT", "Konus-Wind", "Greiner")
 # Copies of Greiner's table may have lost its marks from here on, so circulars must bear it out.
 _CHECKED_FROM = named_day("210101")
+_DOUBTFUL = "doubtful redshift"
+_TWO_SOLUTIONS = "a circular gives the photometric redshift a second solution"
+_HEDGED = "one list's redshift, of which its circulars are unsure"
 
 
 @dataclass
@@ -50,14 +54,26 @@ class Label:
         """Whether it is a known merger."""
         return not MERGERS.keys().isdisjoint(self.keys)
 
+    @property
+    def reported(self) -> tuple[float, str] | None:
+        """`z_reported` and its kind: a photometric redshift, or one that is only in doubt."""
+        if self.is_photometric or self.removed_by == _TWO_SOLUTIONS:
+            return cast(Claim, decide(self.claims)).z, "photometric"
+        if self.removed_by not in (_DOUBTFUL, _HEDGED):
+            return None
+        claims = sorted(self.claims, key=lambda claim: PRECEDENCE.index(claim.source))
+        values = [claim.reported for claim in claims if claim.reported]
+        agreed = (v for v in values if 2 * sum(_agree(v[0], z) for z, _ in values) > len(values))
+        return next(agreed, None)
+
     def add_name(self, name: str) -> None:
         """Know the burst by a catalogue's spelling too."""
         if bare_name(name) not in map(bare_name, self.names):
             self.names.append(f"GRB{bare_name(name)}")
 
 
-def _agree(first: Claim, second: Claim) -> bool:
-    return abs(first.z - second.z) <= SAME_REDSHIFT * min(first.z, second.z)
+def _agree(first: float, second: float) -> bool:
+    return abs(first - second) <= SAME_REDSHIFT * min(first, second)
 
 
 def decide(claims: Sequence[Claim]) -> Claim | str:
@@ -68,10 +84,10 @@ def decide(claims: Sequence[Claim]) -> Claim | str:
     """
     if not claims:
         return "redshift found only in GRBweb"
-    claims = sorted(claims, key=lambda claim: TRUST.index(claim.source))
+    claims = sorted(claims, key=lambda claim: PRECEDENCE.index(claim.source))
     deciding = [claim for claim in claims if claim.source != "Greiner"] or claims
     if any(claim.quality == "doubtful" for claim in deciding):
-        return "doubtful redshift"
+        return _DOUBTFUL
     if all(claim.quality == "limit or range" for claim in deciding):
         return "redshift is a limit or a range"
     # Greiner leaves some photometric values unmarked, so his alone never outrank the others'.
@@ -79,8 +95,8 @@ def decide(claims: Sequence[Claim]) -> Claim | str:
     accepted = ("spectroscopic",) if has_spectrum else ("spectroscopic", "photometric")
     firm = [claim for claim in claims if claim.quality in accepted]
     for claim in firm:
-        if 2 * sum(_agree(claim, other) for other in firm) > len(firm):
-            same = [other.quality for other in claims if _agree(claim, other)]
+        if 2 * sum(_agree(claim.z, other.z) for other in firm) > len(firm):
+            same = [other.quality for other in claims if _agree(claim.z, other.z)]
             is_photometric = same.count("photometric") >= same.count("spectroscopic")
             return claim._replace(quality="photometric") if is_photometric else claim
     return "lists disagree by over 5%"
@@ -189,14 +205,16 @@ def _objection(
     if any(objections.shoals_objects(z, shoals[key]) for key in label.keys if key in shoals):
         return "SHOALS gives only a limit, or another redshift"
     if accepted.quality == "photometric" and objections.has_second_solution(label.circulars):
-        return "a circular gives the photometric redshift a second solution"
-    if any(claim.source != accepted.source and _agree(claim, accepted) for claim in label.claims):
+        return _TWO_SOLUTIONS
+    if any(
+        claim.source != accepted.source and _agree(claim.z, accepted.z) for claim in label.claims
+    ):
         return None
     is_unchecked = accepted.source == "Greiner" and _is_checked(label)
     # A list that draws on later papers may know better than the first report.
     rests_on_circulars = is_unchecked or accepted.cites_only_circulars
     if rests_on_circulars and objections.is_hedged(z, label.circulars):
-        return "one list's redshift, of which its circulars are unsure"
+        return _HEDGED
     if objections.is_misfiled(accepted, claims):
         return "one list's redshift, which another gives to a burst of the same week"
     if is_unchecked and not objections.stating(z, label.circulars):

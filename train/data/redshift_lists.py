@@ -10,9 +10,8 @@ from grbz_infer.readers.tables.table import RawTable
 
 Quality = Literal["spectroscopic", "photometric", "doubtful", "limit or range"]
 
-"""Redshifts this close, as a fraction, are the same."""
-
 _PHOTOMETRIC_METHOD = re.compile(r"\b[bh]p\b|photometric|break|drop", re.IGNORECASE)
+_HOST_METHOD = re.compile(r"\bh[aep]\b|host|galaxy", re.IGNORECASE)
 _LOOSEST_PHOTOMETRY = 0.25  # the larger error, over 1 + z
 # After the value, `ph` is photometric, `h` is the host's, and `ul` is an upper limit.
 _GREINER_MARKS = re.compile(r"(?P<z>.*?)(?P<photometric>ph)?h?(?P<limit>ul)?")
@@ -27,6 +26,8 @@ class Claim(NamedTuple):
     quality: Quality
     from_uvot: bool = False
     cites_only_circulars: bool = False
+    reported: tuple[float, str] | None = None
+    """Its one value, doubted or not, and the `z_reported_kind` that a doubt would give it."""
 
 
 def _judge(text: str, is_photometric: bool) -> tuple[float, Quality]:
@@ -37,6 +38,11 @@ def _judge(text: str, is_photometric: bool) -> tuple[float, Quality]:
     return float("nan"), "limit or range" if is_limit else "doubtful"
 
 
+def _reported(text: str, is_hosts: bool = False) -> tuple[float, str] | None:
+    value = re.fullmatch(r"(\d+\.?\d*)h? ?(?:\?|\(\?\))?", text.strip())
+    return (float(value[1]), "host" if is_hosts else "tentative") if value else None
+
+
 def bat_claims(path: Path) -> list[Claim]:
     """The Swift-BAT catalogue's redshift list (Lien et al. 2016)."""
     claims = []
@@ -45,6 +51,7 @@ def bat_claims(path: Path) -> list[Claim]:
             continue
         name, text, method, errors, reference, *_ = (line + "||").split("|")
         z, quality = _judge(text, bool(_PHOTOMETRIC_METHOD.search(method)))
+        reported = _reported(text, bool(_HOST_METHOD.search(method)))
         largest_error = max(map(float, re.findall(r"\d+\.?\d*", errors)), default=0.0)
         if largest_error > _LOOSEST_PHOTOMETRY * (1 + z):
             quality = "doubtful"
@@ -53,7 +60,7 @@ def bat_claims(path: Path) -> list[Claim]:
         # S. Oates's photometric redshifts are fits to UVOT's filters.
         from_uvot = quality == "photometric" and ("UVOT" in method or "Oates" in reference)
         only_circulars = all("GCN" in cited for cited in reference.split(";"))
-        claims.append(Claim("BAT", gcn_key(name), z, quality, from_uvot, only_circulars))
+        claims.append(Claim("BAT", gcn_key(name), z, quality, from_uvot, only_circulars, reported))
     return claims
 
 
@@ -64,7 +71,12 @@ def konus_claims(table: RawTable) -> list[Claim]:
     methods = table["n_z" if is_first else "f_z"].texts()
     doubts = [""] * table.rows if is_first else table["Com"].texts()
     return [
-        Claim("Konus-Wind", gcn_key(name), *_judge(z + "?" * bool(doubt), method == "p"))
+        Claim(
+            "Konus-Wind",
+            gcn_key(name),
+            *_judge(z + "?" * bool(doubt), method == "p"),
+            reported=_reported(z),
+        )
         for name, z, method, doubt in zip(names, table["z"].texts(), methods, doubts, strict=True)
     ]
 
@@ -96,5 +108,6 @@ def read_greiner(path: Path) -> tuple[list[Claim], set[str]]:
         if marks := row[-1].strip() and _GREINER_MARKS.fullmatch(row[-1].strip()):
             text = "<" * bool(marks["limit"]) + marks["z"]
             verdict = _judge(text, bool(marks["photometric"]))
-            claims.append(Claim("Greiner", gcn_key(name[1]), *verdict))
+            reported = _reported(text, "h" in row[-1].replace("ph", ""))
+            claims.append(Claim("Greiner", gcn_key(name[1]), *verdict, reported=reported))
     return claims, short

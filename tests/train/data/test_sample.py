@@ -41,7 +41,7 @@ SPEC, PHOTO = "spectroscopic", "photometric"
         ([], "redshift found only in GRBweb"),
     ],
 )
-def test_the_order_of_trust(given, verdict):
+def test_the_order_of_precedence(given, verdict):
     decided = decide(given)
     assert (decided if isinstance(decided, str) else decided[2:4]) == verdict
 
