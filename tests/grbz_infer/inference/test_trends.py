@@ -60,7 +60,7 @@ def test_no_input_gives_a_jump_or_a_reversal(name):
         for field in burst.keys() - {"emin", "emax"}:
             many = score(estimator, burst | {field: SWEEPS[field.removeprefix("peak_")]})
             steps = np.diff(np.log1p(many.z_est[many.ok]))
-            assert abs(steps).max() < 0.04, field
+            assert abs(steps).max() < 0.03, field
             assert min(steps.max(), -steps.min()) < 1e-5, field
 
 
