@@ -15,6 +15,7 @@ from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.corrections import right_name, with_corrections
 from grbz_infer.readers.circulars.denials import is_grb_after_all, read_denial
 from grbz_infer.readers.circulars.gamma_rays import read_gamma_rays
+from grbz_infer.readers.circulars.host import read_host
 from grbz_infer.readers.circulars.reddening import galactic_reddening
 from grbz_infer.readers.circulars.redshifts import read_redshift
 from grbz_infer.readers.circulars.scopes import scoped
@@ -81,16 +82,14 @@ def _with_afterglow(message: Message, seen: Message | None) -> Message:
 
 
 def _with_redshift(message: Message, circular: Circular) -> Message:
-    if not (report := read_redshift(circular)):
-        return message
-    # A gamma-ray team's limit comes from a correlation, and not from a spectrum.
-    found = {k: z for k, z in report.values.items() if k not in LIMITS or not message.instrument}
-    if "redshift" in found:
-        found[marks.QUOTED_REDSHIFT] = 1.0
+    report = read_redshift(circular)
+    quoted = {marks.QUOTED_REDSHIFT: 1.0} if "redshift" in report.values else {}
+    host = Message() if message.instrument else read_host(circular)
     return message._replace(
-        values={**message.values, **found},
-        is_redshift_report=report.is_report,
-        corrects_redshift=report.is_correction,
+        values={**message.values, **report.values, **quoted, **host.values},
+        unread=(*message.unread, *report.unread, *host.unread),
+        is_redshift_report=report.is_redshift_report,
+        corrects_redshift=report.corrects_redshift,
     )
 
 

@@ -86,11 +86,17 @@ def anywhere(pattern: str) -> Test:
     return lambda candidate: search(candidate.before) or search(candidate.after)
 
 
+def in_subject(pattern: str) -> Test:
+    """Whether a pattern is found in the subject of a candidate's circular."""
+    search = re.compile(pattern).search
+    return lambda candidate: search(candidate.circular.heading)
+
+
 def sift(
     candidates: Iterable[Candidate[Value]], vetoes: Sequence[Veto]
 ) -> tuple[list[Candidate[Value]], list[Unread]]:
     """The candidates that pass, and the others, each with the first veto's reason."""
-    kept, unread = [], {}
+    kept, unread = [], dict[Unread, None]()
     for candidate in candidates:
         veto = next((veto for veto in vetoes if veto.applies(candidate)), None)
         if veto is None:
