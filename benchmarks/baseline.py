@@ -24,7 +24,13 @@ from grbz_infer.estimator import Estimator
 from grbz_infer.outputs.fits import write_fits
 from train.stack.fitting import CONTEXT, run_forests
 
-_BURST = {"t90": 24.7, "alpha": -0.68, "epeak": 310.0, "fluence": 1.1e-5, "peak_photon_flux": 8.0}
+_BURST: dict[str, Any] = {
+    "t90": 24.7,
+    "alpha": -0.68,
+    "epeak": 310.0,
+    "fluence": 1.1e-5,
+    "peak_photon_flux": 8.0,
+}
 
 
 def fit(folder: Path) -> None:

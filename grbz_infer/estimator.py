@@ -92,19 +92,33 @@ class Estimator:
         return self.model.prior
 
     def predict(
-        self, name: str | bytes | None = "", *, photometry: Any = None, **fields: Any
+        self,
+        name: str | bytes | None = "",
+        *,
+        photometry: Any = None,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        filters: Mapping[str, Any] | None = None,
+        system: str | None = None,
+        **fields: Any,
     ) -> Result:
         """Score one burst, given as numbers in the fields' units, Quantities or a table's cells.
 
         `photometry` is a table or a file of the burst's points, or a list such as
-        `["r=22.1+-0.1", "g>23.5"]`. A bad value gives a result with a `status` and a `reason`. An
-        unknown field, a Quantity of the wrong kind or unreadable photometry raises `InputError`.
+        `["r=22.1+-0.1", "g>23.5"]`; `columns`, `filters` and `system` apply to it, as in
+        `predict_table`. A bad value gives a result with a `status` and a `reason`. An unknown
+        field, a Quantity of the wrong kind or unreadable photometry raises `InputError`.
         """
         measurement = read_fields(name, fields)
         if photometry is not None:
             from grbz_infer.readers.catalog import add_photometry
+            from grbz_infer.readers.photometry.options import PhotometryOptions
 
-            measurement = add_photometry(measurement, photometry)
+            options = PhotometryOptions(filters, system, fields.get("trigger_time"))
+            measurement, notes = add_photometry(
+                measurement, photometry, columns=columns, options=options
+            )
+            for note in notes:
+                warnings.warn(note, stacklevel=2)
         return self.predict_measurement(measurement)
 
     def predict_alert(self, message: Any) -> Result:
@@ -145,6 +159,9 @@ class Estimator:
         columns: Mapping[str, str | Sequence[str]] | None = None,
         merge: bool = False,
         progress: Callable[[int], object] | None = None,
+        filters: Mapping[str, Any] | None = None,
+        system: str | None = None,
+        trigger_time: Any = None,
     ) -> Results:
         """Score a path, an astropy Table, a DataFrame, a dict of arrays, or a list of those.
 
@@ -152,10 +169,15 @@ class Estimator:
         are not to be read. What is left out or assumed gives a warning. With `merge`, there is one
         row for each burst, from all its measurements. `progress` is called with the number of rows
         in each finished block.
+
+        For photometry, `filters` maps a name to a known filter, to `ignore` or to a curve, and
+        `system` and `trigger_time` stand in where the tables give none.
         """
         from grbz_infer.readers.catalog import read_catalog
+        from grbz_infer.readers.photometry.options import PhotometryOptions
 
-        catalog = read_catalog(table, columns, merge=merge)
+        options = PhotometryOptions(filters, system, trigger_time)
+        catalog = read_catalog(table, columns, merge=merge, options=options)
         for note in catalog.notes:
             warnings.warn(note, stacklevel=2)
         if merge:

@@ -37,6 +37,13 @@ def _field_and_column(text: str) -> tuple[str, str]:
     return field.strip().lower().replace("-", "_"), column
 
 
+def _name_and_filter(text: str) -> tuple[str, str]:
+    name, _, meaning = text.partition("=")
+    if not meaning:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=FILE, NAME=r or NAME=ignore")
+    return name.strip(), meaning.strip()
+
+
 def _seed(text: str) -> int:
     if not (text.isascii() and text.isdigit() and int(text) < 1 << 63):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 2^63")
@@ -48,8 +55,7 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="fixes random draws (0)")
 
 
-def _add_catalog(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="- for standard input")
+def _add_photometry(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--column",
         type=_field_and_column,
@@ -57,6 +63,28 @@ def _add_catalog(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="FIELD=COLUMN",
         help="read a field from a column, as in 't90=Dur (ms)'; ignore=COLUMN leaves one out",
+    )
+    parser.add_argument(
+        "--filter",
+        type=_name_and_filter,
+        action="append",
+        default=[],
+        metavar="NAME=FILE|r|ignore",
+        help="give a filter its own curve, read it as a known one, or leave its points out",
+    )
+    parser.add_argument(
+        "--system",
+        type=lambda text: {"ab": "AB", "vega": "Vega"}.get(text.lower(), text),
+        choices=("AB", "Vega"),
+        help="of the magnitudes for which none is stated",
+    )
+
+
+def _add_catalog(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="- for standard input")
+    _add_photometry(parser)
+    parser.add_argument(
+        "--trigger-time", metavar="T", help="an MJD or ISO time in UTC, for photometry with dates"
     )
     parser.add_argument(
         "--threads", type=int, metavar="N", help="default: the usable cores, up to 8"
@@ -147,6 +175,7 @@ def _add_burst(parser: argparse.ArgumentParser) -> None:
         fields.add_argument(f"--{name.replace('_', '-')}", metavar="X", help=shown)
         if "_" in name:
             fields.add_argument(f"--{name}", help=argparse.SUPPRESS)
+    _add_photometry(parser)
     _add_model(parser)
     _add_json(parser)
     _add_explain(parser)

@@ -24,10 +24,7 @@ _NEEDS = {"ep_rest": _FIT, "e_iso": f"a fluence, and {_FIT}", "l_iso": f"a peak 
 def run(options: Namespace) -> None:
     """Score the burst that the options describe."""
     measurement, frame = _typed(options), frame_if_energetics(options)
-    if sources := [*options.photometry, *[options.mag] * bool(options.mag)]:
-        from grbz_infer.readers.catalog import add_photometry
-
-        measurement = add_photometry(measurement, *sources)
+    measurement, notes = with_photometry(measurement, options)
     estimator = Estimator(options.model, seed=options.seed)
     results = estimator.predict_measurements(Measurements.of([measurement]))
     if options.plot:
@@ -38,7 +35,7 @@ def run(options: Namespace) -> None:
 
         columns = energetics_columns(results, frame)
     if not options.json:
-        print(describe(estimator, results, 0, options.explain, columns))
+        print(describe(estimator, results, 0, options.explain, columns, notes))
         return
     record = results[0].to_dict()
     if frame:
@@ -47,8 +44,30 @@ def run(options: Namespace) -> None:
     if options.explain:
         from grbz_infer.analysis.explanation import explain
 
-        record["explanation"] = explain(estimator, results, 0)
+        record["explanation"] = [*explain(estimator, results, 0), *_on_reading(notes)]
     print(json.dumps(record))
+
+
+def with_photometry(burst: Measurement, options: Namespace) -> tuple[Measurement, list[str]]:
+    """The burst with the points of `--mag` and `--photometry`. Their notes are printed too."""
+    if not (options.mag or options.photometry):
+        return burst, []
+    from grbz_infer.cli.inputs import chosen_columns, photometry_options, print_notes
+    from grbz_infer.readers.catalog import add_photometry
+
+    burst, notes = add_photometry(
+        burst,
+        *options.photometry,
+        options.mag,
+        columns=chosen_columns(options),
+        options=photometry_options(options),
+    )
+    print_notes(notes)
+    return burst, notes
+
+
+def _on_reading(notes: Sequence[str]) -> list[str]:
+    return ["Left out or assumed in reading:"] * bool(notes) + [f"  {note}" for note in notes]
 
 
 def _typed(options: Namespace) -> Measurement:
@@ -95,7 +114,12 @@ def _flags(columns: Sequence[Column], row: int) -> list[str]:
 
 
 def describe(
-    estimator: Estimator, results: Results, row: int, explains: bool, columns: Sequence[Column] = ()
+    estimator: Estimator,
+    results: Results,
+    row: int,
+    explains: bool,
+    columns: Sequence[Column] = (),
+    notes: Sequence[str] = (),
 ) -> str:
     """One burst's result as text, with any energetics in `columns`, and how far to trust it."""
     result = results[row]
@@ -113,7 +137,7 @@ def describe(
     if explains:
         from grbz_infer.analysis.explanation import explain
 
-        lines += ["", *explain(estimator, results, row)]
+        lines += ["", *explain(estimator, results, row), *_on_reading(notes)]
     return "\n".join(map(printable, lines))
 
 

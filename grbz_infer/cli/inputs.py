@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.cli.encoding import printable
@@ -10,22 +11,45 @@ from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.outputs.atomic import check_target
 from grbz_infer.readers.catalog import Catalog, read_catalog
+from grbz_infer.readers.photometry.options import PhotometryOptions
 from grbz_infer.results import Results
 
 
-def read_files(options: Namespace, merge: bool, keep_columns: bool = False) -> Catalog:
-    """The files' measurements. What was left out or assumed goes to standard error."""
+def chosen_columns(options: Namespace) -> dict[str, list[str]]:
+    """What `--column` says."""
     columns: dict[str, list[str]] = {}
     for field, text in dict.fromkeys(options.column):
         columns.setdefault(field, []).append(text)
     if any(len(texts) > 1 for field, texts in columns.items() if field != "ignore"):
         raise InputError("--column names two columns for one field")
+    return columns
+
+
+def photometry_options(options: Namespace) -> PhotometryOptions:
+    """What `--filter`, `--system` and `--trigger-time` say."""
+    if len(filters := dict(options.filter)) < len(set(options.filter)):
+        raise InputError("--filter gives one name two meanings")
+    return PhotometryOptions(filters, options.system, options.trigger_time)
+
+
+def print_notes(notes: Sequence[str]) -> None:
+    """Say on standard error what was left out or assumed."""
+    for note in notes:
+        print(f"grbz-infer: note: {printable(note)}", file=sys.stderr)
+
+
+def read_files(options: Namespace, merge: bool, keep_columns: bool = False) -> Catalog:
+    """The files' measurements, whose notes are printed."""
     must_score = (options.command, getattr(options, "redshifts", "")) != ("correlate", "measured")
     catalog = read_catalog(
-        options.files, columns, keep_columns=keep_columns, merge=merge, must_score=must_score
+        options.files,
+        chosen_columns(options),
+        keep_columns=keep_columns,
+        merge=merge,
+        must_score=must_score,
+        options=photometry_options(options),
     )
-    for note in catalog.notes:
-        print(f"grbz-infer: note: {printable(note)}", file=sys.stderr)
+    print_notes(catalog.notes)
     return catalog
 
 

@@ -71,7 +71,8 @@ def run(options: Namespace) -> None:
 
         print(
             "\n\n".join(
-                describe(estimator, results, row, True, columns) for row in range(len(results))
+                describe(estimator, results, row, True, columns, catalog.notes)
+                for row in range(len(results))
             )
         )
     elif sys.stdout.isatty():

@@ -5,18 +5,23 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grbz_infer.bursts import marks
-from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, ISOTROPIC, PLACE
+from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, ISOTROPIC
 from grbz_infer.bursts.measurements import Measurement, Measurements
+from grbz_infer.bursts.names import bare_name
 from grbz_infer.errors import InputError
-from grbz_infer.readers import named, photometry
+from grbz_infer.readers import named
 from grbz_infer.readers.files import read_file
 from grbz_infer.readers.limits import check_shape
+from grbz_infer.readers.photometry import table as photometry
+from grbz_infer.readers.photometry import vocabulary
+from grbz_infer.readers.photometry.options import NO_OPTIONS, PhotometryOptions
 from grbz_infer.readers.publishers.publisher import Piece
 from grbz_infer.readers.tables.headers import INDIRECT, field_of, parse_header, squeeze
 from grbz_infer.readers.tables.meaning import match_fields
@@ -26,7 +31,7 @@ Columns: TypeAlias = Mapping[str, str | Sequence[str]]
 """The column of each field. `ignore` takes any number of columns that are not to be read."""
 _Choices: TypeAlias = Sequence[tuple[str, str]]
 
-_CHOOSABLE = {*FIELDS, *ISOTROPIC, *INDIRECT, *photometry.FIELDS, "name", "ignore"}
+_CHOOSABLE = {*FIELDS, *ISOTROPIC, *INDIRECT, *vocabulary.FIELDS, "name", "ignore"}
 
 
 @dataclass
@@ -69,23 +74,20 @@ def read_catalog(
     keep_columns: bool = False,
     merge: bool = False,
     must_score: bool = True,
+    options: PhotometryOptions = NO_OPTIONS,
 ) -> Catalog:
     """Read a path (`-` for standard input), a table in memory, or a list of either.
 
     If the rows are to be merged, one table may supply what another lacks. Without `must_score`, a
     table needs no duration or brightness.
     """
-    chosen = [(f, t) for f, given in (columns or {}).items() for t in np.atleast_1d(given).tolist()]
-    if unknown := {field for field, _ in chosen} - _CHOOSABLE:
-        raise InputError(f"{min(unknown)!r} is not a burst field; see grbz-infer burst --help")
     is_many = isinstance(source, list | tuple) and not hasattr(source, "keys")
     if not (sources := source if is_many else [source]):
         raise InputError("there is nothing to read")
-    files = [_open(each, chosen, keep_columns) for each in sources]
-    _choose([table for file in files for table in file if isinstance(table, RawTable)], chosen)
+    files = _open_all(_gathered(sources), columns, keep_columns)
     notes: list[str] = []
-    opened, points = _split_photometry([t for file in files for t in _of_bursts(file, notes)])
-    pieces = list(_interpret(opened))
+    opened = [table for file in files for table in _of_bursts(file, notes, options)]
+    pieces, points = _read_all(opened, options)
     _refuse_any(pieces, merge, bool(points), must_score)
     notes += [f"{piece.table.source}: {note}" for piece in pieces for note in piece.notes]
     check_shape(sum(len(piece.measurements) for piece in pieces), 0)
@@ -102,8 +104,15 @@ def read_catalog(
     )
     tables = [piece.table for piece in pieces]
     if points:
-        rows = photometry.attach(rows, points)
+        from grbz_infer.readers.photometry.attach import attach
+
+        rows, said = attach(rows, points, options)
+        notes += said
+        if not len(rows):
+            raise InputError("there are no points to use: " + "; ".join(said))
         tables.append(RawTable([], len(rows) - sum(table.rows for table in tables)))
+    elif any(each is not None and each != {} for each in options):
+        notes.append("--filter, --system and --trigger-time are for photometry, and there is none")
     return Catalog(
         rows,
         used,
@@ -130,39 +139,95 @@ def _pandas_index(pieces: list[Piece], rows: Measurements) -> Any:
     )
 
 
-def _split_photometry(
-    opened: list[RawTable | Piece],
-) -> tuple[list[RawTable | Piece], list[photometry.PointTable]]:
-    others, points = [], []
-    for each in opened:
-        with _blaming(each.source if isinstance(each, RawTable) else ""):
-            if isinstance(each, RawTable) and photometry.is_photometry(each):
-                points.append(photometry.read_points(each))
-                # A catalogue may give each burst one magnitude beside its gamma rays.
-                if "t90" not in match_fields(each)[0]:
-                    continue
-            others.append(each)
-    return others, points
+def _gathered(sources: Sequence[Any]) -> list[Any]:
+    """With the dicts that are each one point as one table."""
+
+    def is_point(source: Any) -> bool:
+        return (
+            isinstance(source, Mapping)
+            and any(vocabulary.field_of(str(key)) in ("filter", "wavelength") for key in source)
+            and any(vocabulary.field_of(str(key)) in vocabulary.BRIGHTNESS for key in source)
+            and not any(np.ndim(value) for value in source.values())
+        )
+
+    points = list(filter(is_point, sources))
+    keys = dict.fromkeys(key for point in points for key in point)
+    table = {key: [point.get(key) for point in points] for key in keys}
+    return [each for each in sources if not is_point(each)] + [table] * bool(points)
 
 
-def add_photometry(burst: Measurement, *sources: Any) -> Measurement:
-    """One burst with its points from files, tables, or lists of typed points."""
-    tables = []
-    for source in sources:
-        if isinstance(source, list | tuple):
-            source = photometry.typed_table(source)
-        if not (points := _split_photometry(_open(source))[1]):
-            raise InputError("photometry needs the columns filter and mag")
-        tables += points
-    if len({name for table in tables for name in table.names.tolist()} - {""}) == 1:
-        name = next(name for table in tables for name in table.names.tolist() if name)
-        burst = burst._replace(name=burst.name or name)
-    rows = photometry.attach(Measurements.of([burst]), tables)
-    if not (own := rows.points()[0]):
+def _open_all(
+    sources: Sequence[Any], columns: Columns | None, keep_all: bool = False
+) -> list[list[RawTable | Piece]]:
+    chosen = [(f, t) for f, given in (columns or {}).items() for t in np.atleast_1d(given).tolist()]
+    if unknown := {field for field, _ in chosen} - _CHOOSABLE:
+        raise InputError(f"{min(unknown)!r} is not a burst field; see grbz-infer burst --help")
+    files = [_open(each, chosen, keep_all) for each in sources]
+    _choose([table for file in files for table in file if isinstance(table, RawTable)], chosen)
+    return files
+
+
+def _read_all(
+    opened: list[RawTable | Piece], options: PhotometryOptions, names: Sequence[str] = ()
+) -> tuple[list[Piece], list[photometry.PointTable]]:
+    """The catalogues, and then the photometry, in which their names tell what a burst's name is."""
+    tables: dict[int, RawTable] = {}
+    for place, each in enumerate(opened):
+        if isinstance(each, RawTable) and not named.catalogue_of(each)[0]:
+            with _blaming(each.source):
+                tables |= {place: each} if photometry.is_photometry(each, options) else {}
+    pieces = list(_interpret([each for place, each in enumerate(opened) if place not in tables]))
+    if not tables:
+        return pieces, []
+    names = [*names, *(name for piece in pieces for name in piece.measurements.names.tolist())]
+    points, others = [], set(map(bare_name, names))
+    for place, table in tables.items():
+        with _blaming(table.source):
+            points.append(read := photometry.read_points(table, options, others))
+        if read.catalogue:
+            pieces[place:place] = _interpret([read.catalogue])
+    return pieces, points
+
+
+def add_photometry(
+    burst: Measurement,
+    *sources: Any,
+    columns: Columns | None = None,
+    options: PhotometryOptions = NO_OPTIONS,
+) -> tuple[Measurement, list[str]]:
+    """One burst with its points from files, tables, or lists of points; and the notes on them."""
+    from grbz_infer.readers.photometry.attach import attach
+    from grbz_infer.readers.photometry.typed import typed_point
+
+    flat = [
+        typed_point(each, bool(options.system)) if isinstance(each, str) else each
+        for source in sources
+        for each in (source if isinstance(source, list | tuple) else [_as_path(source)])
+    ]
+    opened = [each for file in _open_all(_gathered(flat), columns) for each in file]
+    if not (opened := [t for t in opened if isinstance(t, Piece) or t.rows]):
+        return burst, []
+    pieces, tables = _read_all(opened, options, [burst.name])
+    if not tables:
+        cause = named.light_curve(pieces[0].table) or "photometry needs the columns filter and mag"
+        raise InputError(f"{pieces[0].table.source}: {cause}")
+    rows, notes = attach(Measurements.of([burst]), tables, options)
+    if not (own := rows.points()[0]) and len(rows) > 1:
         wanted = repr(burst.name) if burst.name else "one burst: give its name"
         raise InputError(f"the photometry is of {', '.join(rows.names[1:4])}, not of {wanted}")
-    places = {k: float(v[0]) for k, v in rows.values.items() if k in PLACE and v[0] == v[0]}
-    return burst._replace(values=places | dict(burst.values), photometry=own)
+    if len(rows) > 1:
+        notes.append(f"the photometry of {len(rows) - 1:,} other bursts was not used")
+    notes += [
+        f"{piece.table.source}: only its photometry was read; give it as a catalogue for the rest"
+        for piece in pieces
+    ]
+    values = {field: value for field, value in rows.given(0).items() if field != marks.POINTS}
+    return Measurement(str(rows.names[0]), values | dict(burst.values), burst.fault, own), notes
+
+
+def _as_path(source: Any) -> Any:
+    """So that a file's name is not taken for a typed point."""
+    return Path(source) if isinstance(source, str) else source
 
 
 def _is_untimed(piece: Piece) -> bool:
@@ -193,12 +258,15 @@ def _open(source: Any, chosen: _Choices = (), keep_all: bool = False) -> list[Ra
     def knows(header: str) -> bool:
         return parse_header(header).stem in stems or any(each.knows(header) for each in readers)
 
+    def marks_points(header: str) -> bool:
+        return photometry.marks_points(header) or any(field == "filter" for field, _ in chosen)
+
     if not isinstance(source, str | os.PathLike):
         is_table_list = isinstance(source, list) and hasattr(source, "keys")  # astroquery's
         return [from_memory(table) for table in (source if is_table_list else [source])]
-    name = "standard input" if source == "-" else os.fspath(source)
+    name = "standard input" if (source := os.fspath(source)) == "-" else source
     with _blaming(name):
-        found = read_file(source, Interest(knows, keep_all))
+        found = read_file(source, Interest(knows, keep_all, marks_points=marks_points))
         if isinstance(found, Piece):
             return [found]
         if not any(table.rows for table in found):
@@ -231,14 +299,16 @@ def _choose(tables: list[RawTable], chosen: _Choices) -> None:
             raise InputError(f"{tables[0].source}: it has no column {text!r}; {tables[0].listed()}")
 
 
-def _of_bursts(file: list[RawTable | Piece], notes: list[str]) -> list[RawTable | Piece]:
+def _of_bursts(
+    file: list[RawTable | Piece], notes: list[str], options: PhotometryOptions
+) -> list[RawTable | Piece]:
     """Of a file's tables, all that can be scored, or else the likeliest. The rest are noted."""
     tables = [each for each in file if isinstance(each, RawTable)]
     if len(tables) < 2:
         return file
     fields = [match_fields(table)[0].keys() for table in tables]
     is_read = [
-        bool(named.catalogue_of(table)[1] or photometry.is_photometry(table))
+        bool(named.catalogue_of(table)[1] or photometry.is_photometry(table, options))
         or not named.lacking([*own, *named.fitted(table)])
         for table, own in zip(tables, fields, strict=True)
     ]

@@ -23,6 +23,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _IPAC = re.compile(r"(?:\\.*\n|\s*\n)*+(?:\|.*\|\s*\n){1,4}+ [^|\n]+(?:\n|$)")
 _LATEX_ROW = re.compile(r"(?m)&[^&\n]*\\\\ *(?:[\\[%].*)?\s*$|\\(?:begin|end)\{(?:tabular|deluxe)")
 _VIZIER_TABLE = re.compile(r"\n#Table\b")
+_QDP = re.compile(r"(?m)^ *READ [ST]ERR \d")
 _NOTE_LINE = re.compile(r"^(?:#|//|```).*", re.MULTILINE)
 
 
@@ -101,6 +102,15 @@ def _read_bytes(data: bytes, interest: Interest) -> list[RawTable] | Piece:
     return _read_text(text, data, interest)
 
 
+def _has_header_of_points(head: str, interest: Interest) -> bool:
+    """Whether photometry stands under nothing but comments, which may read like a circular's."""
+    first = re.search(r"(?m)^[^#\s].*", head)
+    cells = re.split(r"[\s,;|]+", first[0][:400].strip()) if first and head[0] == "#" else []
+    return any(map(interest.marks_points, cells)) and 2 * sum(map(interest.knows, cells)) > len(
+        cells
+    )
+
+
 def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | Piece:
     from grbz_infer.readers.message_files import alerts_in_records, alerts_in_text
     from grbz_infer.readers.tables.formats import delimited, latex, records, self_describing
@@ -116,7 +126,7 @@ def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | P
     if re.search(r"^<HEADER>", head, re.MULTILINE | re.IGNORECASE):
         return [self_describing.read_tdat(text, interest)]
     if re.search(r"^ *Byte-by-byte Description", head, re.MULTILINE):
-        return [self_describing.read_with_astropy(text.rstrip().splitlines(), "cds")]
+        return [self_describing.read_mrt(text)]
     if _IPAC.match(text[:_HEAD]):
         return [self_describing.read_with_astropy(text.splitlines(), "ipac")]
     is_json = re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip())
@@ -124,7 +134,9 @@ def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | P
         limits.check_shape(text.count("\n") - limits.MAX_TITLE_LINES, 0)
         parsed = records.parse_records(_NOTE_LINE.sub("", text))
         return alerts_in_records(parsed) or [records.read_records(parsed)]
-    if alerts := alerts_in_text(text):
+    if _QDP.search(head):
+        raise InputError(kinds.X_RAY_LIGHT_CURVE)
+    if not _has_header_of_points(head, interest) and (alerts := alerts_in_text(text)):
         return alerts
     if len(_LATEX_ROW.findall(head)) > 1:
         return latex.read_latex(text, interest)

@@ -9,6 +9,11 @@ from grbz_infer.bursts.fields import FIELDS, PLACE
 HEAD = 8192
 """The characters that are looked at to decide."""
 
+X_RAY_LIGHT_CURVE = (
+    "it is an X-ray light curve, which grbz-infer does not use; from X-rays it takes only the "
+    "absorbing column beyond the Galaxy's, as nh_excess"
+)
+
 CIRCULAR_TITLE = re.compile(
     r"^[ \t]{0,8}TITLE:[ \t]{1,20}GCN (?:CIRCULAR|GRB OBSERVATION REPORT)[ \t]{0,80}\r?$",
     re.MULTILINE,

@@ -17,6 +17,7 @@ from grbz_infer.readers.tables.table import Cells, RawColumn, cell_list, cell_te
 
 _MISSING_TEXT = frozenset(
     {"", "-", "--", "---", "...", "?", "n/a", "#n/a", "na", "n.a.", "nan", "null", "none"}
+    | {"cdots", "sdotsdotsdot", "ellipsis", "nodata", "⋯"}
 )
 _MISSING_NUMBERS = (-99.0, -999.0, -9999.0)
 _UNKNOWN_REDSHIFTS = (0.0, -1.0, 99.0)
@@ -63,7 +64,13 @@ def plain(text: str) -> str:
 
 
 def _tidy(cell: str) -> str:
-    return plain(cell).lower()
+    return plain(cell).lower().replace("+or-", "±")  # as the AAS journals' text tables have it
+
+
+def is_missing(cell: str) -> bool:
+    """Whether the text is empty, or a mark for a missing value."""
+    text = cell.lower() if cell.isascii() else _tidy(cell)
+    return text in _MISSING_TEXT or text.removesuffix(".0") in ("-99", "-999", "-9999")
 
 
 def parse_cell(cell: str, decimal_mark: str = ".") -> tuple[float, float] | None:

@@ -74,6 +74,7 @@ _ERROR = re.compile(
 _REST_FRAME_NAME = re.compile(r"(ep|epk|epeak|t90)(?:i|z|rest|rf|int)")
 _REDSHIFTS_KIND = re.compile(r"(z|redshift|zreported)(?:type|kind|limit)")
 _AS_DIFFERENTIAL = re.compile(r"d(t90|alpha|beta|fluence|ep(?:k|eak)?[iz]?|[el]iso(?:49|5\d)?)")
+_FOOTNOTE_MARK = re.compile(r"\^[a-z](?:,[a-z])*\^?(?![a-z\d])")
 _GREEK = str.maketrans({"α": "alpha", "β": "beta"})
 
 
@@ -127,6 +128,7 @@ def parse_header(header: str, is_timed: bool = True) -> Header:
     text = re.sub(
         r"(?i)^(log_?\d*|ln|lg) ?\(((?:[^()]|\([^()]*\))*)\)", r"\1 \2", plain(header[:200])
     )
+    text = _FOOTNOTE_MARK.sub("", text)
     key = squeeze(_without_notes(re.sub(_QUALIFIERS[0][1], " ", text, flags=re.IGNORECASE))[0])
     text, facts = take_facts(text, is_timed)
     text, notes = _without_notes(text)

@@ -73,7 +73,7 @@ def _in_prose(text: str, field: str) -> Facts:
         "system": field.startswith(("uvot", "mag")),
         "sigmas": field.endswith("_err") and not re.search(r"(?i)90 ?% of|T_?\{?90", text),
     }
-    text = re.sub(r"(?i)natural log\w*", "ln", text)
+    text = re.sub(r"(?i)natural log\w*", "ln", text).replace("{sigma}", " sigma")
     return tuple(fact for fact in take_facts(text)[1] if wanted[fact[0]])
 
 

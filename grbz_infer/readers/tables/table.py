@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.arrays import Mask
+from grbz_infer.arrays import Indices, Mask
 from grbz_infer.bursts.measurements import Fault
 from grbz_infer.errors import InputError
 from grbz_infer.readers.limits import check_shape
@@ -67,6 +68,8 @@ class RawTable:
     """The text above its header."""
     index: Any = None
     """That of the DataFrame that it came from."""
+    remarks: str = ""
+    """All the text around it: its title, header keys, comments, caption and closing notes."""
 
     def __post_init__(self) -> None:
         check_shape(self.rows, len(self.columns))
@@ -79,6 +82,23 @@ class RawTable:
             if column.header == header:
                 return column
         raise InputError(f"{self.source} has no column {header!r}")
+
+    def take(self, rows: Indices) -> "RawTable":
+        """Some of the rows, in any order and number. Cells are still fetched on demand."""
+
+        def taken(column: RawColumn) -> Cells:
+            cells = column.fetch()
+            if isinstance(cells, np.ndarray) or not cells:
+                return cells[rows] if len(cells) else cells  # type: ignore[call-overload]
+            return list(map(cells.__getitem__, rows.tolist()))
+
+        return replace(
+            self,
+            columns=[replace(each, fetch=cache(partial(taken, each))) for each in self.columns],
+            rows=len(rows),
+            faults=[(mask[rows], fault) for mask, fault in self.faults],
+            index=None if self.index is None else self.index[rows],
+        )
 
     def listed(self, most: int = 12) -> str:
         """Its headers, for a message."""
@@ -96,6 +116,12 @@ class Interest:
     keep_all: bool = False
     is_cds: bool = False
     """Whether the file is VizieR's."""
+    marks_points: Callable[[str], bool] = lambda _: False
+    """Whether a header may be photometry's, in which any column can matter."""
+
+    def among(self, headers: Sequence[str]) -> "Interest":
+        """For the table with these headers."""
+        return replace(self, keep_all=self.keep_all or any(map(self.marks_points, headers)))
 
     def wants(self, header: str) -> bool:
         """Whether the column's cells will be asked for."""
@@ -140,7 +166,19 @@ def from_astropy(table: Any) -> RawTable:
         unit = _unit_of(data)
         return RawColumn(name, lambda: _cells_of(data), unit, data.info.description or "")
 
-    return RawTable([column(name) for name in table.colnames], len(table))
+    columns = [column(name) for name in table.colnames]
+    return RawTable(columns, len(table), remarks=as_remarks(table.meta))
+
+
+def as_remarks(meta: Mapping[Any, Any]) -> str:
+    """A table's metadata as header keys, and its comments as they are."""
+    lines: list[str] = []
+    for key, value in meta.items():
+        if str(key).lower() in ("comment", "comments"):
+            lines += map(str, np.atleast_1d(value))
+        elif isinstance(value, str | int | float):
+            lines.append(f"{key}: {value}")
+    return "\n".join(lines)
 
 
 def from_memory(table: Any) -> RawTable:
@@ -196,6 +234,8 @@ def _is_duration(data: Any) -> bool:
 def _unit_of(data: Any) -> str:
     if _is_duration(data) or hasattr(data, "sec"):
         return "s"
+    if hasattr(data, "utc"):
+        return "MJD"
     return "" if hasattr(data, "isna") else str(getattr(data, "unit", None) or "")
 
 

@@ -3,6 +3,7 @@
 import re
 import warnings
 from functools import lru_cache
+from math import nan
 from typing import Any
 
 from grbz_infer.bursts.fields import FIELDS, ISOTROPIC, MEASURED
@@ -33,6 +34,7 @@ _WORDS = {
     r"gev": "GeV",
     r"cm": "cm",
 }
+_MICROJANSKYS_IN = {"": 1e6, "m": 1e3, "milli": 1e3, "u": 1.0, "μ": 1.0, "micro": 1.0, "n": 1e-3}
 _NO_UNIT = frozenset({"", "-", "--", "---", "none", "dimensionless", "unitless"})
 
 
@@ -67,9 +69,19 @@ def _parse(text: str) -> Any:
         return None
 
 
+def microjanskys_in(text: str) -> float:
+    """NaN unless the text is a unit of flux density."""
+    if match := re.fullmatch(r"(?i)(micro|milli|[mnuμ]?)[ -]?j(?:y|anskys?)", plain(text)):
+        return _MICROJANSKYS_IN[match[1].lower()]  # nobody means megajanskys here
+    unit: Any = _parse(text) if text else None
+    return float(unit.to("uJy")) if hasattr(unit, "bases") and unit.is_equivalent("Jy") else nan
+
+
 def is_qualifier(text: str) -> bool:
     """Whether the text is a unit that some field can have, or a band or the like."""
     if any(name in ("band", "frame", "system") for name, _ in take_facts(text)[1]):
+        return True
+    if text.strip("()[]") in ("MJD", "JD", "UT", "UTC") or microjanskys_in(text.strip("()[]")) > 0:
         return True
     unit = _parse(text.strip("()[]"))
     kinds = {field.unit for field in (MEASURED | ISOTROPIC).values()} - {""}

@@ -21,7 +21,7 @@ def score(estimator, tmp_path):
 @pytest.mark.parametrize("header", ["epoch", "delta_t", "UT", "Obs date", "JD"])
 def test_a_column_that_may_hold_times_stops_the_run_and_its_remedies_work(score, header):
     text = POINTS.format(header, 2, 0.2)
-    with pytest.raises(grbz.InputError, match="may hold the points' times"):
+    with pytest.raises(grbz.InputError, match=f"--column 'time={header} .d.'.*'ignore="):
         score(text)
     timed = score(POINTS.format("time", 172800, 17280))
     assert score(text, time=f"{header} (d)").z_est == timed.z_est
@@ -34,7 +34,7 @@ def test_a_unit_will_do_as_the_heading_of_times(score):
 
 
 def test_mjds_are_not_taken_for_seconds(score):
-    with pytest.raises(grbz.InputError, match="seems to hold MJDs"):
+    with pytest.raises(grbz.InputError, match="has dates, so it needs the burst's trigger time"):
         score(text := POINTS.format("time", 60001.9, 60001.2))
     assert score(text, time="time (s)").status == "ok"
 

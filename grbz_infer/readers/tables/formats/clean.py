@@ -11,7 +11,7 @@ from grbz_infer.readers.tables.formats.grid import SUMMARIES
 from grbz_infer.readers.tables.table import NAME_LIKE, RawColumn, RawTable
 
 _BLOCK = 1 << 18  # characters; few enough to stay in cache
-_BLANK = "+nAn"  # numpy takes no empty cell for a number, and nobody spells NaN so
+_BLANK = "-nAn"  # numpy takes no empty cell for a number; its sign tells it from a written NaN
 
 
 def _kind(column: RawColumn) -> str:
@@ -45,7 +45,9 @@ def extended(head: RawTable, text: str, start: int, end: int, delimiter: str) ->
     for index, (column, kind) in enumerate(zip(head.columns, kinds, strict=True)):
         cells, more = column.fetch(), [rows[f"f{index}"] for rows in blocks]
         if kind == "<f8":
-            cells = np.concatenate([[float(cell.strip() or "nan") for cell in cells], *more])
+            cells = np.concatenate([[float(cell.strip() or _BLANK) for cell in cells], *more])
+            if (is_blank := np.isnan(cells) & np.signbit(cells)).any():
+                cells = np.ma.array(cells, mask=is_blank)
         elif len(cells):
             cells = [*cells, *np.concatenate(more).tolist()]
             cells = [cell.replace(_BLANK, "") for cell in cells] if blanks[0] else cells

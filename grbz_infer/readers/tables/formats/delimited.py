@@ -18,6 +18,17 @@ _DELIMITERS = "\t|;, "
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LONGEST_HEADER_LINE = 100_000
 _HEAD_LINES = 200
+_LONGEST_NOTES = 10_000
+_CLOSING_NOTE = re.compile(
+    r"\n(?=\"?(?:(?i:notes?|references?)\b|(?:\^[a-z]\^?|[a-z*†]) ?[A-Z][a-z]* ))"
+)
+# NMMA writes a date, a filter, an AB magnitude and its error, under no header.
+_NMMA = re.compile(
+    r"(?:[ \t]*(?:#(?!.*(?i:mag|flux).*(?i:err)).*|\r)?\n)*+[ \t]*"
+    r"(?:\d{4}-\d\d-\d\dT[\d:.]+Z?|[56]\d{4}\.\d+)[ \t]+\S*[A-Za-z]\S*"
+    r"[ \t]+[\d.]+[ \t]+(?:[\d.]+|inf)\s"
+)
+_NMMAS_HEADER = "# system: AB\nmjd filter mag mag_err\n"
 _BROWSE_FOOTER = re.compile(r"\nNumber of rows:.*\n+Number of columns:.*\s*\Z")
 
 
@@ -69,7 +80,11 @@ def read_rows(
 
 def read_delimited(text: str, interest: Interest) -> list[RawTable]:
     """The table under the line that looks most like a header, and under any later one."""
+    if _NMMA.match(text):
+        text = re.sub(r"(?m)^(?=[ \t]*\d)", _NMMAS_HEADER, text, count=1)
     top, start, delimiter, header = _find_header(text, interest)
+    text, closing = _without_closing_notes(text, start, delimiter, len(header))
+    comments = re.findall(r"\n(#.*)", text[start - 1 :]) if text.find("#", start) > 0 else []
     described = column_descriptions(text[:top])
     interest = replace(interest, is_cds=bool(described))
     below = next(lines_of(text, start), "")
@@ -81,11 +96,27 @@ def read_delimited(text: str, interest: Interest) -> list[RawTable]:
     tables = read_rows(text, start + len(below) * bool(units), delimiter, read, interest.keep_all)
     for table in tables:
         table.notes = text[:top]
+        table.remarks = "\n".join([table.notes, *comments[:MAX_TITLE_LINES], closing])
         for column in table.columns:
             column.description = described.get(
                 column.header, described.get(column.header.lower(), "")
             )
     return tables
+
+
+def _without_closing_notes(text: str, start: int, delimiter: str, width: int) -> tuple[str, str]:
+    """The text up to the notes under a journal's table, and those."""
+    for match in _CLOSING_NOTE.finditer(text, max(start - 1, len(text) - _LONGEST_NOTES, 0)):
+        rows = (
+            line.split(delimiter.strip(" ") or None) for line in text[match.end() :].splitlines()
+        )
+        if not any(len(row) == width and 3 * sum(map(_has_digit, row)) > width for row in rows):
+            return text[: match.end()], text[match.end() :]
+    return text, ""
+
+
+def _has_digit(cell: str) -> bool:
+    return cell.strip(' "<>-')[:1].isdigit()
 
 
 def _units_by_position(header_line: str, line: str, header: list[str]) -> list[str]:
@@ -140,7 +171,8 @@ def _find_header(text: str, interest: Interest) -> tuple[int, int, str, list[str
     if best is None or (best[0][1] == 0 and (best[3] == " " or best[3] not in line)):
         raise InputError(
             "it is not a table that grbz-infer recognises: no line names columns such as t90 and "
-            f"fluence, within the limit of {MAX_TITLE_LINES:,} lines above the header"
+            f"fluence, or filter and mag, within the limit of {MAX_TITLE_LINES:,} lines above "
+            "the header"
         )
     return best[1:]
 

@@ -8,7 +8,7 @@ from astropy.io import fits
 
 from grbz_infer.errors import InputError
 from grbz_infer.readers.limits import check_shape
-from grbz_infer.readers.tables.table import Interest, RawColumn, RawTable, cell_text
+from grbz_infer.readers.tables.table import Interest, RawColumn, RawTable, as_remarks, cell_text
 
 
 def read_fits(file: IO[bytes], size: int, interest: Interest) -> list[RawTable]:
@@ -41,13 +41,15 @@ def _read_table(hdu: Any, interest: Interest, is_ours: bool) -> RawTable:
     for n in numbers:  # astropy needs every column to have a name of its own
         if not names[n - 1] or names[n - 1] in names[: n - 1]:
             header[f"TTYPE{n}"] = f"unnamed {n}"
-    columns = []
+    columns, interest = [], interest.among(names)
     for n, column, name in zip(numbers, hdu.columns, names, strict=True):
         cells = _cells(hdu, column) if interest.wants(name) else ()
         if f"TESC{n}" in header:
             cells = np.array([_unescaped(cell.rstrip()) for cell in cells], dtype=object)
         columns.append(RawColumn.of(name, cells, card(n, "TLUNI", "TUNIT"), card(n, "TCOMM")))
-    return RawTable(columns, header["NAXIS2"], title=hdu.name)
+    own = {key: header[key] for key in header.copy(strip=True) if key != "EXTNAME"}
+    remarks = as_remarks(own | {"COMMENT": list(header.get("COMMENT", ()))})
+    return RawTable(columns, header["NAXIS2"], title=hdu.name, remarks=remarks)
 
 
 def _unescaped(text: bytes) -> str:

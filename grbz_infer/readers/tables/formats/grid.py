@@ -41,7 +41,10 @@ def read_sheet(rows: Rows, interest: Interest) -> list[RawTable]:
     top = list(islice(rows, MAX_TITLE_LINES + 1))
     scores = [0 if _has_number(row) else header_score(row, interest) for row in top]
     start = next(row for row, score in enumerate(scores) if score >= min(max(scores), 3))
-    return read_blocks(top[start], chain(top[start + 1 :], rows), interest)
+    tables = read_blocks(top[start], chain(top[start + 1 :], rows), interest)
+    for table in tables:
+        table.remarks = "\n".join(" ".join(map(cell_text, row)).strip() for row in top[:start])
+    return tables
 
 
 def read_blocks(
@@ -68,6 +71,7 @@ def read_grid(
     """Rows as columns. With `pads`, a short row has only left out its empty last cells."""
     width, body, count, padding = len(headers), iter(rows), 0, 0
     check_shape(0, width)
+    interest = interest.among(headers)
     cells: dict[int, list[Any]] = {i: [] for i, name in enumerate(headers) if interest.wants(name)}
     misaligned: list[int] = []
     while block := list(islice(body, _BLOCK_ROWS)):

@@ -18,6 +18,8 @@ _AS_TEXT = (
     (r"\^\{?(?:\\rm )?[a-z*]\}?(?![a-z])|\^\{?\\(?:ast|dagger)\}?", ""),  # footnote marks
     (r"\\(alpha|beta|log|ln|%|_)", r"\1"),
     (r"\\(pm|times|leq?|geq?|lesssim|gtrsim)(?![a-z])", lambda m: "±×<>"["ptlg".index(m[1][0])]),
+    (r"\^?\{?\\prime\}?|\\arcmin", "'"),
+    (r"\\(mu|sigma|Delta)(?![a-z]) ?", lambda m: {"mu": "u", "sigma": "sigma", "Delta": "d"}[m[1]]),
     (r"\\&", "+"),
     (r"\\[,; ]|[~\r\n]", " "),
     (r"\\[a-zA-Z]+|\\!|[${}]", ""),
@@ -37,4 +39,14 @@ def read_latex(text: str, interest: Interest) -> list[RawTable]:
         lines = [r"\begin{tabular}", *lines, r"\end{tabular}"]
         columns = read_with_astropy(lines, "latex", converters={"*": str}, comment=None).columns
         tables += read_sheet(zip(*(column.texts() for column in columns), strict=True), interest)
+    # Of several tables, none can tell which caption is its own.
+    for table in tables if len(tables) == 1 else ():
+        table.remarks = _prose(text)
     return tables
+
+
+def _prose(text: str) -> str:
+    """The caption and the notes: all but the rows and the commands."""
+    text = re.sub(r"(?m)(?<!\\)%.*|^.*(?<!\\)&.*", "", text).replace(r"\sigma", " sigma")
+    text = re.sub(r"\\(?:table(?:caption|comments|notetext|foot)|caption|item)", ". ", text)
+    return " ".join(re.sub(r"\\[a-zA-Z]+|[\\~${}]", " ", text).split())

@@ -19,7 +19,7 @@ def read_parquet(data: bytes, interest: Interest) -> RawTable:
     check_shape(rows, len(schema))
     groups = (file.metadata.row_group(index) for index in range(file.num_row_groups))
     check_size(sum(group.total_byte_size for group in groups))
-    wanted = [name for name in schema.names if interest.wants(name)]
+    wanted = list(filter(interest.among(schema.names).wants, schema.names))
     # A constant column takes almost no room until it is read.
     check_size(rows * len(wanted), packed=len(data))
     described = {}

@@ -8,10 +8,12 @@ from itertools import islice, takewhile
 from typing import Any
 
 from grbz_infer.errors import InputError
-from grbz_infer.readers.limits import check_size
+from grbz_infer.readers.limits import MAX_TITLE_LINES, check_size
 from grbz_infer.readers.tables.formats.delimited import lines_of, read_rows, split_rows
 from grbz_infer.readers.tables.formats.grid import Rows, read_grid
-from grbz_infer.readers.tables.table import Interest, RawTable, from_astropy
+from grbz_infer.readers.tables.table import Interest, RawTable, as_remarks, from_astropy
+
+_BYTES = re.compile(r" *\d+(?:- *\d+)? +[AIFE]\d")
 
 
 def read_with_astropy(lines: list[str], format_name: str, **options: Any) -> RawTable:
@@ -53,7 +55,17 @@ def read_ecsv(text: str, interest: Interest) -> RawTable:
     if len(next(split_rows(lines_of(text, start), delimiter), ())) != len(header["datatype"]):
         raise InputError("it is truncated or damaged: the ECSV header does not match the columns")
     described = [(c["name"], c.get("unit"), c.get("description")) for c in header["datatype"]]
-    return _read_described(text, start, delimiter, described, interest, skipped=1)
+    table = _read_described(text, start, delimiter, described, interest, skipped=1)
+    return replace(table, remarks=as_remarks(header.get("meta", {})))
+
+
+def read_mrt(text: str) -> RawTable:
+    """The machine-readable tables of the AAS journals and the CDS."""
+    lines = text.rstrip().splitlines()
+    rules = [row for row, line in enumerate(lines[:MAX_TITLE_LINES]) if line.startswith("------")]
+    # What a column's own line says is in its description.
+    remarks = (line for line in lines[: max(rules, default=0)] if not _BYTES.match(line))
+    return replace(read_with_astropy(lines, "cds"), remarks="\n".join(remarks))
 
 
 def read_tdat(text: str, interest: Interest) -> RawTable:

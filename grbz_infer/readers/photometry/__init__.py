@@ -1,0 +1,1 @@
+"""Tables of photometry. Every column and row is used, named in a note, or stops the run."""

@@ -1,0 +1,16 @@
+"""What the user says of photometry, where its files do not."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class PhotometryOptions(NamedTuple):
+    """`--filter`, `--system` and `--trigger-time`."""
+
+    filters: Mapping[str, Any] | None = None
+    """For a spelling: a known filter, `ignore`, a curve's file, or wavelengths and responses."""
+    system: str | None = None
+    trigger_time: Any = None
+
+
+NO_OPTIONS = PhotometryOptions()
