@@ -15,7 +15,7 @@ from grbz_infer.readers.circulars.quantities import (
 from grbz_infer.readers.circulars.scopes import Scope, Scoped
 
 
-class Claim(IntEnum):
+class Endorsement(IntEnum):
     """What the authors say of a fit."""
 
     ALTERNATIVE = 0
@@ -31,7 +31,7 @@ class Fit:
 
     model: str | None
     """`band`, `cutoff`, `power_law`, `other`, or None if it is not named."""
-    claim: Claim
+    endorsement: Endorsement
     scope: Scope
     interval: tuple[float, ...]
     parameters: dict[str, Quantity] = field(default_factory=dict)
@@ -61,9 +61,9 @@ _TOKEN = re.compile(
 _MODELS = ("band", "cutoff", "power_law", "other")
 _MAY_HOLD_FIT = re.compile(r"spectr|fit|peak|index|alpha|beta|\bep\b|power|model|function")
 _CLAUSE_BREAK = re.compile(r"; |\b(?:although|though|while|whereas|but|however)\b")
-_CLAIMS = (
+_ENDORSEMENTS = (
     (
-        Claim.ALTERNATIVE,
+        Endorsement.ALTERNATIVE,
         re.compile(
             r"equally|as well|\balso\b|alternativ|comparabl|similarly|poor|reject|unacceptabl|worse"
             r"|slightly|marginal|insignificant"
@@ -71,16 +71,16 @@ _CLAIMS = (
             r"(?:improv|better|prefer|fit|well|good|adequate|required|favou?r|constrain)"
         ),
     ),
-    (Claim.PREFERRED, re.compile(r"better|prefer|favou?red|improve")),
+    (Endorsement.PREFERRED, re.compile(r"better|prefer|favou?red|improve")),
     (
-        Claim.BEST,
+        Endorsement.BEST,
         re.compile(
             r"(?:is|are|be) best[- ](?:fit|desc|model|repr)"
             r"|best[- ]fit(?:ting)? (?:model|function) is"
             r"|best fit(?:ted)? (?:by|to|with|is)|(?:gives|provides|is) the best|fits? best"
         ),
     ),
-    (Claim.GOOD, re.compile(r"(?:well|adequately|can be)[- ](?:fit|desc|model|repr)")),
+    (Endorsement.GOOD, re.compile(r"(?:well|adequately|can be)[- ](?:fit|desc|model|repr)")),
 )
 _OUTDONE = re.compile(r"\b(?:over|than|compared (?:to|with)|instead of) (?:[a-z]{1,8} ){0,4}$")
 _FIXED_BEFORE = re.compile(r"\b(?:fix(?:ing|ed)|frozen|freezing|holding) (?:[a-z-]{1,12} ){0,5}$")
@@ -108,7 +108,7 @@ def find_fits(sentences: list[Scoped]) -> list[Fit]:
                 continue
             elif token.lastgroup in _MODELS:
                 if not _preceded_by(_OUTDONE, token):
-                    fits.append(Fit(token.lastgroup, _claim(token), scope, sentence.interval))
+                    fits.append(Fit(token.lastgroup, _endorsement(token), scope, sentence.interval))
             elif parameter := _parameter(sentence, token):
                 fit = _fit_for(fits, len(fits) > earlier, parameter[0], scope, sentence.interval)
                 fit.parameters[parameter[0]] = parameter[1]
@@ -127,9 +127,9 @@ def _fit_for(
     if last and (last.scope, last.interval) == (scope, interval):
         if name not in last.parameters:
             return last
-        fits.append(Fit(last.model, Claim.ALTERNATIVE, scope, interval))
+        fits.append(Fit(last.model, Endorsement.ALTERNATIVE, scope, interval))
     else:
-        fits.append(Fit(None, Claim.NONE, scope, interval))
+        fits.append(Fit(None, Endorsement.NONE, scope, interval))
     return fits[-1]
 
 
@@ -137,16 +137,16 @@ def _preceded_by(pattern: re.Pattern[str], token: re.Match[str]) -> bool:
     return bool(pattern.search(token.string, max(token.start() - 60, 0), token.start()))
 
 
-def _claim(model: re.Match[str]) -> Claim:
+def _endorsement(model: re.Match[str]) -> Endorsement:
     """What the clause that names a model says of it."""
     text = model.string
     before = _CLAUSE_BREAK.split(text[max(model.start() - _NEARBY, 0) : model.start()])[-1]
     after = _CLAUSE_BREAK.split(text[model.end() : model.end() + _NEARBY])[0]
     for words in (before, after):
-        for claim, pattern in _CLAIMS:
+        for endorsement, pattern in _ENDORSEMENTS:
             if pattern.search(words):
-                return claim
-    return Claim.NONE
+                return endorsement
+    return Endorsement.NONE
 
 
 def _parameter(sentence: Scoped, token: re.Match[str]) -> tuple[str, Quantity] | None:

@@ -1,7 +1,7 @@
 """The best fits to the time-integrated and the peak spectrum, as N(E) ~ E^alpha."""
 
 from grbz_infer.bursts.fields import SURELY_FALLING
-from grbz_infer.readers.circulars.parameters import Claim, Fit, find_fits
+from grbz_infer.readers.circulars.parameters import Endorsement, Fit, find_fits
 from grbz_infer.readers.circulars.quantities import Quantity
 from grbz_infer.readers.circulars.scopes import Scope, Scoped
 from grbz_infer.readers.circulars.teams import Team
@@ -15,7 +15,9 @@ _PARAMETERS = {
 
 def find_spectra(sentences: list[Scoped], team: Team) -> dict[str, Quantity]:
     """The spectral fields."""
-    fits = [fit for fit in find_fits(sentences) if fit.parameters or fit.claim > Claim.NONE]
+    fits = [
+        fit for fit in find_fits(sentences) if fit.parameters or fit.endorsement > Endorsement.NONE
+    ]
     widest = max([Scope.MAIN, *(fit.scope for fit in fits)])
     fields: dict[str, Quantity] = {}
     for prefix, scope in (("", widest), ("peak_", Scope.PEAK)):
@@ -28,8 +30,8 @@ def _best(fits: list[Fit]) -> Fit | None:
     """The fit that the authors rank highest, else their first. No other stands in for it."""
     if len({fit.interval for fit in fits if fit.parameters}) != 1:
         return None  # several stretches of the burst, and no telling which is the whole
-    favourite = max(fits, key=lambda fit: fit.claim)
-    if favourite.claim is Claim.ALTERNATIVE:
+    favourite = max(fits, key=lambda fit: fit.endorsement)
+    if favourite.endorsement is Endorsement.ALTERNATIVE:
         return None
     own = (fit for fit in (favourite, *fits) if fit.model == favourite.model and fit.parameters)
     return next(own, None)
