@@ -32,6 +32,5 @@ def test_the_shipped_models_give_the_recorded_results(estimator):
             for k, v in expected.items()
             if isinstance(v, float)
         }
-        found = results.pop(name)  # it may have columns that were added since
-        assert {column: found[column] for column in expected} == expected | near
+        assert results.pop(name) == expected | near
     assert not results
