@@ -8,9 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import grbz_infer
 from grbz_infer.alerts.ledger import TABLES, Ledger, id_of
-from grbz_infer.alerts.tracker import Tracker
+from grbz_infer.alerts.roster import relist
 from grbz_infer.bursts.measurements import Fault
 from grbz_infer.bursts.photometry import AB, CIRCULAR, VEGA, Point
 from grbz_infer.estimator import Estimator
@@ -30,7 +29,7 @@ _OFFSETS = (
 @cache
 def readers_version() -> str:
     """A hash of all that decides how messages are read and joined, so that none can go unbumped."""
-    package, digest = Path(grbz_infer.__file__).parent, hashlib.sha256()
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
     layers = ("bursts", "messages", "readers")
     code = sorted(path for layer in layers for path in (package / layer).rglob("*.py"))
     for path in (*code, *sorted(SHIPPED.glob("*.json"))):
@@ -79,7 +78,7 @@ def upgrade(database: sqlite3.Connection, estimator: Estimator | None) -> None:
                 ledger.rename(id, id_of(message))
             ledger.put(message, text)
     if ledger.ids():
-        Tracker(estimator, ledger).relist()
+        relist(ledger, estimator or Estimator())
     database.execute("UPDATE readers SET version = ?", (readers_version(),))
 
 

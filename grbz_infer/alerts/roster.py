@@ -4,11 +4,15 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import isnan
+from math import isnan, nan
 from typing import NamedTuple
 
 from grbz_infer.alerts.ledger import Ledger, Listed, id_of
 from grbz_infer.alerts.tracked import Tracked
+from grbz_infer.bursts.fields import PLACE
+from grbz_infer.bursts.names import stated_names
+from grbz_infer.estimator import Estimator
+from grbz_infer.messages.collation import alone, bursts_in
 from grbz_infer.messages.message import Message
 
 UNLISTED = ("skipped", "invalid_input")
@@ -29,6 +33,34 @@ class Changes(NamedTuple):
     """By their place among the groups."""
     vanished: list[str]
     """The names of bursts of which nothing is left, and which no other replaces."""
+
+
+def may_tell(message: Message) -> bool:
+    """Whether it could change a burst, if only by joining two names."""
+    links = bool(message.aliases) or len(stated_names(message.name)) > 1
+    return links or message.corrects or message.measures
+
+
+def groups_of(estimator: Estimator, messages: Sequence[Message]) -> list[Group]:
+    """The bursts that some messages make."""
+    if len(messages) == 1:
+        settled = alone(messages[0])
+        place = [settled.values.get(name, nan) for name in PLACE]
+        return [
+            Group(
+                Tracked.extending(estimator.predict_settled(settled), place, [settled]), [settled]
+            )
+        ]
+    bursts = [list(burst.values()) for burst in bursts_in(messages)]
+    return list(map(Group, Tracked.of_bursts(estimator, bursts), bursts))
+
+
+def relist(ledger: Ledger, estimator: Estimator) -> None:
+    """Make the table of bursts anew, after the messages have been read again."""
+    for messages in ledger.around(ledger.ids()):
+        ids = list(map(id_of, messages))
+        if any(map(may_tell, messages)) or ledger.bursts_of(ids):
+            reconcile(ledger, ids, groups_of(estimator, messages), is_heard=False)
 
 
 def reconcile(

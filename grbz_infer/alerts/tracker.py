@@ -9,13 +9,16 @@ from os import PathLike
 from threading import Lock
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from grbz_infer.alerts.ledger import Ledger, id_of, keys_of
-from grbz_infer.alerts.roster import UNLISTED, Group, reconcile
-from grbz_infer.alerts.tracked import Tracked, messages_of
+from grbz_infer.alerts.roster import UNLISTED, groups_of, may_tell, reconcile
+from grbz_infer.alerts.state import read_state
+from grbz_infer.alerts.tracked import Tracked
 from grbz_infer.bursts.checks import invalid_values
 from grbz_infer.bursts.fields import PLACE
+from grbz_infer.bursts.identity import rows_named
 from grbz_infer.bursts.measurements import Fault, Measurement
-from grbz_infer.bursts.names import stated_names
 from grbz_infer.errors import InputError, OutputError, UnknownBurstError
 from grbz_infer.estimator import Estimator
 from grbz_infer.messages import collation
@@ -56,8 +59,6 @@ class Tracker:
         path: str | PathLike[str], estimator: Estimator | None = None
     ) -> Iterator["Tracker"]:
         """The bursts in a listener's state, as they now are. The listener may be running."""
-        from grbz_infer.alerts.state import read_state
-
         estimator = estimator or Estimator()
         with read_state(path, estimator) as ledger:
             yield Tracker(estimator, ledger)
@@ -75,8 +76,15 @@ class Tracker:
             messages = self.ledger.about(name) or self.ledger.about(name.rpartition(" (")[0])
         if not messages:
             raise UnknownBurstError(f"no burst is named {name!r}")
-        results = self.estimator.predict_measurements(collation.as_rows(messages), merge=True)
-        return Tracked.of_burst(results, results.row_named(name))
+        groups = groups_of(self.estimator, messages)
+        named = [
+            (n, group.result)
+            for group in groups
+            for n in (group.result.name, *group.messages[0].aliases)
+        ]
+        is_named = rows_named(np.array([each for each, _ in named]), name)
+        found = [result for (_, result), holds in zip(named, is_named, strict=True) if holds]
+        return max(found, key=lambda result: result.status == "ok")
 
     def bursts(self, since: float | None = None) -> list[Tracked]:
         """Each burst's result so far, or those of the bursts since an MJD, the oldest first.
@@ -86,7 +94,7 @@ class Tracker:
         with self._using_ledger():
             anchors = self.ledger.anchors(since)
             related = list(self.ledger.around(anchors))
-        groups = (group for messages in related for group in self._groups(messages))
+        groups = (group for messages in related for group in groups_of(self.estimator, messages))
         result_of = {id_of(message): result for result, own in groups for message in own}
         found = (result_of[anchor] for anchor in anchors if anchor in result_of)
         return [each for each in found if each.status not in (*UNLISTED, "retracted")]
@@ -99,13 +107,6 @@ class Tracker:
         except InputError as error:
             return Update(message, self._refusal(message, Fault("invalid_input", str(error))))
 
-    def relist(self) -> None:
-        """Make the table of bursts anew, after the messages have been read again."""
-        for messages in self.ledger.around(self.ledger.ids()):
-            ids = list(map(id_of, messages))
-            if any(map(_may_tell, messages)) or self.ledger.bursts_of(ids):
-                reconcile(self.ledger, ids, self._groups(messages), is_heard=False)
-
     @contextmanager
     def _using_ledger(self) -> Iterator[None]:
         try:
@@ -116,21 +117,21 @@ class Tracker:
 
     def _follow(self, message: Message, received: Any) -> Update:
         if not keys_of(message) and "trigger_time" not in message.values:  # nothing could join it
-            return Update(message, self._groups([message])[0].result)
+            return Update(message, groups_of(self.estimator, [message])[0].result)
         ledger, fault = self.ledger, _own_fault(message)
         held = ledger.get(id := id_of(message))
         if held and not message.supersedes(held):
             return Update(message, self._refusal(message, _OUTDATED), is_repeat=True)
         is_repeat = held is not None and held.digest == message.digest
         versions = [message, held] if held else [message]
-        is_news = any(map(_may_tell, versions)) and (not is_repeat or ledger.lacks_text(id))
+        is_news = any(map(may_tell, versions)) and (not is_repeat or ledger.lacks_text(id))
         others = ledger.related(*versions, most=collation.MAX_MESSAGES - 1) if is_news else []
         if is_news or not (held and is_repeat and held.edited == message.edited):
             ledger.put(message, None if received is None else text_of(received))
 
         own, also, unread = None, [], message.unread
         if is_news:
-            groups = self._groups([message, *others])
+            groups = groups_of(self.estimator, [message, *others])
             changed, vanished = reconcile(ledger, [id, *map(id_of, others)], groups)
             for place, group in enumerate(groups):
                 for settled in (each for each in group.messages if id_of(each) == id):
@@ -142,28 +143,11 @@ class Tracker:
         result = own or self._refusal(message, why)
         return Update(message, replace(result, unread=unread), also, is_repeat)
 
-    def _groups(self, messages: Sequence[Message]) -> list[Group]:
-        """The bursts that some messages make."""
-        if len(messages) == 1:
-            settled = collation.alone(messages[0])
-            place = [settled.values.get(name, nan) for name in PLACE]
-            result = self.estimator.predict_settled(settled)
-            return [Group(Tracked.extending(result, place, [settled]), [settled])]
-        results = self.estimator.predict_measurements(collation.as_rows(messages), merge=True)
-        bursts = range(len(results))
-        return [Group(Tracked.of_burst(results, n), messages_of(results, n)) for n in bursts]
-
     def _refusal(self, message: Message, fault: Fault) -> Tracked:
         """A result without an estimate, which is quick."""
         name = collation.alone(message).name if message.aliases else message.name
         result = self.estimator.predict_measurement(Measurement(name, message.values, fault))
         return Tracked.extending(result, [message.values.get(name, nan) for name in PLACE], ())
-
-
-def _may_tell(message: Message) -> bool:
-    """Whether it could change a burst, if only by joining two names."""
-    links = bool(message.aliases) or len(stated_names(message.name)) > 1
-    return links or message.corrects or message.measures
 
 
 def _own_fault(message: Message) -> Fault | None:

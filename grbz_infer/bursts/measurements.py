@@ -1,5 +1,6 @@
 """Measurements: what one instrument or one message reports of one burst."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import nan
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from grbz_infer.arrays import Each, Indices, Mask
+from grbz_infer.arrays import Each, Floats, Indices, Mask
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import BAT_BAND, BRIGHTNESS, DEFAULT_BAND, DEFAULT_WINDOW
 from grbz_infer.bursts.instruments import CODE_OF
@@ -71,19 +72,22 @@ class Measurements:
     @staticmethod
     def of(rows: Sequence[Measurement]) -> "Measurements":
         """Single measurements as a table."""
-        fields = sorted({name for row in rows for name in row.values})
+        columns = defaultdict[str, Floats](lambda: np.full(len(rows), nan))
+        for index, row in enumerate(rows):  # most messages have few of the fields
+            for name, value in row.values.items():
+                columns[name][index] = value
         codes: dict[Fault | None, int] = {}
         code_of_row = np.array([codes.setdefault(row.fault, len(codes)) for row in rows])
         table = Measurements(
             np.array([row.name for row in rows], dtype=str),
-            {name: np.array([row.values.get(name, nan) for row in rows]) for name in fields},
+            dict(sorted(columns.items())),
             faults=[(code_of_row == code, fault) for fault, code in codes.items() if fault],
         )
         return table.with_photometry([row.photometry for row in rows])
 
     def with_photometry(self, points: "Sequence[Photometry | None]") -> "Measurements":
         """The same rows, each with its entry in place of any photometry that it had."""
-        counts = np.array([len(each) if each else nan for each in points])
+        counts = np.array([nan if each is None else len(each) or nan for each in points])
         values = {name: column for name, column in self.values.items() if name != marks.POINTS}
         if np.isnan(counts).all():
             return replace(self, values=values, photometry=None)

@@ -49,7 +49,9 @@ def run(options: Namespace) -> None:
 
 def _record(step: Step) -> dict[str, object]:
     own = {"circular_id": step.message.circular_id, "hours": json_number(step.hours)}
-    return step.result.to_record() | own | {"unread": [each._asdict() for each in step.unread]}
+    return (
+        step.result.to_record() | own | {"unread": [each._asdict() for each in step.result.unread]}
+    )
 
 
 def _plot(steps: Sequence[Step], options: Namespace) -> None:
@@ -84,7 +86,10 @@ def _lines(step: Step) -> list[str]:
     flags += filter(None, [describe_peaks(result)])
     gave = "; ".join(_gifts(step)) + f" [{', '.join(flags)}]" * bool(flags)
     start = f"{'' if number is None else number:>8} {_delay(step.hours):>8} {estimate}  "
-    return [start + gave, *(f"{'':{len(start)}}left out {line}" for line in by_reason(step.unread))]
+    return [
+        start + gave,
+        *(f"{'':{len(start)}}left out {line}" for line in by_reason(step.result.unread)),
+    ]
 
 
 def _delay(hours: float) -> str:
@@ -123,7 +128,7 @@ def _gifts(step: Step) -> list[str]:
         gifts.append("says that it is a GRB after all")
     elif message.corrects:
         gifts.append(f"corrects {', '.join(map(str, message.cited)) or 'earlier reports'}")
-    return gifts or ["nothing" if step.unread else "another name"]
+    return gifts or ["nothing" if step.result.unread else "another name"]
 
 
 def _notes(last: Step) -> list[str]:

@@ -4,7 +4,7 @@ One message, a merged file and the tracker all come through here, so they give t
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import inf, nan
 from typing import NamedTuple
@@ -114,24 +114,55 @@ def collate(rows: Measurements, known_aliases: Mapping[str, str] | None = None) 
     current = _current(every)
     if rows.photometry is not None:
         current |= _with_tables_values(rows, current)
-    messages = [m._replace(name=m.label) if not m.name else m for m in current.values()]
+    numbers, settled = _sorted(current, rows.take(others), known_aliases)
+    order = np.concatenate([others, list(settled)]).astype(np.intp)
+    burst_of = np.full(len(rows), -1)
+    burst_of[order] = numbers
+    return Collated(_rewritten(rows, settled, burst_of), _by_appearance(burst_of), order)
+
+
+def bursts_in(messages: Sequence[Message]) -> list[dict[int, Message]]:
+    """`collate` without a table: each burst's settled messages, by their places in the list."""
+    numbers, settled = _sorted(_current(messages), None, None)
+    bursts: dict[int, dict[int, Message]] = defaultdict(dict)
+    for burst, (place, message) in zip(numbers.tolist(), settled.items(), strict=True):
+        bursts[burst][place] = message
+    return list(bursts.values())
+
+
+def collated_of(bursts: Sequence[Collection[Message]]) -> Collated:
+    """Settled bursts, ready to score. Of the messages without values, one row stands for all."""
+    kept = []
+    photometry: list[Photometry | None] = []
+    for burst in bursts:
+        plain = {message.fault: message for message in burst if not message.values}
+        kept.append([*plain.values(), *(message for message in burst if message.values)])
+        points = Photometry(point for message in burst for point in message.points)
+        photometry += [points, *[None] * (len(kept[-1]) - 1)]
+    rows = _ranked_rows([message for own in kept for message in own]).with_photometry(photometry)
+    burst_of = np.repeat(np.arange(len(kept)), list(map(len, kept)))
+    return Collated(rows, burst_of, np.arange(len(rows)))
+
+
+def _sorted(
+    current: dict[int, Message], tabled: Measurements | None, known: Mapping[str, str] | None
+) -> tuple[Indices, dict[int, Message]]:
+    """The burst of each table's row and then of each message that is kept, and those, settled."""
+    messages = [m if m.name else m._replace(name=m.label) for m in current.values()]
     corrections.correct_names(messages)
     current = _about_bursts(dict(zip(current, messages, strict=True)))
-    order = np.concatenate([others, list(current)]).astype(np.intp)
-    burst_of = np.full(len(rows), -1)
-    burst_of[order] = identify(_sightings(rows, others, list(current.values())), known_aliases)
-
+    numbers = _identified(list(current.values()), tabled, known)
+    catalogued, tables = np.full(len(numbers), nan), len(numbers) - len(current)
+    if tabled is not None:
+        np.fmin.at(catalogued, numbers[:tables], tabled.column("trigger_time"))
     rows_of = defaultdict(list)
-    for row, burst in zip(current, burst_of[list(current)].tolist(), strict=True):
+    for row, burst in zip(current, numbers[tables:].tolist(), strict=True):
         rows_of[burst].append(row)
-    catalogued = np.full(len(rows), nan)
-    np.fmin.at(catalogued, burst_of[others], rows.column("trigger_time")[others])
-    settled: dict[int, Message] = {}
     namesakes = Counter[str]()
     for burst, own in rows_of.items():
         messages = _settled([current[row] for row in own], float(catalogued[burst]), namesakes)
-        settled |= dict(zip(own, messages, strict=True))
-    return Collated(_rewritten(rows, settled, rows_of.values()), _by_appearance(burst_of), order)
+        current.update(zip(own, messages, strict=True))
+    return numbers, current
 
 
 def _current(messages: Sequence[Message | None]) -> dict[int, Message]:
@@ -177,14 +208,26 @@ def _about_bursts(messages: dict[int, Message]) -> dict[int, Message]:
     return kept or messages
 
 
-def _sightings(rows: Measurements, others: Indices, messages: Sequence[Message]) -> Measurements:
-    """The tables' rows, and then the messages' as they are now named."""
-    own = Measurements.of([_row(message)._replace(fault=None) for message in messages])
-    own.aliases = objects([message.aliases for message in messages])
+def _identified(
+    messages: Sequence[Message], tabled: Measurements | None, known: Mapping[str, str] | None
+) -> Indices:
+    """Most messages have only a name to go by, so the first with each name stands for the rest."""
+    distinct: dict[object, tuple[int, Message]] = {}
+    places = []
+    for index, each in enumerate(messages):
+        is_plain = each.circular_id and not (each.aliases or "trigger_time" in each.values)
+        key = each.name if is_plain and each.name else index
+        places.append(distinct.setdefault(key, (len(distinct), each))[0])
+    if len(distinct) == 1 and not tabled:
+        return np.zeros(len(messages), np.intp)
+    messages = [message for _, message in distinct.values()]
+    own = as_rows(messages)
     # Plain records are rows of one catalogue. Any other message speaks for itself.
     is_record = np.array([not (m.subject or m.series or m.circular_id) for m in messages], bool)
     own.values[marks.CATALOGUE] = np.where(is_record, -1, -2.0 - np.arange(len(messages)))
-    return Measurements.concatenate([rows.take(others), own]) if len(others) else own
+    numbers = identify(Measurements.concatenate([tabled, own]) if tabled else own, known)
+    tables = len(numbers) - len(own)
+    return np.append(numbers[:tables], numbers[tables:][places])
 
 
 def _settled(
@@ -218,7 +261,14 @@ def _settled(
         if not fault or fault.status == "skipped":
             # A message that was skipped as too little by itself may complete the others.
             fault = None if message.measures else nothing_left or fault or ADDS_NOTHING
-        settled.append(message._replace(name=name, aliases=aliases, values=values, fault=fault))
+        if (name, aliases, values, fault) != (
+            message.name,
+            message.aliases,
+            message.values,
+            message.fault,
+        ):
+            message = message._replace(name=name, aliases=aliases, values=values, fault=fault)
+        settled.append(message)
     return settled
 
 
@@ -257,19 +307,27 @@ def _kind(name: str) -> str | None:
     return "transient" if bare[:2] == "EP" and name_kind(bare[2:]) else name_kind(bare)
 
 
+def _ranked_rows(settled: Sequence[Message]) -> Measurements:
+    """They come with the oldest first. A plain record ranks with a table's rows."""
+    rows = as_rows(settled)
+    is_ranked = [message.circular_id is not None or bool(message.series) for message in settled]
+    rows.values[marks.RANK] = np.where(is_ranked, np.arange(len(rows)), nan)
+    return rows
+
+
 def _rewritten(
-    rows: Measurements, settled: Mapping[int, Message], bursts: Iterable[Sequence[int]]
+    rows: Measurements, settled: Mapping[int, Message], burst_of: Indices
 ) -> Measurements:
     """The rows with the settled messages in their places. A burst's first has all its points."""
-    places = np.fromiter(settled, np.intp)
-    own = as_rows(list(settled.values()))
-    is_ranked = [m.circular_id is not None or bool(m.series) for m in settled.values()]
-    own.values[marks.RANK] = np.where(is_ranked, np.arange(len(own)), nan)
+    places, own = np.fromiter(settled, np.intp), _ranked_rows(list(settled.values()))
+    bursts = defaultdict(list)
+    for row, number in zip(settled, burst_of[places].tolist(), strict=True):
+        bursts[number].append(row)
     source = np.arange(len(rows)) + len(own)
     source[places] = np.arange(len(own))
     joined = Measurements.concatenate([own, rows]).take(source)
     held, photometry = rows.points(), joined.points()
-    for burst in bursts:
+    for burst in bursts.values():
         parts = {"": Photometry(point for row in burst for point in settled[row].points)}
         for points in filter(None, (held[row] for row in burst)):
             # A table of photometry is given to every row of its burst, and counts once.

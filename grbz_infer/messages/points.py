@@ -33,7 +33,8 @@ def with_usable_points(messages: Sequence[Message], trigger: float) -> list[Mess
     seen = set()
     for index, message in enumerate(messages):
         written = ((message.edited or message.sent or nan) - trigger) * DAY
-        first = min((p.mjd for p in message.points if isnan(p.time) and p.mjd > 0), default=0.0)
+        dates = [point.mjd for point in message.points if isnan(point.time) and point.mjd > 0]
+        first = min(dates) if dates else 0.0
         for point in message.points:
             if isnan(point.time):
                 point = point._replace(time=seconds_since(point.mjd, trigger))
