@@ -9,7 +9,7 @@ from math import isnan
 
 from grbz_infer.alerts.timeline import Step, follow_burst
 from grbz_infer.bursts import marks
-from grbz_infer.bursts.fields import BRIGHTNESS
+from grbz_infer.bursts.fields import BRIGHTNESS, HOST
 from grbz_infer.cli.encoding import printable
 from grbz_infer.cli.inputs import check_plot
 from grbz_infer.errors import InputError
@@ -122,6 +122,11 @@ def _gifts(step: Step) -> list[str]:
     for field, relation in (("redshift", "="), ("z_min", ">"), ("z_max", "<")):
         if field in values:
             gifts.append(f"z {relation} {values[field]:g}")
+    if "z_reported" in values:
+        kind = marks.REPORTED_KINDS[int(values.get(marks.Z_REPORTED_KIND, marks.TENTATIVE))]
+        gifts.append(f"z = {values['z_reported']:g} ({kind})")
+    if not values.keys().isdisjoint(HOST):
+        gifts.append("a galaxy")
     if message.is_not_grb:
         gifts.append("says that it is no GRB")
     elif message.is_grb_after_all:

@@ -47,6 +47,15 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+def test_the_recipe_for_a_list_of_bursts(folder, cli):
+    denial = night.circular(120, 30, "GRB 310214B is not a GRB", "It was due to particles.")
+    other = night.magnitudes(110, 3, night.BLUE, "GRB 310214B")
+    messages = "\n".join(map(json.dumps, [*night.WHOLE, other, denial]))
+    (folder / "results.jsonl").write_text(cli("stream", input=messages).stdout)
+    exec(example("Keeping a list of bursts"), names := {})
+    assert list(names["bursts"]) == [night.NAME]
+
+
 def test_python(folder, capsys, estimator):
     exec(example("In Python"), {})
     scored, skipped = capsys.readouterr().out.splitlines()

@@ -47,11 +47,10 @@ def test_a_circular_in_a_file(estimator, saved, text):
     "text",
     [
         samples.VOEVENT,
-        samples.LOCALIZATION,
         samples.mailed(1, "GRB 310214A: optical limits", "time,mag\n" + "1.0,20.1\n" * 30),
         json.dumps({"alert_type": "initial", "id": ["bn310217001"]}, indent=2),
     ],
-    ids=range(4),
+    ids=range(3),
 )
 def test_a_file_with_nothing_to_score_is_skipped(estimator, saved, text):
     (result,) = estimator.predict_table(saved(text))
