@@ -36,8 +36,9 @@ class Tracked(Result):
         """From the values of `PLACE`, and the burst's messages as they were settled."""
         numbers = (m.circular_id for m in messages if m.measures and m.circular_id is not None)
         own = {each.name: getattr(result, each.name) for each in fields(Result)}
+        own.update(zip(PLACE, place, strict=True))
         return Tracked(
-            **(own | dict(zip(PLACE, place, strict=True))),
+            **own,
             circulars=tuple(sorted(numbers)),
             unread=tuple(each for message in messages for each in message.unread),
         )

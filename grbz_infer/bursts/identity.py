@@ -57,7 +57,7 @@ class Sightings(NamedTuple):
 
 def _usual_errors(rows: Measurements) -> Floats:
     codes = or_else(rows.column(marks.INSTRUMENT), 0).astype(np.intp)
-    return np.array([instrument.position_error for instrument in INSTRUMENTS])[codes]
+    return np.asarray(np.take([instrument.position_error for instrument in INSTRUMENTS], codes))
 
 
 def position_errors(rows: Measurements) -> Floats:

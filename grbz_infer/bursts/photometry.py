@@ -91,11 +91,11 @@ class Point(NamedTuple):
     def __str__(self) -> str:
         if self.flux > 0:
             amount = f"{'>' if self.is_limit else '='} {self.mag:g}"
-            amount += f" +/- {self.mag_err:g}" * (self.flux_err >= 0 and not self.is_limit)
+            amount += f" +/- {self.mag_err:g}" * bool(self.flux_err >= 0 and not self.is_limit)
         else:
             amount = f"= {self.flux * MICROJANSKY:.3g} uJy" if self.flux <= 0 else "seen"
-        when = f"at {self.time:,.0f} s" * (self.time == self.time)
-        system = self.system * (self.flux > 0)
+        when = f"at {self.time:,.0f} s" * bool(self.time == self.time)
+        system = self.system * bool(self.flux > 0)
         return " ".join(filter(None, (str(self.passband), amount, system, when)))
 
 

@@ -66,10 +66,10 @@ def with_usable_points(messages: Sequence[Message], trigger: float) -> list[Mess
 def _why_unusable(point: Point, written: float, first_date: float) -> str:
     if isnan(point.time):
         is_apart = seconds_since(point.mjd, first_date) > _AT_ONCE
-        return _LATE if written > LATEST else _NOT_AT_ONCE * is_apart
+        return _LATE if written > LATEST else _NOT_AT_ONCE * bool(is_apart)
     if point.time > written + _CLOCK_ERROR:  # a slip, or counted from another trigger
         return _AFTER_SENDING
-    return _EARLY if point.time <= 0 else _LATE * (point.time > LATEST)
+    return _EARLY if point.time <= 0 else _LATE * bool(point.time > LATEST)
 
 
 def _searches_that_missed(points: dict[int, list[Point]]) -> list[int]:
