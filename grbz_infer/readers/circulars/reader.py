@@ -66,7 +66,7 @@ def read_circular(
         authors=find_authors(circular),
         is_grb_after_all=is_grb_after_all(circular),
     )
-    message = _with_afterglow(message, read_afterglow(subject, body))
+    message = _with_afterglow(message, read_afterglow(circular))
     message = with_corrections(_with_redshift(message, circular), circular)
     return message._replace(fault=_lack(message, reason))
 

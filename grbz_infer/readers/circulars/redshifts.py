@@ -6,7 +6,7 @@ from typing import TypeAlias
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.messages.message import Message, Unread
-from grbz_infer.readers.circulars.afterglow.remarks import rejects_its_source
+from grbz_infer.readers.circulars.afterglow.vetoes import rejects_its_source
 from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.corrections import CORRECTION
 from grbz_infer.readers.circulars.galaxies import (

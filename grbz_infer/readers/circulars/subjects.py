@@ -21,16 +21,16 @@ class Kind(Enum):
 
 
 _MAY_BE_A_BURST = re.compile(
-    r"grb|xrf|burst|trigger|alert|gcn|fermi|swift|\bep ?\d{6}|wxt|\bsb-?\d{8}|svom|einstein"
+    r"grb|xrf|burst|trigger|alert|gcn|fermi|swift|\bepw? ?\d{6}|wxt|\bsb-?\d{8}|svom|einstein"
 )
 _OTHER_MESSENGER = re.compile(r"ligo|icecube|hawc|antares|\bfrb")
 _NAMES_A_GRB = re.compile(r"grb ?\d{6}")
 _TOPICS = {
     Kind.HIGH_ENERGY: re.compile(
-        r"konus|gbm (?:obs|det|final)|xrt (?:pos|ref|team|aft)|bat ref|ipn tri|czti|calet|suzaku"
+        r"konus|gbm (?:obs|det|final)|(?<!the )(?<!and )xrt (?:pos|ref|team|aft)|bat ref|ipn tri|czti|calet|suzaku"
         r"|gecam|hxmt|grbalpha|/grm|agile|fermi.lat det|pseudo-z|too obs"
     ),
-    Kind.RADIO: re.compile(r"radio"),
+    Kind.RADIO: re.compile(r"^(?!.*optical).*radio"),
     Kind.ARCHIVAL: re.compile(r"field (?:calib|photom)|pre-burst|archival"),
     Kind.SUPERNOVA: re.compile(r"supernova|\bsn ?(?:\d|\b)"),
     Kind.HOST: re.compile(r"^(?!.*(?:afterglow|counterpart)).*(?:host|galax)"),

@@ -50,6 +50,10 @@ class Team(NamedTuple):
 
     subject: str = ""
     """A pattern for the subjects of its circulars, if it is one of the `OBSERVERS`."""
+    telescope: str = ""
+    """The name that its points carry, which also chooses its camera's curves."""
+    is_unfiltered: bool = False
+    """Whether a magnitude that names no filter was taken without one."""
     filters: Mapping[str, str] = {}
     """Its own spellings. An empty name marks a filter unlike the standard one of that name."""
     has_other_filters: bool = True
@@ -67,6 +71,7 @@ _UVOT_FILTERS |= {"wh": "white", "w1": "uvw1", "m2": "uvm2", "w2": "uvw2"}
 _UVOT_FILTERS |= {"uw1": "uvw1", "um2": "uvm2", "uw2": "uvw2", "uu": "u", "bb": "b", "vv": "v"}
 UVOT = Team(
     subject="UVOT",
+    telescope="UVOT",
     filters={
         spell(written): f"uvot_{band}"
         for written, band in _UVOT_FILTERS.items()
@@ -77,10 +82,12 @@ UVOT = Team(
 )
 OBSERVERS = (
     UVOT,
-    Team(subject=r"\bVT\b", filters={"B": "vt_b", "R": "vt_r"}),
-    Team(subject="RATIR", infrared_system="AB"),
+    Team(subject=r"\bVT\b", telescope="SVOM/VT"),
+    Team(subject="RATIR", telescope="RATIR", infrared_system="AB"),
+    Team(subject="GROND", telescope="GROND", infrared_system="AB"),
+    Team(subject="WINTER|PRIME", infrared_system="AB"),
     Team(subject="PAIRITEL|SMARTS|ANDICAM|IRSF|Kanata|KANATA", infrared_system="Vega"),
-    Team(subject="Mephisto", filters={"u": ""}),  # 320-365 nm
+    Team(subject="(?<!ASTRO-)MASTER|ROTSE|TAROT", is_unfiltered=True),
     Team(subject="XMM", has_other_filters=False),  # the Optical Monitor has its own U, B and V
 )
 """The teams whose photometry is not written in the usual way."""
@@ -186,8 +193,12 @@ def _instruments(text: str) -> set[str]:
 def find_team(subject: str, body: str) -> tuple[Team, set[str]]:
     """The team, and all the instruments whose results are reported. The body is in lower case."""
     team, instruments = _mission_team(subject.lower(), body)
-    observers = (each for pattern, each in _BY_SUBJECT if pattern.search(subject))
-    return team or next(observers, ANYONE), instruments
+    return team or find_observer(subject), instruments
+
+
+def find_observer(subject: str) -> Team:
+    """The team whose way of writing photometry a circular follows."""
+    return next((each for pattern, each in _BY_SUBJECT if pattern.search(subject)), ANYONE)
 
 
 def _mission_team(subject: str, body: str) -> tuple[Team | None, set[str]]:

@@ -29,6 +29,7 @@ _SPELLINGS = (
     *(("<sup>", "^"), ("</sup>", ""), ("<sub>", ""), ("</sub>", "")),
     *(("10**", "10^"), ("cm**", "cm^"), ("E**", "E^"), ("**", "")),
     *(("+/-", "±"), ("-/+", "±"), ("+-", "±"), ("+ / -", "±"), ("+/ -", "±"), ("+/0.", "±0.")),
+    ("=3D", "="),  # left over from quoted-printable mail
 )
 _NOT_ASCII = re.compile(r"[^\0-~]+")  # translating a whole circular is slow
 _TEX_COMMAND = re.compile(r"\\(n(?!u\b)|[a-z]{2,9}|,|)")
@@ -48,17 +49,17 @@ _REPAIRS = tuple(
         # Markdown's `*T90*`, `_2.6 s_` and `*E*peak`, but not `exp(-E*x)` or `E_p,z and T_90`.
         ("*", r"\*(?<![\w)]\*)([A-Za-z](?=\*)|[^\s*][^*]{0,80}(?<!\s)(?=\*(?!\w)))\*", r"\1"),
         ("_", r"_(?<![\w)]_)_?([^\s_](?:[^_]|_(?=[^\W_])){0,80}+)(?<!\s)__?", r"\1"),
-        ("T0", r"T0 ?\([A-Za-z/-]{2,12}\)", "T0"),
+        ("T0", r"T0 ?\([A-Z][A-Za-z/-]{1,11}\)", "T0"),
     )
 )
 """A cheap clue that a pattern may be there, the pattern, and what takes its place."""
 _WRAPPED_AT_HYPHEN = re.compile(r"-(?<=\w-)\s(?=[A-Za-z])(?!and |or )")
-_RULE = "-=_+|:*#~'. "
+_RULE = "-=_+±|:*#~'. "
 # Full stops are often left out, so a capital "The" begins a sentence too. An initial ends none, and
 # "Both in the 20 keV - 10 MeV range" belongs to the sentence before it.
 SENTENCE_BREAK = re.compile(
     r" (?:(?<=[.!?] )(?<![ (.][A-Z]\. )(?<!al\. )(?<!Circ\. )(?<!Dec\. )(?<! et\. )"
-    r"(?!Both (?:in|are|val))(?=[A-Z]|\d[-.) ])"
+    r"(?!Both (?:in|are|val))(?=[A-Z]|(?<![A-Z][a-z]{2}\. )\d[-.) ])"
     r"|(?=The |A Band|All the )|(?<=\d s )(?=T90 \(15))"
 )
 

@@ -4,42 +4,28 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from grbz_infer.readers.circulars.afterglow.notation import FILTER
-from grbz_infer.readers.circulars.afterglow.times import UNIT
+from grbz_infer.readers.circulars.afterglow.tokens import FILTER, UNIT, ZERO
 
 
-class Column(NamedTuple):
-    """One column of numbers. Dates, times of day and filters are known by their cells instead."""
+class Heading(NamedTuple):
+    """What one column holds."""
 
     kind: str
-    """`elapsed`, `exposure`, `mjd`, `mag`, `error`, `limit`, `doubtful` (either) or `other`."""
+    """A key of `_HEADINGS`. `doubtful` is a magnitude or a limit."""
     unit: str = ""
     filter: str = ""
     """As it is written, if the heading names it."""
 
 
-class Header(NamedTuple):
-    """A table's headings."""
-
-    columns: list[Column]
-    is_of_other_objects: bool
-    """Whether its rows are stars, candidates or pointings."""
-    has_filters: bool
-    has_times: bool
-
-
+MAGNITUDES = ("mag", "limit", "doubtful")
 _STAGE = r"(?:start|stop|end|mid(?:dle|point)?|mean|begin)"
-_ZERO = r"t[_ ]?(?:[0ob]|grb|trig\w{0,3}|burst)"
-_SINCE = r"(?:since|after|from|post)[-_ ]?(?:the )?(?:burst|grb|trig\w{0,3}|t0)?"
+_SINCE = r"(?:since|after|from|post)[-_ ]?(?:the )?(?:burst|grb|trig\w{0,3}|t0|bat)?"
 _SIGMA = r"(?:\(?\d[- ]?(?:sig(?:ma)?)?\)?[-_ ]?)"
-_LIMIT = r"(?:(?:(?:upper|upp?|u\.?)[-_. ]{0,2})?lim(?:it(?:s|ing)?)?\.?|u\.?l\.?|lm)"
-_MAG = r"mag(?:nitude)?s?\.?"
+_LIMIT = r"(?:(?:(?:upper|upp?|u\.?)[-_. ]{0,2})?lim(?:it(?:s|ing)?)?[.*]?|u\.?l\.?|lm|depth)"
+_MAG = r"mag(?:n[iu]tude)?s?[.*]?"
 _BAND = rf"(?-i:{FILTER})"
 _HEADINGS = {
-    "objects": (
-        r"r\.?a\.?|decl?\.?|stars?|id|name|source|obj(?:ect)?|field|candidate|coord\w{0,6}|offset"
-        r"|host|galaxy"
-    ),
+    "objects": r"r\.?a\.?|decl?\.?|stars?|id|name|source|object|field|coord\w{0,6}|host|galaxy",
     "mjd": rf"(?:{_STAGE}[-_ ])?[mh]?jd(?:[-_ ]?{_STAGE}(?! ?time))?",
     "clock": (
         rf"date(?:[-_]?obs)?|(?:(?:t_?)?{_STAGE}[-_ ]?)?(?:time[-_ ]?)?\(utc?\)"
@@ -47,62 +33,85 @@ _HEADINGS = {
     ),
     "exposure": (
         r"(?:tot(?:al|\.)?[-_ ]?)?(?:t[-_]?)?"
-        r"(?:exp(?:os(?:ures?)?|[tos])?\.?(?:[-_ ]?(?:time|t\b))?|integration|duration)"
+        r"(?:exp(?:os(?:ures?)?|[tos])?\.?(?:[-_ ]?(?:time|t\b))?|int(?:eg\w{0,6})?\.? ?time|integration|duration)"
     ),
     "elapsed": (
-        rf"\(t ?- ?{_ZERO}\)_{_STAGE}"
-        rf"|(?:t(?:ime)?[-_ ]?)?\(?{_STAGE}?\)? ?- ?{_ZERO}|{_ZERO} ?\+|t\+|d(?:elta)?[_ ]?t"
-        rf"|delay(?: time)?|age|epoch"
-        rf"|(?:{_STAGE}[-_ ]?)?time(?: {_ZERO} ?\+|[-_]{_STAGE}| {_SINCE})?"
-        rf"|t?[-_ ]?\(?(?:{_STAGE}|range|obs)\)?"
-        rf"(?: ?{_ZERO} ?\+| {_SINCE})?|t[12d]?|pday"
-        r"|(?<=^\()(?P<lone_unit>hours|days)[^()]{0,12}\)"
+        rf"\(t ?- ?{ZERO}\)_{_STAGE}|t ?- ?t_?mid"
+        rf"|(?:t(?:ime)?[-_ ]?)?\(?(?:{_STAGE}|[mc])?\)? ?- ?(?:{ZERO}|trig)|{ZERO} ?\+|t\+"
+        rf"|d(?:el(?:ta)?)?[_ ]?t|delay(?: time)?|age|epoch"
+        rf"|(?:{_STAGE}[-_ ]?)?time(?: {ZERO} ?\+|[-_]{_STAGE}| {_SINCE})?"
+        rf"|t?[-_ ]?\(?(?:{_STAGE}|range|obs)\)?(?: ?{ZERO} ?\+| {_SINCE})?|t[12d]?"
+        r"|(?P<lone_unit>(?<=^\()(?:hours|days)[^()]{0,12}\)|pday|(?:days|hours) after trigger)"
+        r"|(?:post|since|after)[- ](?:burst|trigger|grb)\)?|^trig(?:ger|\.)"
     ),
     "filters": r"fil(?:t|ters?)?\.?|band(?:pass)?s?",
     "error": (
-        rf"(?:1[- ]?sig(?:ma)? ?)?(?:(?:{_MAG}|m|ot|{_BAND})[-_]?|mag\. )?err(?:or)?s?\.?"
-        rf"|(?:d|e|delta )_?mag\.?|d{_BAND}"
-        r"|unc\w{0,8}\.?|±|1[- ]?sig(?:ma)?"
+        rf"(?:1[- ]?sig(?:ma)? ?)?(?:(?:{_MAG}|m|ot|{_BAND})[-_]?|mag\. |(?<=mag\. ){_BAND} )?err(?:or)?s?\.?"
+        rf"|(?:d|e|delta )_?mag\.?|d{_BAND}|unc\w{{0,8}}\.?|±|1[- ]?sig(?:ma)?"
     ),
     "doubtful": rf"{_MAG} ?(?:/|or) ?{_SIGMA}?{_LIMIT}(?:{_MAG})?",
     "limit": (
         rf"{_SIGMA}?(?:(?:{_MAG}|m|(?!up?lim)(?P<limit_band>{_BAND}))"
-        rf"(?:[-_]| (?=limit|\d))?{_SIGMA}?)?{_LIMIT}(?:[-_ ]?{_MAG})?"
+        rf"(?:[-_]| (?=lim|\d))?{_SIGMA}?)?{_LIMIT}"
+        rf"(?: (?P<band_after>{_BAND})(?![\w'.-]))?(?:[-_ ]?{_MAG})?"
     ),
     "mag": (
-        rf"(?:ot[-_ ])?{_MAG}|m|o[at]|brightness|(?P<band>{_BAND})(?:[-_ ]?band)?(?:[-_ ]?{_MAG})?"
+        rf"{_MAG}_(?P<band_last>{_BAND})|(?:ot[-_ ])?{_MAG}|m|o[at]|obj\.|brightness"
+        rf"|(?P<band>{_BAND})(?:[-_ ]?band)?(?:[-_ ]?{_MAG})?"
     ),
-    "other": r"s/n|snr|seeing|fwhm|airmass|significance|sigma|n|num\w{0,3}|frames|flux",
-    "words": r"comments?|notes?|tel(?:escope)?\.?|site|observatory|instrument|coadd\??",
+    "other": r"s/n|snr|seeing|fwhm|airmass|significance|sigma|n|num\w{0,3}|n?frames|flux",
+    "words": r"comments?|notes?|tel(?:escope)?\.?|site|obser\w{0,6}\.?|instrument|coadd\??",
 }
 """Each kind of column, by its headings: `T_mid-T0` is `elapsed`, but `Mid-time (UT)` is not."""
 _HEADING = re.compile(
-    r"(?:(?<![^\s|,#(])|(?<=---))(?:"
+    r"(?:(?<![^\s|,#(])|(?<=---)|(?<=\.\.))(?:"
     + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _HEADINGS.items())
-    + rf")(?![\w'])(?P<note>,? ?[(\[][^()\[\]]{{1,30}}[)\]]|(?:, ?|/|_){UNIT}| {UNIT}(?= ?\|))?"
+    + rf")(?![\w'])(?P<note>,? ?[(\[][^()\[\]]{{1,30}}[)\]]|(?-i:(?:, ?|/|_){UNIT}\b| {UNIT}$))?"
     + r"(?: ?\+T0)?",
     re.IGNORECASE,
 )
-_UNIT = re.compile(rf"(?<![a-z]){UNIT}")
-_NAMES_A_COLUMN = re.compile(r"mag|filt|band|exp|lim|err|t-t|t0|time|start|date|jd|\(hours")
+_WITHIN_A_CELL = ("error", "doubtful", "limit", "mjd", "clock", "exposure", "mag", "elapsed")
+"""Between two bars there is one column, which is of the first of these kinds that is named."""
+_UNIT = re.compile(rf"(?<![a-z]){UNIT}(?![a-z])")
 _PROSE = re.compile(
     r"[=>]|~ ?\d\d\.\d|(?:bands|filters)\.$"
     r"|(?:^| )(?:the(?! (?:burst|trig|GRB))|with|and|is|are|was|were|we|al\.,?) "
 )
-_PLUS_MINUS = re.compile(r"(?i)± ?(?=(?:mag)?_?err)")
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _LONGEST_HEADER = 250  # characters
 
 
-def _column(heading: re.Match[str], kind: str) -> Column:
-    note = (heading["note"] or heading["lone_unit"] or "").lower()
-    unit = _UNIT.search(note)
-    if kind == "mag" and re.search(r"lim|\bu\.?l\b", note):
-        kind = "doubtful" if re.search(r"/|\bor\b", note) else "limit"
-    return Column(kind, unit[0] if unit else "", heading["band"] or heading["limit_band"] or "")
+def _headings(line: str) -> list[Heading]:
+    found = []
+    for match in _HEADING.finditer(re.sub(r"(?i)± ?(?=(?:mag|m)?_?err)", " ", line)):
+        kind = next(kind for kind in _HEADINGS if match[kind] is not None)
+        note = (match["note"] or match["lone_unit"] or "").lower().removeprefix("p")
+        said = re.findall("[a-z]+|/", note.replace(".", ""))
+        if kind == "mag" and ("lim" in note or "ul" in said):
+            kind = "doubtful" if "/" in said or "or" in said else "limit"
+        elif kind == "elapsed" and ("ut" in said or "utc" in said):
+            kind = "clock"
+        bands = match.group("band", "limit_band", "band_after", "band_last")
+        found.append(Heading(kind, "".join(_UNIT.findall(note)[:1]), next(filter(None, bands), "")))
+    kinds = [each.kind for each in found]
+    if "error" in kinds and "|" not in line and len(kinds) > 2 and "mag" not in kinds:
+        found.insert(kinds.index("error"), Heading("mag"))  # `Mag. Err.` was two headings
+    return found
 
 
-def _with_units(columns: list[Column], below: str) -> list[Column]:
+def _of_cell(cell: str) -> Heading:
+    found = _headings(cell)
+    kind = next((k for k in _WITHIN_A_CELL for each in found if each.kind == k), "")
+    if kind == "error" and found[0].kind == "mag" and "±" in cell:
+        kind = "mag"
+    if kind in ("exposure", "clock") and re.search("[Tt]0|since|after", cell):
+        kind = "elapsed"
+    unit = _UNIT.findall(cell.lower())[-1:]
+    band = next((each.filter for each in found if each.filter), "")
+    return Heading(kind or (found[0].kind if found else "words"), "".join(unit), band)
+
+
+def _with_units(columns: list[Heading], below: str) -> tuple[Heading, ...]:
     """Units on a line of their own belong, in order, to the times that have none."""
     units = _UNIT.findall(below.lower())
     bare = [i for i, c in enumerate(columns) if c.kind in ("elapsed", "exposure") and not c.unit]
@@ -111,42 +120,24 @@ def _with_units(columns: list[Column], below: str) -> list[Column]:
         longer = {unit for unit in units if unit[0] != "s"}
         units = [*longer] * len(bare) if len(longer) == 1 else []
     unit_of = dict(zip(bare, units, strict=True)) if len(units) == len(bare) else {}
-    return [each._replace(unit=unit_of.get(i, each.unit)) for i, each in enumerate(columns)]
+    return tuple(each._replace(unit=unit_of.get(i, each.unit)) for i, each in enumerate(columns))
 
 
-@lru_cache(maxsize=256)  # teams repeat their headings
-def read_header(lines: tuple[str, ...]) -> tuple[int, Header] | None:
-    """The headings among the lines above a table's first row, and the index of their line."""
-    best, most = None, 1
-    for index, line in enumerate(lines):
-        if len(line) > _LONGEST_HEADER or _PROSE.search(line):
-            continue
-        if not _NAMES_A_COLUMN.search(line.lower()):
-            continue
-        headings = [
-            (heading, next(kind for kind in _HEADINGS if heading[kind] is not None))
-            for heading in _HEADING.finditer(_PLUS_MINUS.sub(" ", line))
-        ]
-        kinds = {kind for _, kind in headings}
-        is_prose = len(_WORD.findall(_HEADING.sub("", line))) >= len(headings)
-        if len(headings) > most and not is_prose and kinds - {"objects", "other"}:
-            columns = [
-                _column(heading, kind)
-                for heading, kind in headings
-                if kind not in ("clock", "filters", "objects", "words")
-                and "ut" not in re.findall("[a-z]+", (heading["note"] or "").lower())
-            ]
-            columns = _with_units(columns, " ".join(lines[index + 1 :]))
-            best, most = (
-                (
-                    index,
-                    Header(
-                        columns,
-                        "objects" in kinds,
-                        "filters" in kinds,
-                        bool(kinds & {"elapsed", "clock", "mjd"}),
-                    ),
-                ),
-                len(headings),
-            )
-    return best
+@lru_cache(maxsize=2048)  # teams repeat their headings
+def _of_line(line: str) -> list[Heading]:
+    if len(line) > _LONGEST_HEADER or _PROSE.search(line) or len(found := _headings(line)) < 2:
+        return []
+    if line.count("|") > 1:
+        return [_of_cell(cell.strip()) for cell in line.replace("||", "|").strip("|").split("|")]
+    is_prose = len(_WORD.findall(_HEADING.sub("", line))) >= len(found)
+    return [] if is_prose or {each.kind for each in found} <= {"objects", "other"} else found
+
+
+def read_header(lines: list[str]) -> tuple[int, tuple[Heading, ...]]:
+    """Among the lines above a table's first row, the index of the headings, and those; or none."""
+    found = list(map(_of_line, lines))
+    index = max(range(len(lines)), key=lambda each: len(found[each]))
+    columns = found[index]
+    if not any(each.kind in MAGNITUDES for each in columns):  # the rest may be on the next line
+        columns = columns + [each for below in found[index + 1 :] for each in below]
+    return index, _with_units(columns, " ".join(lines[index + 1 :])) if columns else ()

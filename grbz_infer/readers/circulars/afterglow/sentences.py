@@ -2,284 +2,319 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain
 from math import isnan, nan
 from typing import NamedTuple
 
-from grbz_infer.readers.circulars.afterglow.attribution import is_a_surveys_depth, is_disowned
-from grbz_infer.readers.circulars.afterglow.notation import (
-    BOTH_KINDS,
-    COULD_HOLD_MAGNITUDE,
-    ERROR,
-    FILTER,
-    MAG,
-    STARTS_WORD,
-    Stated,
-    When,
-    stated_sigma,
-    stated_system,
-)
-from grbz_infer.readers.circulars.afterglow.teams import Team
-from grbz_infer.readers.circulars.afterglow.times import (
-    UNIT,
-    Mention,
-    absolute_times,
-    clock_times,
-    elapsed_times,
-    seconds,
-)
+from grbz_infer.readers.circulars.afterglow import vocabulary as words
+from grbz_infer.readers.circulars.afterglow.clauses import Clause, last_before
+from grbz_infer.readers.circulars.afterglow.remarks import Magnitude, Setting
+from grbz_infer.readers.circulars.afterglow.tokens import is_magnitude
+from grbz_infer.readers.circulars.afterglow.when import Mention, When, exposure, mentions, middle
+from grbz_infer.times import DAY, HOUR
 
-_LONGEST_SENTENCE = 3000  # characters
-_BREAK = re.compile(
-    r"\. (?<![ (.][A-Z]\. )(?<!al\. )(?<!Circ\. )(?<!Dec\. )(?<! et\. )(?=[A-Z][a-z ]|[A-Z]{3})"
+COULD_HOLD_MAGNITUDE = re.compile(
+    r"[12](?<![\d:.+-][12])\d(?:\.\d{1,4}(?![\d\"]| ?(?:[hd]|min|s\b|sec|UT|arc|deg|ke?V?s?\b))"
+    r"|(?<=[=>~]..)\b|(?<=[=>~] ..)\b| ?mag)|[=~] ?[5-9]\.\d+ ?(?:±|mag)"
 )
-_NOT_A_MAGNITUDE = (
-    rf"(?! ?(?:{UNIT}|%|\"|'|x ?\d|arc|deg|UT|[mu]?Jy|sig|[kMG]eV|[-/] ?\d|AA?\b|nm))"
-)
-_VALUE = (
-    rf"(?P<mag>{MAG}){_NOT_A_MAGNITUDE}"
-    rf"(?:(?: ?mag)? ?(?:\(? ?± ?|\((?={ERROR}\)))(?P<error>{ERROR})\)?)?"
-)
-"""`19.3 ± 0.1` and `19.3 (0.1)`, but not `19.3 hours`."""
-_SIGN = r"(?P<sign>= ?~?|= ?>|>[= ]?~?|~ ?>?|: ?[>~]?)"
-_QUALIFIER = (
-    r"(?:[-_ ]?(?:band|filter))?(?:[-_ ]?\(?(?P<lim>lim)(?:it)?\)?|[-_ ]?mag(?:nitude)?"
-    r"|[_ ]?\(?(?:AB|Vega)\)?)?"
-)
-_EQUATION = (
-    rf"{STARTS_WORD}(?:m(?:ag)?_?\(?)?(?P<filter>{FILTER})\)?{_QUALIFIER} ?"
-    rf"(?:{_SIGN} ?\(?| (?={MAG} ?±)){_VALUE}"
-)
-"""`r' = 19.3`, `Rlim = 16.8` and `J 20.75 ± 0.07`, but not `g-r = 0.5` or `A_R = 5.1`."""
-_ABOUT = r"(?:(?:about|approximately|around|roughly) |~ ?|= ?)?"
-_NAMED_FIRST = (
-    rf"{STARTS_WORD}(?P<filter>{FILTER})(?:[- ](?:band|filter))? (?:\(?AB\)? )?(?:\d[- ]sigma )?"
-    r"(?P<lim>(?:upper )?limit(?:ing)? ?)?(?:magnitude|mag|brightness|(?<=limit )|(?<=limit))"
-    r"(?: of the (?:\w{1,9} )?(?:afterglow|OT|source|counterpart|candidate))?"
-    rf" ?(?:of|is|was|to be) {_ABOUT}(?P<sign>> ?)?{_VALUE}"
-)
-"""`an R-band magnitude of 19.3`, but not `an R-band exposure of 20 min`."""
-_NAMED_LAST = (
-    rf"(?<![\w.:±-])(?<!± )(?P<sign>> ?)?(?P<lim>)(?=\d\d\.\d){_VALUE}(?: ?\(?AB\)?)?"
-    rf"(?: ?mag(?:nitudes?)?)?(?: \(?AB\)?| in AB(?: mag(?:nitude)?)?,?)?"
-    rf" (?:(?:in|for) (?:the )?|\((?={FILTER}(?:[- ]band)?\)))(?P<filter>{FILTER})"
-    rf"(?![\w'=]| ?[=>~]|-(?!band|filter)|\. ?[A-Z]\w{{1,20}} et)"
-)
-"""`19.3 mag in the R band`, but not `19.3 in Rome`."""
-_UNSEEN_IN = (
-    rf"\bdetected in (?:the )?(?P<filter>{FILTER})(?:[- ](?:band|channel|stacked|images?)){{0,3}}"
-    r",? (?:down to|with) (?:an? |the )?(?:\d[- ]sigma )?(?:upper )?"
-    rf"(?P<lim>limit)(?:ing magnitude)? of {_ABOUT}(?P<sign>> ?)?{_VALUE}"
-)
-"""`not detected in VT_B down to a limit of 23.6`, but not `detected in R with a flux of 23.6`."""
-_FORMS = (
-    (re.compile(_EQUATION), re.compile(r"[=>~:±][ ~=>]{0,3}(?:[12]\d|[5-9]\.)|±"), 50),
-    (re.compile(_UNSEEN_IN), re.compile(r"(?:not|not be) detected in "), 0),
-    (re.compile(_NAMED_FIRST), re.compile(r" (?:of|is|was|be) [a-z ~=>]{0,15}[12]\d"), 100),
-    (
-        re.compile(_NAMED_LAST),
-        re.compile(rf"[ (](?:(?<=\()|(?:in|for) (?:the )?){FILTER}(?![\w.])"),
-        60,
-    ),
-)
-"""Each form, a far cheaper clue that it is there, and how long before the clue it can start."""
-_LIMIT_BEFORE = re.compile(
-    r"(?P<limit>limit|down to|depth|deeper than|(?:fainter|brighter) than|\bu\.?l\b|reach"
-    r"|\b(?:not?|n't|nothing|neither|fail to|without)\b"
-    r"(?![^,;]{0,25}(?:correct|present|listed|extinc|catalog|filter))"
-    r"|non-?detect|undetected)"
-    r"|(?<!not )(?<!no )(?<!non-)\b(?:detected|detect|measure|visible) (?:\S{1,12} ){0,6}"
-    r"(?:at|with)\b"
-)
-"""The last of these before a bare number says whether it is a limit."""
-_SAYS_LIMIT = re.compile(
-    r"limit|down to|depth|deeper than|er than|\bu\.?l\b|\bto (?:an? )?\S{0,9}$"
-)
-_LIMIT_JUST_BEFORE = re.compile(r"(?:limit(?:ing magnitude)?|down to|depth)(?: of| is| was)? $")
-_ONE_OF_SEVERAL = re.compile(
-    rf" (?:>|{MAG} ?±)|(?:[- ]band)?(?:,| and) {FILTER}(?: filters| bands|,? respectively|, | and )"
-)
-"""A table of epochs that has lost its headings, or `21.0 and 21.2 in R and I, respectively`."""
-_AFTER_A_FILTER = re.compile(rf" {FILTER} $")
-"""In `g' Rc Ic ~12` the filters are headings, and the number begins a row."""
-_IN_ONE_LIST = re.compile(r"(?: ?mag)?,? (?:and )?")
-_BARE_ITEM = re.compile(rf"^({FILTER}) (?=[12]\d\.\d\d?$)")
-_LIMIT_AFTER = re.compile(r"(?i)(?: ?mag)?,? ?\(?(?:\d[- ]?sigma,? ?)?(?:(?:upper )?limit|U\.?L\b)")
-_OBSERVING = re.compile(
-    r"observ|imag|expos|start|beg[ai]n|epoch|mid|mean|frames|taken|obtained|data"
-)
-_MEMORY = 8  # sentences
-_REFERS_BACK = re.compile(r"\b(?:[Ii]ts?|[Tt]h(?:is|at|e) (?:source|object))\b")
-_ONE_EPOCH = 2.0  # the largest ratio of two times that still describe one observation
+"""`19.3` and `> 21`, but not `GCN 21004` or `12.5 hours`. A cheap test before the dear ones."""
+_COULD_HOLD_TIME = re.compile(r"\d(?::\d|\.\d{2}|[- ]?[hmsd](?!ig|ag)|-\d\d-|,? [JFMASOND][a-u]{2})|[JFMASOND][a-u]{2}\w*\.? \d")
+_LONGEST_SENTENCE = 4000  # characters
+_NEAR = 10  # tokens
+_MEMORY = 12  # sentences
+_SOON = 2 * HOUR
+"""Until then, the middle of an exposure is far enough from its start to be worked out."""
 _ONE_NIGHT = 0.5  # days
-_LONGEST_ITEM = 50  # characters
-_ITEM = re.compile(rf"{FILTER} ?[=>~ ] ?[12]\d")
-_NEW_SENTENCE = re.compile(r"[A-Z][a-z]{1,20} [a-z\d]")
-_COULD_HOLD_TIME = re.compile(r"\d[.:]\d|after|post|since|\+")
 _LARGEST_REDSHIFT = 12.0
+_REFERS_BACK = re.compile(r"\b(?:[Ii]ts?|[Tt]h(?:is|at|e) (?:source|object)|^The magnitudes?(?= (?:is|are|we)\b))\b")
+_SIGNS = frozenset("=~:")
 
 
 class _Value(NamedTuple):
-    start: int
-    end: int
-    point: Stated
+    """A magnitude's token, the first token of its wording, and its filter as it is written."""
+
+    index: int
+    first: int
+    band: str
+    is_named: bool = True
 
 
-def split_sentences(prose: str) -> list[str]:
-    """The sentences, with their capitals. A list stays with the words that introduce it."""
-    return [each for each in _BREAK.split(prose) if 0 < len(each) <= _LONGEST_SENTENCE]
+def _filters_up_to(clause: Clause, last: int) -> list[int]:
+    """The filters of a list that ends at a token."""
+    found = []
+    while last >= 0 and (clause.tokens[last].kind == "filter" or clause.words[last] in words.IN_A_LIST):
+        found += [last] * (clause.tokens[last].kind == "filter")
+        last -= 1
+    return found[::-1]
 
 
-def _is_limit(match: re.Match[str], before: str, after: str, follows_limit: bool) -> bool | None:
-    """None if the words leave it in doubt. Far down a list, it is as the item before it."""
-    if ">" in (match["sign"] or "") or match["lim"] or _LIMIT_AFTER.match(after):
-        return True
+def _filters_from(clause: Clause, first: int) -> list[int]:
+    """The filters of a list that starts at a token, unless they have values of their own."""
+    found, tokens = [], clause.tokens
+    for index in range(first, len(tokens)):
+        if tokens[index].kind == "filter":
+            following = tokens[min(index + 1, len(tokens) - 1)]
+            if following.word in ("=", "~") or is_magnitude(following):
+                break
+            found.append(index)
+        elif not found or tokens[index].word not in words.IN_A_LIST | words.BAND:
+            break
+    return found
+
+
+def _runs(clause: Clause) -> Iterator[list[int]]:
+    """The numbers that could be magnitudes, with those of one list together."""
+    run: list[int] = []
+    for index, token in enumerate(clause.tokens):
+        if token.kind == "number" and is_magnitude(token):
+            run.append(index)
+        elif run and token.word not in (",", "and", "/", "~", "mag"):
+            yield run
+            run = []
+    if run:
+        yield run
+
+
+def _named(clause: "_Sentence", run: list[int]) -> Iterator[_Value]:
+    """The values of a run, with the filters that stand before or after it."""
+    tokens, said = clause.tokens, clause.words
+    match = tokens[run[0]].match
+    is_marked = bool(match["sign"] or match["error"] or match["mag"])
+    lead = run[0] - 1
+    while lead >= 0 and tokens[lead].kind != "filter":
+        is_comma = said[lead] == "," and (match["error"] or "down" in said[lead : run[0]])
+        if said[lead] not in words.BEFORE_A_VALUE and not is_comma:
+            break
+        lead -= 1
+    between = said[lead + 1 : run[0]]
+    is_called_so = not words.MAGNITUDE.isdisjoint(between)
+    is_signed = not _SIGNS.isdisjoint(between[-2:])
+    if "." not in match["amount"] and not (is_marked or is_signed):
+        return
+    tail = run[-1] + 1
+    while said[tail] in words.AFTER_A_VALUE:
+        tail += 1
+    is_after = not {"in", "for", "(", "with"}.isdisjoint(said[run[-1] : tail]) or tail == run[-1] + 1
+    before = _filters_up_to(clause, lead) if lead >= 0 and tokens[lead].kind == "filter" else []
+    after = _filters_from(clause, tail) if is_after else []
+    is_item = not between and (said[lead - 1] in ("", ":", ",") or tokens[lead].match.start() in clause.line_starts)
+    if before and not (is_marked or is_signed or is_called_so or is_item or len(run) > 1):
+        before = []
+    if before and after and len(between) > 3:
+        before = []
+    if len(before) > 1 == len(run) and len(between) < 3:
+        if "~" in between and said[before[-1] - 1] not in words.IN_A_LIST:
+            return  # in `g' Rc Ic ~12` the filters are headings, and the number begins a row
+        before = before[-1:]
+    filters = before or after
+    if len(filters) == len(run) or len(filters) == 1 or (after and not before and len(run) == 1):
+        if len(filters) == 1 < len(run) and before and not _is_series(clause, run):
+            if run[1] == run[0] + 1 and not is_signed:  # a row that has lost its headings
+                run = [index for index in run if tokens[index].match["error"]]
+            run = run[:1]
+        for order in range(max(len(run), len(filters)) if run else 0):
+            index, band = run[min(order, len(run) - 1)], filters[min(order, len(filters) - 1)]
+            yield _Value(index, min(filters[0], run[0]), tokens[band].match[0])
+    elif filters or match["mag"] or is_called_so or (match["error"] and float(match["amount"]) > 12):
+        for index in run:
+            yield _Value(index, max(lead + 1, index - 3), "", is_named=bool(filters))
+
+
+def _is_series(clause: Clause, run: list[int]) -> bool:
+    """Whether the numbers after `R = 19.1` are magnitudes too."""
+    return all(clause.tokens[index].match["error"] for index in run)
+
+
+def _is_limit(clause: Clause, value: _Value) -> bool | None:
+    """None if the words leave it in doubt."""
+    match, said = clause.tokens[value.index].match, clause.words
+    after = [word for word in said[value.index + 1 : value.index + 6] if word not in "(),"][:2]
+    cue = last_before(clause.senses, value.index)
+    role = cue.role if cue else ""
+    if match["sign"] == ">" or (role == words.LIMIT and cue and cue.first >= value.first - 3):
+        if match["sign"] != "<" or role:
+            return None if match["error"] and not clause.says(words.DENIAL, words.LIMIT) else True
     if match["error"]:
-        return None if _LIMIT_JUST_BEFORE.search(before[-40:].lower()) else False
-    before = before[-250:].replace("NOT", "").lower()  # the Nordic Optical Telescope
-    cues = list(_LIMIT_BEFORE.finditer(before))
-    if not cues:
-        return follows_limit
-    if not cues[-1]["limit"]:
         return False
-    if BOTH_KINDS.search(before):
-        return None
-    return True if _SAYS_LIMIT.search(before[cues[-1].start() :]) else None
+    if after[:1] in (["limit"], ["upper"], ["ul"]) or after in (["<level>", "upper"], ["<level>", "limit"]):
+        return True
+    if role == words.LIMIT:
+        return None if clause.says(words.BOTH) else True
+    if role == words.BRIGHTER:
+        return clause.says(words.DENIAL) or None
+    if role == words.DENIAL:
+        is_reached = "to" in said[max(value.first - 3, 0) : value.index] or after[:1] == ["<level>"]
+        return True if is_reached or match["sign"] else None
+    return None if role == words.BOTH or match["sign"] else False
 
 
-def _matches(sentence: str) -> Iterator[re.Match[str]]:
-    for form, clue, reach in _FORMS:
-        if first := clue.search(sentence):
-            yield from form.finditer(sentence, max(first.start() - reach, 0))
-
-
-def _sequels(sentence: str, matches: Sequence[re.Match[str]]) -> list[tuple[str, str]]:
-    """The words after each magnitude, and those after the list that it is part of."""
-    sequels, stop, closing = [], len(sentence), ""
-    for match in reversed(matches):
-        after = sentence[match.end() : stop][:100]
-        closing = closing if _IN_ONE_LIST.fullmatch(after) else after
-        sequels.append((after, closing))
-        stop = match.start()
-    return sequels[::-1]
-
-
-def _values(sentence: str, team: Team) -> list[_Value]:
-    matches = sorted(_matches(sentence), key=re.Match.start)
-    values, end, follows_limit = [], 0, False
-    for match, (after, closing) in zip(matches, _sequels(sentence, matches), strict=True):
-        if match.start() < end:
-            continue
-        end = match.end()
-        name, mag = team.filter_name(match["filter"]), float(match["mag"])
-        before = sentence[: match.start()]
-        if not name or (name == "z" and mag < _LARGEST_REDSHIFT) or is_disowned(before, closing):
-            continue
-        if _ONE_OF_SEVERAL.match(after) or (
-            "~" in match[0] and _AFTER_A_FILTER.search(before[-9:])
-        ):
-            continue
-        is_limit = _is_limit(match, before, after, follows_limit)
-        if is_limit is not None and not (is_limit and is_a_surveys_depth(before)):
-            follows_limit = is_limit and not match["lim"] and ">" not in match[0]
-            beside = match[0] + after[:25].partition(",")[0]
-            sigma = stated_sigma(beside)
-            point = Stated(
-                name,
-                mag,
-                float(match["error"] or nan),
-                is_limit,
-                sigma=stated_sigma(sentence) if isnan(sigma) else sigma,
-                system=stated_system(beside) or stated_system(sentence),
-            )
-            values.append(_Value(match.start(), end, point))
-    return values
-
-
-def _time_of(value: _Value, values: Sequence[_Value], times: Sequence[Mention]) -> float:
+def _time_of(value: _Value, values: Sequence[_Value], times: Sequence[Mention], zero: float) -> float:
     """A sentence puts its times either all before their magnitudes, or all after."""
-    earlier = [each.value for each in times if each.at < value.start]
-    later = [each.value for each in times if each.at >= value.start]
-    if later and (not earlier or times[-1].at > values[-1].start):
-        return later[0]
+    starts = [each.index for each in values]
+    if len(starts) == 1 or not any(starts[0] < each.index < starts[-1] for each in times):
+        later = [each for each in times if each.index > starts[-1]]
+        if len(later) == len(values) > 1 and len(later) == len(times):
+            return later[values.index(value)].value  # `respectively`
+        if not isnan(time := middle(later or times, zero)):
+            return time
+    earlier = [each.value for each in times if each.index < value.index]
+    later_ones = [each.value for each in times if each.index > value.index]
+    if later_ones and (times[0].index > starts[0] or times[-1].index > starts[-1]):
+        return later_ones[0]
     return earlier[-1] if earlier else nan
 
 
-def _times(sentence: str, day: float) -> tuple[list[Mention], ...]:
-    """A sentence's times, in the order of an `When`'s fields."""
-    absolute = absolute_times(sentence, day)
-    clocks = clock_times(sentence) if ":" in sentence else []
-    return elapsed_times(sentence), absolute, clocks
+class _Sentence(Clause):
+    """A clause that knows its circular."""
 
+    def __init__(self, setting: Setting, start: int, end: int, line_starts: set[int]) -> None:
+        super().__init__(setting.circular.text, start, end)
+        self.day, self.line_starts = setting.day, line_starts
 
-def _joined(lines: Sequence[str]) -> Iterator[str]:
-    """The lines with what a list leaves out: its signs, and the full stop after it."""
-    for line, following in pairwise([*lines, ""]):
-        if len(line) < _LONGEST_ITEM and _ITEM.match(line):
-            line = _BARE_ITEM.sub(r"\1 = ", line) + " ." * bool(_NEW_SENTENCE.match(following))
-        yield line
+    @cached_property
+    def times(self) -> tuple[list[Mention], ...]:
+        return mentions(self, self.day) if _COULD_HOLD_TIME.search(self.text) else ([], [], [], [])
+
+    @cached_property
+    def epoch(self) -> When | None:
+        """That of the authors' observation, if the sentence dates one."""
+        elapsed, dated, clocks, _ = self.times
+        if not (found := elapsed + dated + clocks):
+            return None
+        is_observing = any(cue.role in (words.OBSERVING, words.MIDDLE) for cue in self.moments)
+        if not is_observing or self.owner(min(found).index) in (words.QUOTED, words.SUPPOSED):
+            return None
+        if elapsed and isnan(middle(elapsed)):
+            return When()
+        return When(middle(elapsed), middle(dated, self.day - 0.5), middle(clocks, -1))
+
+    @cached_property
+    def lists(self) -> dict[int, list[str]]:
+        """The filters that it calls a band or a filter, by the token of that word."""
+        ends = (i for i, word in enumerate(self.words) if word in words.BAND)
+        lists = {i: [self.tokens[f].match[0] for f in _filters_up_to(self, i - 1)] for i in ends}
+        return {index: bands for index, bands in lists.items() if bands}
+
+    @property
+    def filters(self) -> set[str]:
+        return {band for bands in self.lists.values() for band in bands}
+
+    def filter_near(self, index: int) -> str:
+        """That of a magnitude which names none: the only one, or else the one just before it."""
+        near = [bands for at, bands in self.lists.items() if 0 < index - at < _NEAR]
+        named = self.filters if len(self.filters) == 1 or not near else set(near[-1])
+        return min(named) if len(named) == 1 else ""
 
 
 class Prose:
     """Reads a circular's sentences in order, and remembers the epochs that they name."""
 
-    def __init__(self, team: Team, day: float) -> None:
-        self.team, self.day = team, day
-        self.sentences: list[str] = []
-        self._epochs: dict[str, When | None] = {}
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self._line_starts = set(setting.circular.line_starts)
+        self._sentences = [_Sentence(setting, 0, 0, self._line_starts)]
 
-    def _epoch_in(self, sentence: str) -> When | None:
-        if sentence not in self._epochs:
-            self._epochs[sentence] = None
-            if _COULD_HOLD_TIME.search(sentence) and _OBSERVING.search(sentence.lower()):
-                elapsed, absolute, clocks = _times(sentence, self.day)
-                mentions = elapsed + absolute + clocks
-                if mentions and not is_disowned(sentence[: min(mentions).at]):
-                    clock = clocks[0].value if len(clocks) == 1 else nan
-                    self._epochs[sentence] = When(
-                        _middle(elapsed), _middle(absolute, self.day), clock
-                    )
-        return self._epochs[sentence]
+    @property
+    def latest(self) -> Clause:
+        """The sentence that was read last."""
+        return self._sentences[-1]
 
-    def epoch(self) -> When | None:
-        """That of the latest sentence so far that dates an observation."""
-        return next(filter(None, map(self._epoch_in, reversed(self.sentences[-_MEMORY:]))), None)
+    def _remembered(self) -> Iterator[_Sentence]:
+        return reversed(self._sentences[-_MEMORY:])
 
-    def completed(self, epoch: When) -> When:
-        """A bare time of day is dated by a sentence that gave both one and a fuller time."""
-        if isnan(epoch.clock) or not (isnan(epoch.time) and isnan(epoch.mjd)):
-            return epoch
-        for known in filter(None, map(self._epoch_in, reversed(self.sentences[-_MEMORY:]))):
-            if not isnan(known.clock) and not (isnan(known.time) and isnan(known.mjd)):
-                later = (epoch.clock - known.clock) % 1
-                if later < _ONE_NIGHT:
-                    return When(known.time + later * seconds("1", "day"), known.mjd + later)
-        return epoch
+    def epoch(self, band: str = "") -> When | None:
+        """That of the latest observation so far, unless it was made in other filters."""
+        passband, dating = self.setting.passband, (s for s in self._remembered() if s.epoch)
+        if not (chosen := next(dating, None)):
+            return None
+        if band and chosen.filters:
+            own = (s for s in chain([chosen], dating) if passband(band) in map(passband, s.filters))
+            chosen = next(own, chosen)
+        when, elapsed = chosen.epoch or When(), chosen.times[0]
+        if len(elapsed) == 1 and not elapsed[0].is_middle and when.time < _SOON:
+            since = [s for s in self._remembered() if s.start >= chosen.start and "exp" in s.text]
+            return when._replace(time=when.time + max(map(exposure, [chosen, *since])) / 2)
+        return when
 
-    def introduction(self) -> str:
-        """The latest sentence."""
-        return self.sentences[-1] if self.sentences else ""
+    def completed(self, when: When) -> When:
+        """A bare time of day is dated by an earlier sentence, or by when the circular was sent."""
+        if isnan(when.clock) or when.is_known:
+            return when
+        for sentence in self._remembered():
+            if (known := sentence.epoch) and known.is_known:
+                later = (when.clock - known.clock + _ONE_NIGHT) % 1 - _ONE_NIGHT
+                if not isnan(later) and not known.time + later * DAY < 0:
+                    return When(known.time + later * DAY, known.mjd + later)
+            if len(days := sentence.times[-1]) == 1:
+                return When(mjd=days[0].value + when.clock)
+        mjd, sent = self.setting.day + when.clock, self.setting.circular.sent or nan
+        return When(mjd=mjd) if mjd < sent < mjd + 1 else when
 
-    def read(self, lines: Sequence[str]) -> Iterator[Stated]:
-        """The points in a run of lines."""
-        for sentence, following in pairwise([*split_sentences(" ".join(_joined(lines))), ""]):
-            values = _values(sentence, self.team) if COULD_HOLD_MAGNITUDE.search(sentence) else []
-            if values and not self._continues_another_object(sentence[: values[0].start]):
-                times = _times(sentence, self.day)
-                around = None if any(times) else self.epoch() or self._epoch_in(following)
-                for value in values:
-                    epoch = around or When(*(_time_of(value, values, each) for each in times))
-                    yield value.point._replace(epoch=self.completed(epoch))
-            self.sentences.append(sentence)
+    def read(self, start: int, end: int) -> Iterator[Magnitude]:
+        """The magnitudes in one stretch of the text."""
+        sentences = [
+            _Sentence(self.setting, each.start, each.end, self._line_starts)
+            for each in self.setting.circular.sentences_between(start, end)
+            if 0 < len(each.text) <= _LONGEST_SENTENCE
+        ]
+        for order, sentence in enumerate(sentences):
+            self._sentences.append(sentence)
+            if COULD_HOLD_MAGNITUDE.search(sentence.text):
+                yield from self._magnitudes(sentence, sentences[order + 1 : order + 2])
 
-    def _continues_another_object(self, opening: str) -> bool:
-        refers_back = not opening or _REFERS_BACK.search(opening)
-        return bool(refers_back) and is_disowned(self.introduction())
+    def _owner(self, sentence: _Sentence, value: _Value, values: list[_Value]) -> str:
+        closing = value
+        for each in values[values.index(value) + 1 :]:  # what follows a list holds for all of it
+            if not set(sentence.words[closing.index + 1 : each.first]) <= {",", "and", "mag"}:
+                break
+            closing = each
+        owner = sentence.owner_after(closing.index) or sentence.owner(value.first)
+        opening = sentence.source[sentence.start : sentence.tokens[values[0].first].match.start()]
+        if owner in ("", words.OWN) and (not opening or _REFERS_BACK.search(opening)):
+            earlier = self._sentences[-2].owner()
+            return earlier if not owner or earlier == words.OTHER else owner
+        return owner
 
-
-def _middle(mentions: Sequence[Mention], zero: float = 0.0) -> float:
-    """One time for an observation; NaN if the sentence names several that are far apart."""
-    times = [each.value for each in mentions]
-    if not times or max(times) - zero > _ONE_EPOCH * (min(times) - zero):
-        return nan
-    return (min(times) + max(times)) / 2
+    def _magnitudes(self, sentence: _Sentence, following: list[_Sentence]) -> Iterator[Magnitude]:
+        setting, text = self.setting, sentence.source
+        values = [value for run in _runs(sentence) for value in _named(sentence, run)]
+        if "both" in sentence.words and len(values) == 1 and not values[0].is_named:
+            pairs = ({t.match[0] for t in s.tokens if t.kind == "filter"} for s in self._remembered())
+            pair = next(filter(None, pairs), set())
+            values = [values[0]._replace(band=b, is_named=True) for b in sorted(pair)] if len(pair) == 2 else values
+        for value in values:
+            match, band = sentence.tokens[value.index].match, value.band
+            mag, start = float(match["amount"]), sentence.tokens[value.first].match.start()
+            if mag < _LARGEST_REDSHIFT and band in ("z", "Z", ""):
+                continue
+            if "<position>" in sentence.words[max(value.first - 2, 0) : value.index] and not band:
+                continue  # a star's row, with its position
+            if not value.is_named:
+                band = sentence.filter_near(value.index) or setting.only_filter
+            is_limit = _is_limit(sentence, value)
+            zeros = (0.0, setting.day - 0.5, -1.0)
+            times = zip(sentence.times, zeros, strict=False)
+            when = When(*(_time_of(value, values, *each) for each in times))
+            has_own_time = when.is_known or not isnan(when.clock)
+            if not has_own_time:
+                when = self.epoch(band) or next((s.epoch for s in following if s.epoch), when)
+            when, owner = self.completed(when), self._owner(sentence, value, values)
+            if is_limit and sentence.is_a_surveys_depth(value.first):
+                owner = words.ARCHIVE
+            beside = text[start : match.end()] + text[match.end() : sentence.end][:25].split(",")[0]
+            error = float(match["error"] or nan)
+            yield Magnitude(
+                setting.circular,
+                start,
+                match.end(),
+                setting.point(band, mag, error, bool(is_limit), when, beside, sentence.text),
+                owner=owner,
+                is_unclear=is_limit is None,
+                is_aside=(
+                    not match["sign"] and not sentence.says(words.DENIAL)
+                    if is_limit
+                    else not (value.is_named or has_own_time)
+                ),
+                clock=when.clock,
+            )

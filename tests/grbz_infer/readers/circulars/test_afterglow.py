@@ -9,14 +9,19 @@ from astropy.time import Time
 
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
+from grbz_infer.readers.circulars.circular import Circular
 
 SUBJECT = "GRB 310214A: optical observations"
 OPENING = "A. Author reports:\n\nWe imaged the field, starting 2.0 hours after the burst.\n"
 FIVE_TO_THREE_SIGMA = 0.5546  # the flux is 3/5 as large
 
 
+def read_whole(subject, body):
+    return read_afterglow(Circular(subject, body))
+
+
 def read(text, subject=SUBJECT):
-    return read_afterglow(subject, OPENING + text)
+    return read_whole(subject, OPENING + text)
 
 
 def written(found):
@@ -78,10 +83,6 @@ def test_sentences_and_lists(text, expected):
         "The resolution of the spectrum is R ~ 20.",
         "The exposure in R = 20 min.",
         "We took an R-band exposure of 20 min.",
-        "The afterglow has CR = 18.2 and L = 18.5.",
-        "Our unfiltered images give R = 18.2.",
-        "The afterglow has white = 18.2 +/- 0.1.",
-        "Nothing is seen down to 21.0 and 21.2 in the R and i filters.",
         "We find r = 18.0 +/- 0.1. We find r = 20.0 +/- 0.1.",
         "We covered 60% of the error box, down to r > 20.5.",
         "Our 40 tiles reach r > 20.5.",
@@ -89,7 +90,6 @@ def test_sentences_and_lists(text, expected):
         "There are two candidates. One, at RA = 10.1, has r = 19.0. One is at RA = 10.3.",
         "Reference stars:\nID RA Dec R err\n1 10.123 20.456 17.28 0.02",
         "The magnitudes of the host galaxy are:\nT-T0(d) Filter Mag Err\n30.1 r 23.40 0.10",
-        "We measure J = 18.0 +/- 0.1.",
     ],
 )
 def test_what_is_not_surely_the_afterglow_is_left_out(text):
@@ -106,7 +106,7 @@ def test_what_is_not_surely_the_afterglow_is_left_out(text):
     ],
 )
 def test_other_subjects_give_nothing(subject):
-    assert read("We measure r = 20.1 +/- 0.1 mag.", subject) is None
+    assert written(read("We measure r = 20.1 +/- 0.1 mag.", subject)) == ""
 
 
 @pytest.mark.parametrize(
@@ -133,8 +133,8 @@ def test_other_subjects_give_nothing(subject):
         ),
         (
             "t_mid (min) exp(s) filt mag merr\n15.0 20.0 SDSS-R 16.40 0.10\n30.0 20.0 CR 17.0 0.1",
-            "r=16.4",
-            [0.25],
+            "r=16.4 clear=17",
+            [0.25, 0.5],
         ),
         (
             "These are our upper limits:\nFilter Tmid(h) Mag\nV 3.0 20.1\nB 4.0 20.7",
@@ -197,7 +197,7 @@ def test_the_significance_of_a_flux_is_not_the_level_of_its_limit():
             "We used the g, r\nand z bands.\nWe obtain:\ng 21.3 +/- 0.1\nr 20.9 +/- 0.1",
             "g=21.3 r=20.9",
         ),
-        ("Exp R mag\n300 V 19.4 +/- 0.1\n300 R 19.0 +/- 0.1", "R=19"),
+        ("Exp R mag\n300 V 19.4 +/- 0.1\n300 R 19.0 +/- 0.1", "V=19.4 R=19"),
         (
             "T0+[hour] T-EXP[sec] g'\nRc Ic\n2.5 600 20.5+/-0.1 19.6+/-0.1\n19.1+/-0.1",
             "g=20.5 R=19.6 I=19.1",
@@ -235,7 +235,8 @@ def test_a_table_ends_where_the_host_begins():
 
 
 def test_a_source_that_its_authors_reject():
-    assert read("We find r = 21.0 mag. Thus, this source is not a good candidate.") is None
+    found = read("We find r = 21.0 mag. Thus, this source is not a good candidate.")
+    assert (found.points, found.unread) == ((), (("r = 21.0 mag", "its authors reject the source"),))
 
 
 def test_a_source_that_a_survey_lacks_is_the_afterglow():
@@ -256,13 +257,13 @@ def test_a_converted_value_lends_no_system():
 
 def test_none_corrected_is_uncorrected():
     found = read("We find r = 20.1. None of these are corrected for the reddening of E(B-V) = 0.2.")
-    assert Photometry(found.points).ebv.tolist() == [0.2]
+    assert Photometry(found.points).ebv.tolist() == [0.172]  # from Schlegel's scale
 
 
 def test_each_team_keeps_its_conventions():
     text = "We measure these magnitudes: u = 20.5 +/- 0.1, Z = 19.0 +/- 0.1, J = 18.5 +/- 0.1."
-    assert written(read(text, "GRB 310214A: RATIR observations")) == "u=20.5 z=19 J=18.5"
-    assert written(read(text, "GRB 310214A: Mephisto observations")) == "z=19"
+    assert written(read(text, "GRB 310214A: RATIR observations")) == "u=20.5 ratir::z=19 ratir::J=18.5"
+    assert written(read(text, "GRB 310214A: Mephisto observations")) == "mephisto::u=20.5 mephisto::z=19 J=18.5"
     text = "It was at 22.1+/-0.2 mag in AB magnitude in VT_R, and VT_B=23.3+/-0.3 mag."
     assert written(read(text, "GRB 310214A: SVOM/VT observations")) == "vt_r=22.1 vt_b=23.3"
 
@@ -283,11 +284,11 @@ def test_uvot_table():
     assert points.time.tolist() == [175, 6300, 400, 800]
     np.testing.assert_equal(points.mag_err, [0.05, 0.15, 0.1, np.nan])
     assert set(points.system) == {"Vega"}
-    assert (points.ebv == 0.04).all()
+    assert (points.ebv == 0.0344).all()
 
 
 def first_alert(middle):
-    return read_afterglow(
+    return read_whole(
         "GRB 310214A: Swift detection of a burst",
         "UVOT took a finding chart exposure of 150 seconds with the White filter\n"
         f"starting 80 seconds after the BAT trigger. {middle} The extinction, at E(B-V) of 0.12.",
@@ -301,7 +302,7 @@ def test_finding_chart():
     )
     points = Photometry(found.points)
     assert written(found) == "uvot_white=17.25"
-    assert (points.time[0], points.mag_err[0], points.ebv[0]) == (155, 0.14, 0.12)
+    assert (points.time[0], points.mag_err[0], points.ebv[0]) == (155, 0.14, 0.1032)
 
 
 @pytest.mark.parametrize(
@@ -323,7 +324,7 @@ def test_finding_chart_limit_needs_coverage(image, sources, expected):
 
 
 def test_a_late_finding_chart_has_a_circular_of_its_own():
-    found = read_afterglow(
+    found = read_whole(
         "GRB 310214A: Swift/UVOT detection",
         "UVOT took a finding chart exposure of nominal 250.000 seconds with the U filter starting "
         "3000 seconds after the trigger. There is a candidate. The estimated magnitude is 18.95.",
@@ -363,14 +364,14 @@ def test_times_since_the_trigger(text, seconds):
     ],
 )
 def test_dates(subject, when, iso):
-    found = read_afterglow(subject, f"We observed at {when}. We find r = 20.1 mag.")
+    found = read_whole(subject, f"We observed at {when}. We find r = 20.1 mag.")
     assert Photometry(found.points).mjd[0] == pytest.approx(Time(iso, scale="tai").mjd, abs=1e-6)
     assert isnan(Photometry(found.points).time[0])
 
 
 def test_the_triggers_time_is_not_the_observations():
     text = "We observed the burst that triggered Swift at 2031-02-14 03:00:00 UT. We find r = 20.1."
-    assert isnan(read_afterglow(SUBJECT, text).points[0].mjd)
+    assert isnan(read_whole(SUBJECT, text).points[0].mjd)
 
 
 def test_limits_are_brought_to_three_sigma():
@@ -398,7 +399,7 @@ def test_systems(text, is_vega):
 @pytest.mark.parametrize(
     ("remark", "ebv"),
     [
-        ("It is not corrected for the Galactic reddening of E(B-V) = 0.30.", 0.3),
+        ("It is not corrected for the Galactic reddening of E(B-V) = 0.30.", 0.258),
         ("It is corrected for the Galactic reddening of E(B-V) = 0.30.", 0.0),
         ("After correcting for extinction, the spectrum is blue.", np.nan),
         ("The fit needs a host reddening of E(B-V) = 0.30.", np.nan),
