@@ -171,14 +171,30 @@ def read_labels(half: str) -> dict[float, list[Published]]:
             time, mjd = (float(row[each] or nan) for each in ("time", "mjd"))
             is_limit, sigma = row["is_limit"] == "1", float(row["sigma"] or 3)
             mag = float(row["mag"])
-            points.append(Published(band_of(name) if ":" not in name else name, mag, is_limit, time, mjd, sigma, row["system"]))
+            points.append(
+                Published(
+                    band_of(name) if ":" not in name else name,
+                    mag,
+                    is_limit,
+                    time,
+                    mjd,
+                    sigma,
+                    row["system"],
+                )
+            )
     return labels
 
 
 def labelled_checks(circulars: Iterable[Circular], half: str) -> dict[str, list[Check]]:
     """Every point that is read in the labelled circulars, and every label, paired one to one."""
     labels = read_labels(half)
-    checks: dict[str, list[Check]] = {"right": [], "found": [], "timed": [], "time": [], "system": []}
+    checks: dict[str, list[Check]] = {
+        "right": [],
+        "found": [],
+        "timed": [],
+        "time": [],
+        "system": [],
+    }
     for circular in (each for each in circulars if each.number in labels):
         left = list(labels[circular.number])
         for point in _points(circular):
@@ -241,5 +257,9 @@ def tables(data: Path) -> dict[str, str]:
         "UVOT: found": (uvot, "found"),
         "UVOT: right": (uvot, "right"),
     }
-    cells = ([label, *(_share(half[key]) for half in halves)] for label, (halves, key) in rows.items())
-    return {"photometry accuracy": markdown_table(["Points", "Test half", "Development half"], cells)}
+    cells = (
+        [label, *(_share(half[key]) for half in halves)] for label, (halves, key) in rows.items()
+    )
+    return {
+        "photometry accuracy": markdown_table(["Points", "Test half", "Development half"], cells)
+    }

@@ -27,7 +27,8 @@ _OTHER_MESSENGER = re.compile(r"ligo|icecube|hawc|antares|\bfrb")
 _NAMES_A_GRB = re.compile(r"grb ?\d{6}")
 _TOPICS = {
     Kind.HIGH_ENERGY: re.compile(
-        r"konus|gbm (?:obs|det|final)|(?<!the )(?<!and )xrt (?:pos|ref|team|aft)|bat ref|ipn tri|czti|calet|suzaku"
+        r"konus|gbm (?:obs|det|final)|(?<!the )(?<!and )xrt (?:pos|ref|team|aft)"
+        r"|bat ref|ipn tri|czti|calet|suzaku"
         r"|gecam|hxmt|grbalpha|/grm|agile|fermi.lat det|pseudo-z|too obs"
     ),
     Kind.RADIO: re.compile(r"^(?!.*optical).*radio"),

@@ -12,8 +12,8 @@ _NEGATIONS = frozenset({"no", "not", "neither", "nor", "absent", "nothing", "non
 _IN_PASSING = frozenset({"near", "from", "than"})
 """In `it lies near a galaxy`, the galaxy does not become the subject."""
 _NEGATION_REACH = 4  # tokens
-_OF_A_SEARCH = frozenset(
-    "new uncatalogued uncataloged except apart besides additional we our that which than".split()
+_OF_A_SEARCH = words.any_of(
+    "new uncatalogued uncataloged except apart besides additional we our that which than"
 )
 _CLOSING = frozenset({")", "mag", "ab", "vega"})
 
@@ -71,9 +71,9 @@ class Clause:
             passing = _IN_PASSING if index is not None else _IN_PASSING | {"with", "to"}
             if cue.role == words.OTHER and not passing.isdisjoint(lead[-3:]):
                 continue
-            if cue.role == words.AFTERGLOW and owner in (words.QUOTED, words.SUPPOSED):
-                if "," not in self.words[end : cue.first]:
-                    continue  # `they found the afterglow at`, but not `unlike them, it is at`
+            is_governed = owner in (words.QUOTED, words.SUPPOSED) and cue.role == words.AFTERGLOW
+            if is_governed and "," not in self.words[end : cue.first]:
+                continue  # `they found the afterglow at`, but not `unlike them, it is at`
             if cue.role in (words.OWN, words.AFTERGLOW) or _NEGATIONS.isdisjoint(lead):
                 if cue.role == words.OTHER:
                     return cue.role

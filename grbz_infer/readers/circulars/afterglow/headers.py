@@ -25,7 +25,7 @@ _LIMIT = r"(?:(?:(?:upper|upp?|u\.?)[-_. ]{0,2})?lim(?:it(?:s|ing)?)?[.*]?|u\.?l
 _MAG = r"mag(?:n[iu]tude)?s?[.*]?"
 _BAND = rf"(?-i:{FILTER})"
 _HEADINGS = {
-    "objects": r"r\.?a\.?|decl?\.?|stars?|id|name|source|object|field|coord\w{0,6}|host|galaxy",
+    "objects": r"r\.?a\.?|decl?\.?|stars?|id|name|source|object|field|coord\w{0,6}|host",
     "mjd": rf"(?:{_STAGE}[-_ ])?[mh]?jd(?:[-_ ]?{_STAGE}(?! ?time))?",
     "clock": (
         rf"date(?:[-_]?obs)?|(?:(?:t_?)?{_STAGE}[-_ ]?)?(?:time[-_ ]?)?\(utc?\)"
@@ -33,7 +33,8 @@ _HEADINGS = {
     ),
     "exposure": (
         r"(?:tot(?:al|\.)?[-_ ]?)?(?:t[-_]?)?"
-        r"(?:exp(?:os(?:ures?)?|[tos])?\.?(?:[-_ ]?(?:time|t\b))?|int(?:eg\w{0,6})?\.? ?time|integration|duration)"
+        r"(?:exp(?:os(?:ures?)?|[tos])?\.?(?:[-_ ]?(?:time|t\b))?"
+        r"|int(?:eg\w{0,6})?\.? ?time|integration|duration)"
     ),
     "elapsed": (
         rf"\(t ?- ?{ZERO}\)_{_STAGE}|t ?- ?t_?mid"

@@ -20,7 +20,9 @@ CLEAR = "clear"
 _BURST_DAY = re.compile(r"(?:GRB|EP|EPW20|XRF|sb)[ _-]?(\d\d)([01]\d)([0-3]\d)")
 _ALSO_SURVEYS = ("ps1", "vista", "decam", "hsc", "lsst", "wfcam")  # named for their catalogues
 _CAMERA = re.compile(
-    r"\b(?:" + "|".join(how for name, (how, _) in CAMERAS.items() if name not in _ALSO_SURVEYS) + ")"
+    r"\b(?:"
+    + "|".join(how for name, (how, _) in CAMERAS.items() if name not in _ALSO_SURVEYS)
+    + ")"
 )
 _USED = re.compile(r"(?:with|using) (?:[^\s(]{1,12} ){0,3}$")
 _DECORATION = re.compile(r"(?i)[_ ]?\(?fc\)?$|^(?:sdss|sloan)[-_ ]?(?=(.))")
@@ -65,7 +67,9 @@ _CORRECTED = re.compile(
     r"|de-?reddened)"
 )
 """`are corrected for Galactic extinction`, but not `after correcting for it, the slope`."""
-_UNCORRECTED = re.compile(r"(?:\bno[tr]?|n't|without|\bnone|neither)\b[^.]{0,50}?correct|uncorrected")
+_UNCORRECTED = re.compile(
+    r"(?:\bno[tr]?|n't|without|\bnone|neither)\b[^.]{0,50}?correct|uncorrected"
+)
 
 
 @dataclass

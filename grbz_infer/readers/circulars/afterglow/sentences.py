@@ -19,7 +19,10 @@ COULD_HOLD_MAGNITUDE = re.compile(
     r"|(?<=[=>~]..)\b|(?<=[=>~] ..)\b| ?mag)|[=~] ?[5-9]\.\d+ ?(?:±|mag)"
 )
 """`19.3` and `> 21`, but not `GCN 21004` or `12.5 hours`. A cheap test before the dear ones."""
-_COULD_HOLD_TIME = re.compile(r"\d(?::\d|\.\d{2}|[- ]?[hmsd](?!ig|ag)|-\d\d-|,? [JFMASOND][a-u]{2})|[JFMASOND][a-u]{2}\w*\.? \d")
+_COULD_HOLD_TIME = re.compile(
+    r"\d(?::\d|\.\d{2}|[- ]?[hmsd](?!ig|ag)|-\d\d-|,? [JFMASOND][a-u]{2})"
+    r"|[JFMASOND][a-u]{2}\w*\.? \d"
+)
 _LONGEST_SENTENCE = 4000  # characters
 _NEAR = 10  # tokens
 _MEMORY = 12  # sentences
@@ -27,14 +30,16 @@ _SOON = 2 * HOUR
 """Until then, the middle of an exposure is far enough from its start to be worked out."""
 _ONE_NIGHT = 0.5  # days
 _LARGEST_REDSHIFT = 12.0
-_REFERS_BACK = re.compile(r"\b(?:[Ii]ts?|[Tt]h(?:is|at|e) (?:source|object)|^The magnitudes?(?= (?:is|are|we)\b))\b")
+_REFERS_BACK = re.compile(
+    r"\b(?:[Ii]ts?|[Tt]h(?:is|at|e) (?:source|object)|^The magnitudes?(?= (?:is|are|we)\b))\b"
+)
 _SIGNS = frozenset("=~:")
 
 
 class _Value(NamedTuple):
     """A magnitude's token, the first token of its wording, and its filter as it is written."""
 
-    index: int
+    at: int
     first: int
     band: str
     is_named: bool = True
@@ -43,7 +48,9 @@ class _Value(NamedTuple):
 def _filters_up_to(clause: Clause, last: int) -> list[int]:
     """The filters of a list that ends at a token."""
     found = []
-    while last >= 0 and (clause.tokens[last].kind == "filter" or clause.words[last] in words.IN_A_LIST):
+    while last >= 0 and (
+        clause.tokens[last].kind == "filter" or clause.words[last] in words.IN_A_LIST
+    ):
         found += [last] * (clause.tokens[last].kind == "filter")
         last -= 1
     return found[::-1]
@@ -95,10 +102,14 @@ def _named(clause: "_Sentence", run: list[int]) -> Iterator[_Value]:
     tail = run[-1] + 1
     while said[tail] in words.AFTER_A_VALUE:
         tail += 1
-    is_after = not {"in", "for", "(", "with"}.isdisjoint(said[run[-1] : tail]) or tail == run[-1] + 1
+    is_after = (
+        not {"in", "for", "(", "with"}.isdisjoint(said[run[-1] : tail]) or tail == run[-1] + 1
+    )
     before = _filters_up_to(clause, lead) if lead >= 0 and tokens[lead].kind == "filter" else []
     after = _filters_from(clause, tail) if is_after else []
-    is_item = not between and (said[lead - 1] in ("", ":", ",") or tokens[lead].match.start() in clause.line_starts)
+    is_item = not between and (
+        said[lead - 1] in ("", ":", ",") or tokens[lead].match.start() in clause.line_starts
+    )
     if before and not (is_marked or is_signed or is_called_so or is_item or len(run) > 1):
         before = []
     if before and after and len(between) > 3:
@@ -116,7 +127,9 @@ def _named(clause: "_Sentence", run: list[int]) -> Iterator[_Value]:
         for order in range(max(len(run), len(filters)) if run else 0):
             index, band = run[min(order, len(run) - 1)], filters[min(order, len(filters) - 1)]
             yield _Value(index, min(filters[0], run[0]), tokens[band].match[0])
-    elif filters or match["mag"] or is_called_so or (match["error"] and float(match["amount"]) > 12):
+    elif (
+        filters or match["mag"] or is_called_so or (match["error"] and float(match["amount"]) > 12)
+    ):
         for index in run:
             yield _Value(index, max(lead + 1, index - 3), "", is_named=bool(filters))
 
@@ -128,39 +141,43 @@ def _is_series(clause: Clause, run: list[int]) -> bool:
 
 def _is_limit(clause: Clause, value: _Value) -> bool | None:
     """None if the words leave it in doubt."""
-    match, said = clause.tokens[value.index].match, clause.words
-    after = [word for word in said[value.index + 1 : value.index + 6] if word not in "(),"][:2]
-    cue = last_before(clause.senses, value.index)
+    match, said = clause.tokens[value.at].match, clause.words
+    after = [word for word in said[value.at + 1 : value.at + 6] if word not in "(),"][:2]
+    cue = last_before(clause.senses, value.at)
     role = cue.role if cue else ""
     if match["sign"] == ">" or (role == words.LIMIT and cue and cue.first >= value.first - 3):
-        if match["sign"] != "<" or role:
-            return None if match["error"] and not clause.says(words.DENIAL, words.LIMIT) else True
+        return True
     if match["error"]:
         return False
-    if after[:1] in (["limit"], ["upper"], ["ul"]) or after in (["<level>", "upper"], ["<level>", "limit"]):
+    if after[:1] in (["limit"], ["upper"], ["ul"]) or after in (
+        ["<level>", "upper"],
+        ["<level>", "limit"],
+    ):
         return True
     if role == words.LIMIT:
         return None if clause.says(words.BOTH) else True
     if role == words.BRIGHTER:
         return clause.says(words.DENIAL) or None
     if role == words.DENIAL:
-        is_reached = "to" in said[max(value.first - 3, 0) : value.index] or after[:1] == ["<level>"]
+        is_reached = "to" in said[max(value.first - 3, 0) : value.at] or after[:1] == ["<level>"]
         return True if is_reached or match["sign"] else None
     return None if role == words.BOTH or match["sign"] else False
 
 
-def _time_of(value: _Value, values: Sequence[_Value], times: Sequence[Mention], zero: float) -> float:
+def _time_of(
+    value: _Value, values: Sequence[_Value], times: Sequence[Mention], zero: float
+) -> float:
     """A sentence puts its times either all before their magnitudes, or all after."""
-    starts = [each.index for each in values]
-    if len(starts) == 1 or not any(starts[0] < each.index < starts[-1] for each in times):
-        later = [each for each in times if each.index > starts[-1]]
+    starts = [each.at for each in values]
+    if len(starts) == 1 or not any(starts[0] < each.at < starts[-1] for each in times):
+        later = [each for each in times if each.at > starts[-1]]
         if len(later) == len(values) > 1 and len(later) == len(times):
             return later[values.index(value)].value  # `respectively`
         if not isnan(time := middle(later or times, zero)):
             return time
-    earlier = [each.value for each in times if each.index < value.index]
-    later_ones = [each.value for each in times if each.index > value.index]
-    if later_ones and (times[0].index > starts[0] or times[-1].index > starts[-1]):
+    earlier = [each.value for each in times if each.at < value.at]
+    later_ones = [each.value for each in times if each.at > value.at]
+    if later_ones and (times[0].at > starts[0] or times[-1].at > starts[-1]):
         return later_ones[0]
     return earlier[-1] if earlier else nan
 
@@ -183,7 +200,7 @@ class _Sentence(Clause):
         if not (found := elapsed + dated + clocks):
             return None
         is_observing = any(cue.role in (words.OBSERVING, words.MIDDLE) for cue in self.moments)
-        if not is_observing or self.owner(min(found).index) in (words.QUOTED, words.SUPPOSED):
+        if not is_observing or self.owner(min(found).at) in (words.QUOTED, words.SUPPOSED):
             return None
         if elapsed and isnan(middle(elapsed)):
             return When()
@@ -266,10 +283,10 @@ class Prose:
     def _owner(self, sentence: _Sentence, value: _Value, values: list[_Value]) -> str:
         closing = value
         for each in values[values.index(value) + 1 :]:  # what follows a list holds for all of it
-            if not set(sentence.words[closing.index + 1 : each.first]) <= {",", "and", "mag"}:
+            if not set(sentence.words[closing.at + 1 : each.first]) <= {",", "and", "mag"}:
                 break
             closing = each
-        owner = sentence.owner_after(closing.index) or sentence.owner(value.first)
+        owner = sentence.owner_after(closing.at) or sentence.owner(value.first)
         opening = sentence.source[sentence.start : sentence.tokens[values[0].first].match.start()]
         if owner in ("", words.OWN) and (not opening or _REFERS_BACK.search(opening)):
             earlier = self._sentences[-2].owner()
@@ -280,18 +297,24 @@ class Prose:
         setting, text = self.setting, sentence.source
         values = [value for run in _runs(sentence) for value in _named(sentence, run)]
         if "both" in sentence.words and len(values) == 1 and not values[0].is_named:
-            pairs = ({t.match[0] for t in s.tokens if t.kind == "filter"} for s in self._remembered())
+            pairs = (
+                {t.match[0] for t in s.tokens if t.kind == "filter"} for s in self._remembered()
+            )
             pair = next(filter(None, pairs), set())
-            values = [values[0]._replace(band=b, is_named=True) for b in sorted(pair)] if len(pair) == 2 else values
+            values = (
+                [values[0]._replace(band=b, is_named=True) for b in sorted(pair)]
+                if len(pair) == 2
+                else values
+            )
         for value in values:
-            match, band = sentence.tokens[value.index].match, value.band
+            match, band = sentence.tokens[value.at].match, value.band
             mag, start = float(match["amount"]), sentence.tokens[value.first].match.start()
             if mag < _LARGEST_REDSHIFT and band in ("z", "Z", ""):
                 continue
-            if "<position>" in sentence.words[max(value.first - 2, 0) : value.index] and not band:
+            if "<position>" in sentence.words[max(value.first - 2, 0) : value.at] and not band:
                 continue  # a star's row, with its position
             if not value.is_named:
-                band = sentence.filter_near(value.index) or setting.only_filter
+                band = sentence.filter_near(value.at) or setting.only_filter
             is_limit = _is_limit(sentence, value)
             zeros = (0.0, setting.day - 0.5, -1.0)
             times = zip(sentence.times, zeros, strict=False)

@@ -68,12 +68,12 @@ def _unwrapped(lines: Sequence[str], starts: Sequence[int]) -> tuple[list[str], 
     for line, start in zip(lines, starts, strict=False):
         last = joined[-1]
         wrapped = len(line) < 80 and len(last) < _LONGEST_ROW and _WRAPPED.fullmatch(line)
-        if wrapped and last.count(" ") > 1 and last[-1] not in ":.":
-            if not (wrapped["filters"] and _is_row(last)):
-                joined[-1] += f" {line}"
-                continue
-        joined.append(line)
-        places.append(start)
+        is_open = last.count(" ") > 1 and last[-1] not in ":."
+        if wrapped and is_open and not (wrapped["filters"] and _is_row(last)):
+            joined[-1] += f" {line}"
+        else:
+            joined.append(line)
+            places.append(start)
     return joined, places
 
 
@@ -128,7 +128,9 @@ def _cells(tokens: Sequence[Token]) -> list[_Cell]:
         if token.kind in ("number", "product", "blank"):
             is_signed = tokens[index - 1].word in ("=", "~")
             lead = tokens[index - 1 - is_signed] if index > is_signed else token
-            is_own = lead.kind == "filter" and (tokens[index - 1].word == "=" or token.match["sign"])
+            is_own = lead.kind == "filter" and (
+                tokens[index - 1].word == "=" or token.match["sign"]
+            )
             is_glued = lead.match.end() == token.match.start() and not is_signed
             if is_own or not (is_glued and lead.word in ("-", "/", "#") and index > 1):  # AZT-22
                 cells.append(_Cell(token, lead.match[0] if is_own else ""))
@@ -244,7 +246,9 @@ def _when(pairs: _Pairs, tokens: Sequence[Token], day: float, usual_unit: str) -
     clocks = [i for i, each in enumerate(tokens) if each.kind == "clock"]
     clocks = [i for i in clocks if tokens[i - 1].kind == "date"] or clocks
     first, *others = [day_fraction(tokens[index].match) for index in clocks] or [nan]
-    clock = first + (others[0] - first) % 1 / 2 if others and (others[0] - first) % 1 < 0.3 else first
+    clock = (
+        first + (others[0] - first) % 1 / 2 if others and (others[0] - first) % 1 < 0.3 else first
+    )
     is_misdated = isnan(mjd) and any(token.kind == "date" for token in tokens)
     return When(
         fmean(times) if times else nan,
@@ -259,7 +263,11 @@ def _kind_of_bare_magnitudes(table: Table, prose: Prose, headings: str, rows: st
     `Mag, upper limit` may be one heading or two, so there the introduction must decide.
     """
     kinds, introduction = {column.kind for column in table.columns}, prose.latest
-    if not (introduction.says(words.LIMIT, words.BOTH) or "limit" in kinds or _SAYS_LIMIT.search(headings)):
+    if not (
+        introduction.says(words.LIMIT, words.BOTH)
+        or "limit" in kinds
+        or _SAYS_LIMIT.search(headings)
+    ):
         return "mag"
     is_mixed = "error" in kinds or "±" in rows or ">" in rows or introduction.says(words.BOTH)
     is_said = introduction.says(words.LIMIT) or "limit" not in kinds
@@ -282,7 +290,10 @@ def read_table(table: Table, prose: Prose) -> list[Magnitude]:
     """A table's magnitudes, with what its headings and the sentence before it say of them all."""
     setting, columns = prose.setting, table.columns
     text, kinds = setting.circular.text, {column.kind for column in columns}
-    headings, rows = text[table.start : table.rows[0][0]], text[table.rows[0][0] : table.rows[-1][1]]
+    headings, rows = (
+        text[table.start : table.rows[0][0]],
+        text[table.rows[0][0] : table.rows[-1][1]],
+    )
     bare = _kind_of_bare_magnitudes(table, prose, headings, rows)
     has_levels = not re.search(r"\(\d\.[1-46-9][- ]?sig", rows)  # or they are significances
     owner_of_all, band, found = _owner(table, prose), None, []
@@ -320,8 +331,13 @@ def read_table(table: Table, prose: Prose) -> list[Magnitude]:
                 if beside.kind == "error" and next_cell.is_error:
                     error = float(next_cell.token.word)
             kind = bare if column.kind == "mag" and not has_depth else column.kind
-            is_limit = bool(match["sign"]) or (column.kind == "limit" and not (cell.filter and error > 0)) or (
-                isnan(error) and (kind == "limit" or _is_called_a_limit(row, tokens, cell, pairs))
+            is_limit = (
+                bool(match["sign"])
+                or (column.kind == "limit" and not (cell.filter and error > 0))
+                or (
+                    isnan(error)
+                    and (kind == "limit" or _is_called_a_limit(row, tokens, cell, pairs))
+                )
             )
             if is_limit and written in seen:
                 continue  # beside a detection, a limit is only the depth of the image

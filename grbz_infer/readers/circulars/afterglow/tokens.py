@@ -13,7 +13,8 @@ ZERO = r"[Tt][_ ]?(?:[0ob]|GRB|grb|trig[a-z]{0,3}|burst)"
 """The trigger's time, as in `T0+26s`."""
 FILTER = (
     r"(?:VT[-_ ]?[BR]|(?i:white|wh|(?:uv?)?[wm][12]|uu|bb|vv|[ubv](?=[_ ]?\(?fc))"
-    r"(?i:[_ ]?\(?fc\)?)?|(?i:(?:sdss|sloan)[-_ ]?[ugriz]'?|clear|unfiltered|none|lum(?:inance)?)|cyan|orange|TESS"
+    r"(?i:[_ ]?\(?fc\)?)?|(?i:(?:sdss|sloan)[-_ ]?[ugriz]'?|clear|unfiltered|none|lum(?:inance)?)"
+    r"|cyan|orange|TESS"
     r"|m[4-8]\d[05]|[Ff]\d{3}(?:W2?|w|LP|M)|[RI]_?[cC]|[BV]_?[jJ]|[KJ]_?[sS]|[ugrizK]p|zs|C[RV]"
     r"|[ugrizyK]['*]?|[UBVRIZYJHGLCWbvwqoc])"
 )
@@ -140,18 +141,18 @@ class Phrases:
         for key in (word, ""):
             for role, slots in self._by_first.get(key, ()):
                 end = first + len(slots)
-                if end <= len(tokens) and _fills(tokens[end - 1], slots[-1]):
-                    if all(map(_fills, tokens[first:end], slots)):
-                        return Cue(role, first, end)
+                may_fit = end <= len(tokens) and _fills(tokens[end - 1], slots[-1])
+                if may_fit and all(map(_fills, tokens[first:end], slots)):
+                    return Cue(role, first, end)
         return None
 
     def find(self, tokens: Sequence[Token]) -> list[Cue]:
         """Every phrase, from left to right, that does not lie within the one before it."""
         cues: list[Cue] = []
         for index, token in enumerate(tokens):
-            if token.word in self._by_first and (cue := self.at(tokens, index)):
-                if not cues or cue.end > cues[-1].end:
-                    cues.append(cue)
+            cue = token.word in self._by_first and self.at(tokens, index)
+            if cue and (not cues or cue.end > cues[-1].end):
+                cues.append(cue)
         return cues
 
 

@@ -80,13 +80,17 @@ def by_circular(circular: Circular, found: Sequence[Magnitude]) -> list[Veto]:
     limits = sum(each.value.is_limit for each in found)
     is_rejected = limits < len(found) and rejects_its_source(lower)
     has_rivals = len(_POSITION.findall(lower)) > 1 and _SEVERAL.search(lower)
-    is_partial = limits == len(found) and (_MISSED.search(lower) or (_IN_PART.search(lower) and not _AT_THE_SOURCE.search(lower)))
+    is_partial = limits == len(found) and (
+        _MISSED.search(lower) or (_IN_PART.search(lower) and not _AT_THE_SOURCE.search(lower))
+    )
     is_unplaced = limits == len(found) and _COARSE.search(lower) and not _FINE.search(lower)
     return [
         Veto(
             kind.value,
-            lambda each: kind in (Kind.ARCHIVAL, Kind.SUPERNOVA)
-            or (kind is Kind.HOST and not (each.value.is_limit and "limit" in circular.heading)),
+            lambda each: (
+                kind in (Kind.ARCHIVAL, Kind.SUPERNOVA)
+                or (kind is Kind.HOST and not (each.value.is_limit and "limit" in circular.heading))
+            ),
         ),
         Veto("its authors reject the source", lambda c: is_rejected and not c.value.is_limit),
         Veto("it is of one of several candidates", lambda c: has_rivals and not c.value.is_limit),
@@ -119,7 +123,9 @@ def by_company(found: Sequence[Magnitude]) -> list[Veto]:
             depths |= {id(each) for each in group if each.value.is_limit}
             if max(mags) - min(mags) > _SAME_MAGNITUDE:
                 # The time of `it faded from 18.6 to 19.2` is that of the first.
-                is_fading = group[0].sentence == group[-1].sentence and _FADES.search(group[0].sentence.lower)
+                is_fading = group[0].sentence == group[-1].sentence and _FADES.search(
+                    group[0].sentence.lower
+                )
                 measured = [each for each in group if each.value.flux_err > 0]
                 sound = group[:1] if is_fading else measured * (len(measured) == 1)
                 clashes |= set(map(id, group)) - set(map(id, sound))

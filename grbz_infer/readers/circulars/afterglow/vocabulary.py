@@ -58,7 +58,7 @@ OWNERS = {
         f"in|from * {_ARCHIVE} * * * with|has",
         f"{_ARCHIVE} limit|limits|depth",
         f"limit|depth|magnitude|magnitudes of|from|in * {_ARCHIVE}",
-        f"listed|present|visible|detected|seen|source|object in|on * * {_ARCHIVE}",
+        f"listed|present|visible|detected|seen|source|object * in|on * * {_ARCHIVE}",
         "complete to",
     ),
     EARLIER: (
@@ -91,7 +91,7 @@ OWNERS = {
         "<citation>|al * * * * * * reported|found by|in",
         "xrt|fxt|ray source|object|candidate * 2|3|4|s2|s3",
         "field|reference|nearby star magnitudes",
-        f"against|using|to|with * nearby|several|three * * sources|objects",
+        "against|using|to|with * nearby|several|three * * sources|objects",
         "magnitudes in * sdss * filter|filters|band|bands",
         "galaxy survey",
         "host * * subtracted",
@@ -114,7 +114,7 @@ OWNERS_AFTER = {
 SENSES = {
     LIMIT: (
         "limit|limits|limiting|lim|upperlimit|ul|depth|depths|deeper",
-        "image|images|stack|observation|observations|exposure|we * * reach|reaches|reached",
+        "image|images|stack|observation|observations|we * * reach|reaches|reached",
         "down to",
         "fainter than",
     ),
@@ -149,17 +149,24 @@ MOMENTS = {
 }
 """What the times in a sentence are the times of."""
 
-BEFORE_A_VALUE = frozenset(
-    "= ~ : ( ) - band filter channel mag mags magnitude magnitudes brightness of is was are were "
-    "to be about approximately around roughly ab vega <level> upper limit limits limiting lim down "
-    "with a an the afterglow ot source counterpart candidate optical stacked image images m depth estimated at than then".split()
+
+def any_of(words: str) -> frozenset[str]:
+    """The words that are written with spaces between them."""
+    return frozenset(words.split())
+
+
+BEFORE_A_VALUE = any_of(
+    "= ~ : ( ) - band filter channel mag mags magnitude magnitudes brightness of is was are "
+    "were to be about approximately around roughly ab vega <level> upper limit limits limiting "
+    "lim down with a an the afterglow ot source counterpart candidate optical stacked image "
+    "images m depth estimated at than then"
 )
 """What may stand between a filter and its value, as in `an R-band magnitude of about 19.3`."""
-AFTER_A_VALUE = frozenset("( ) , ab vega mag magnitude <level> in for with the system band".split())
+AFTER_A_VALUE = any_of("( ) , ab vega mag magnitude <level> in for with the system band")
 """The same where the value comes first, as in `19.3 mag (AB) in the R band`."""
-MAGNITUDE = frozenset(
-    "mag mags magnitude magnitudes brightness limit limits depth down m ot than then".split()
+MAGNITUDE = any_of(
+    "mag mags magnitude magnitudes brightness limit limits depth down m ot than then"
 )
 """What shows a number without a filter to be a magnitude."""
-IN_A_LIST = frozenset(", and & / - ; or".split())
-BAND = frozenset("band bands filter filters channel channels image stacked combined".split())
+IN_A_LIST = any_of(", and & / - ; or")
+BAND = any_of("band bands filter filters channel channels image stacked combined")

@@ -22,7 +22,7 @@ _LONGEST_FOLLOW_UP = 300  # days
 _ONE_EPOCH = 2.0  # the largest ratio of two times that still describe one observation
 _REACH = 10  # tokens between a phrase and the time that it speaks of
 _UNTIL = frozenset({"to", "-", "--", "and", "until", "till"})
-_ABOUT = frozenset("~ = : ( ) . + about approximately around roughly of is was time".split())
+_ABOUT = words.any_of("~ = : ( ) . + about approximately around roughly of is was time")
 _CLOSING = frozenset({"", ",", "and", "to", "(", ";", ":"})
 _EXPOSURE = frozenset({"exposure", "exposures", "integration"})
 _COORDINATES = frozenset({"ra", "dec", "decl", "j2000", "coordinates", "<position>"})
@@ -46,7 +46,7 @@ class When(NamedTuple):
 class Mention(NamedTuple):
     """A time, and the token at which it stands."""
 
-    index: int
+    at: int
     value: float
     is_middle: bool = False
 
@@ -90,17 +90,28 @@ def _elapsed(clause: Clause) -> Iterator[Mention]:
     """`3 to 4 h after the burst`, `T0+26s` and `a mid time of 2 h`, but not `a 300 s image`."""
     tokens = clause.tokens
     roles = {cue.first: cue.role for cue in clause.moments}
-    timed = [i for i, t in enumerate(tokens) if t.kind == "number" and t.match["unit"] in SECONDS_IN]
+    timed = [
+        i for i, t in enumerate(tokens) if t.kind == "number" and t.match["unit"] in SECONDS_IN
+    ]
     used = len(tokens)
     for index in reversed(timed):
         after, lead = index + 1, _lead(clause, index)
         while clause.words[after] in (".", ")"):
             after += 1
-        is_bare = clause.words[after] in _CLOSING or after > index + 1 or tokens[after].kind == "filter"
+        is_bare = (
+            clause.words[after] in _CLOSING or after > index + 1 or tokens[after].kind == "filter"
+        )
         if index >= used or not (
             roles.get(after) == words.SINCE
             or tokens[lead].kind == "after"
-            or (is_bare and (clause.words[lead] in ("at", "@") or "respectively" in clause.words[index : index + 3] or roles.get(lead) == words.MIDDLE))
+            or (
+                is_bare
+                and (
+                    clause.words[lead] in ("at", "@")
+                    or "respectively" in clause.words[index : index + 3]
+                    or roles.get(lead) == words.MIDDLE
+                )
+            )
         ):
             continue
         unit, used = tokens[index].match["unit"], index
@@ -125,7 +136,9 @@ def _elapsed(clause: Clause) -> Iterator[Mention]:
 def _is_value(clause: Clause, index: int) -> bool:
     """In `r = 19.0 and 3 hours after`, no interval starts at 19."""
     match = clause.tokens[index].match
-    return bool(match["mag"] or match["sign"] or clause.tokens[_lead(clause, index)].kind == "filter")
+    return bool(
+        match["mag"] or match["sign"] or clause.tokens[_lead(clause, index)].kind == "filter"
+    )
 
 
 def _is_the_triggers(clause: Clause, index: int) -> bool:
@@ -135,21 +148,22 @@ def _is_the_triggers(clause: Clause, index: int) -> bool:
 
 def mentions(clause: Clause, day: float) -> tuple[list[Mention], ...]:
     """A sentence's times, in the order of `When`'s fields, and then its bare dates."""
-    dated, days, clocks = [], [], []
+    dated: list[Mention] = []
+    days: list[Mention] = []
+    clocks = []
     for index, token in enumerate(clause.tokens):
         if token.kind == "clock":
             near = clause.words[max(index - 7, 0) : index + 3]
             if _COORDINATES.isdisjoint(near) and not _is_the_triggers(clause, index):
                 clocks.append(Mention(index, day_fraction(token.match), _is_middle(clause, index)))
-        elif token.kind in ("date", "number") and (mjd := mjd_at(token, day)) > 0:
-            if not _is_the_triggers(clause, index):
-                (dated if mjd % 1 else days).append(Mention(index, mjd, _is_middle(clause, index)))
+        elif (mjd := mjd_at(token, day)) > 0 and not _is_the_triggers(clause, index):
+            (dated if mjd % 1 else days).append(Mention(index, mjd, _is_middle(clause, index)))
     last = nan
     for clock in clocks if days else ():
         # A date just before its time of day is nearer than one just after it.
-        date = min(days, key=lambda each: abs(clock.index - each.index - 0.5))
+        date = min(days, key=lambda each: abs(clock.at - each.at - 0.5))
         mjd = date.value + clock.value
-        last = mjd + (mjd < last and date.index < clock.index - 2)  # past midnight
+        last = mjd + (mjd < last and date.at < clock.at - 2)  # past midnight
         dated.append(clock._replace(value=last))
     found = (_elapsed(clause), dated, clocks, days)
     return tuple(sorted(m for m in each if not isnan(m.value)) for each in found)
@@ -163,8 +177,12 @@ def exposure(clause: Clause) -> float:
             unit = match["first_unit"] or match["second_unit"]
             count, each = (float(n.replace(",", "")) for n in match.group("count", "each"))
             found.append(count * each * SECONDS_IN.get(unit, 0))
-        elif kind == "number" and not _EXPOSURE.isdisjoint(clause.words[max(index - 3, 0) : index + 4]):
-            is_elapsed = any(cue.first == index + 1 and cue.role == words.SINCE for cue in clause.moments)
+        elif kind == "number" and not _EXPOSURE.isdisjoint(
+            clause.words[max(index - 3, 0) : index + 4]
+        ):
+            is_elapsed = any(
+                cue.first == index + 1 and cue.role == words.SINCE for cue in clause.moments
+            )
             found += [seconds(match, "")] * (match["unit"] in SECONDS_IN and not is_elapsed)
     return max(found)
 

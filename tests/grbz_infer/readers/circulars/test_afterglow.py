@@ -236,7 +236,10 @@ def test_a_table_ends_where_the_host_begins():
 
 def test_a_source_that_its_authors_reject():
     found = read("We find r = 21.0 mag. Thus, this source is not a good candidate.")
-    assert (found.points, found.unread) == ((), (("r = 21.0 mag", "its authors reject the source"),))
+    assert (found.points, found.unread) == (
+        (),
+        (("r = 21.0 mag", "its authors reject the source"),),
+    )
 
 
 def test_a_source_that_a_survey_lacks_is_the_afterglow():
@@ -262,8 +265,13 @@ def test_none_corrected_is_uncorrected():
 
 def test_each_team_keeps_its_conventions():
     text = "We measure these magnitudes: u = 20.5 +/- 0.1, Z = 19.0 +/- 0.1, J = 18.5 +/- 0.1."
-    assert written(read(text, "GRB 310214A: RATIR observations")) == "u=20.5 ratir::z=19 ratir::J=18.5"
-    assert written(read(text, "GRB 310214A: Mephisto observations")) == "mephisto::u=20.5 mephisto::z=19 J=18.5"
+    assert (
+        written(read(text, "GRB 310214A: RATIR observations")) == "u=20.5 ratir::z=19 ratir::J=18.5"
+    )
+    assert (
+        written(read(text, "GRB 310214A: Mephisto observations"))
+        == "mephisto::u=20.5 mephisto::z=19 J=18.5"
+    )
     text = "It was at 22.1+/-0.2 mag in AB magnitude in VT_R, and VT_B=23.3+/-0.3 mag."
     assert written(read(text, "GRB 310214A: SVOM/VT observations")) == "vt_r=22.1 vt_b=23.3"
 

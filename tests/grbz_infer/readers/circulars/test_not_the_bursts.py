@@ -27,7 +27,7 @@ def test_a_saturated_point_is_no_limit():
     table = "Filter T_start(s) T_stop(s) Exp(s) Mag\nv 100 500 400 <11.2 Saturated\n"
     table += "b 600 620 20 13.10+/-0.05\nu 640 660 20 12.80+/-0.05\n"
     points = read("Swift/UVOT detection", f"The magnitudes are:\n{table}").points
-    assert [point.filter for point in points] == ["uvot_b", "uvot_u"]
+    assert [point.passband for point in points] == ["uvot_b", "uvot_u"]
 
 
 @pytest.mark.parametrize(
