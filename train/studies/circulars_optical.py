@@ -18,7 +18,7 @@ from grbz_infer.bursts.photometry import Point
 from grbz_infer.bursts.uvot import UVOT_TIMES
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.readers.circulars.afterglow.finding_chart import OPENING
-from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
+from grbz_infer.readers.circulars.afterglow.reader import AUTOMATIC, read_afterglow
 from grbz_infer.readers.circulars.circular import Circular as Parsed
 from grbz_infer.times import DAY, HOUR
 from train.afterglow.grblc import curve_texts
@@ -242,8 +242,10 @@ def tables(data: Path) -> dict[str, str]:
     recent = [labelled_checks(circulars, half) for half in ("blind", "develop")]
     uvot = [uvot_checks(files, archive, parity) for parity in (EVEN, ODD)]
     ground = [ground_checks(files, circulars, parity) for parity in (EVEN, ODD)]
+    automatic = {each.number for each in circulars if AUTOMATIC in each.subject.lower()}
     for checks in ground:
         checks["printed"] = [check for check in checks["found"] if check.is_printed]
+        checks["pointed"] = [each for each in checks["printed"] if each.circular not in automatic]
     rows = {
         "2024-25: found": (recent, "found"),
         "2024-25: right": (recent, "right"),
@@ -252,6 +254,7 @@ def tables(data: Path) -> dict[str, str]:
         "2024-25: stated system right": (recent, "system"),
         "grbLC: found": (ground, "found"),
         "grbLC: found, of those that the circular prints": (ground, "printed"),
+        "grbLC: the same, without MASTER's automatic tables": (ground, "pointed"),
         "grbLC: right": (ground, "right"),
         "grbLC: time right": (ground, "time"),
         "UVOT: found": (uvot, "found"),

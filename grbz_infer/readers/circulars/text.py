@@ -28,6 +28,7 @@ _SPELLINGS = (
     *(("$", ""), ("{", ""), ("}", ""), ("^'", "'"), ("''", '"')),
     *(("<sup>", "^"), ("</sup>", ""), ("<sub>", ""), ("</sub>", "")),
     *(("10**", "10^"), ("cm**", "cm^"), ("E**", "E^"), ("**", "")),
+    ("+--", "---"),  # a table's rule
     *(("+/-", "±"), ("-/+", "±"), ("+-", "±"), ("+ / -", "±"), ("+/ -", "±"), ("+/0.", "±0.")),
     ("=3D", "="),  # left over from quoted-printable mail
 )
@@ -54,7 +55,7 @@ _REPAIRS = tuple(
 )
 """A cheap clue that a pattern may be there, the pattern, and what takes its place."""
 _WRAPPED_AT_HYPHEN = re.compile(r"-(?<=\w-)\s(?=[A-Za-z])(?!and |or )")
-_RULE = "-=_+±|:*#~'. "
+_RULE = "-=_+|:*#~'. "
 # Full stops are often left out, so a capital "The" begins a sentence too. An initial ends none, and
 # "Both in the 20 keV - 10 MeV range" belongs to the sentence before it.
 SENTENCE_BREAK = re.compile(

@@ -47,7 +47,8 @@ _HEADINGS = {
     ),
     "filters": r"fil(?:t|ters?)?\.?|band(?:pass)?s?",
     "error": (
-        rf"(?:1[- ]?sig(?:ma)? ?)?(?:(?:{_MAG}|m|ot|{_BAND})[-_]?|mag\. |(?<=mag\. ){_BAND} )?err(?:or)?s?\.?"
+        rf"(?:1[- ]?sig(?:ma)? ?)?(?:(?:{_MAG}|m|ot|{_BAND})[-_]?|mag\. |(?<=mag\. ){_BAND} )?"
+        r"err(?:or)?s?\.?"
         rf"|(?:d|e|delta )_?mag\.?|d{_BAND}|unc\w{{0,8}}\.?|±|1[- ]?sig(?:ma)?"
     ),
     "doubtful": rf"{_MAG} ?(?:/|or) ?{_SIGMA}?{_LIMIT}(?:{_MAG})?",

@@ -17,7 +17,7 @@ from grbz_infer.readers.circulars.vetoes import sift
 
 _READ = (Kind.FOLLOW_UP, Kind.HOST, Kind.SUPERNOVA, Kind.ARCHIVAL)
 _CLUES = ("mag", "Mag", "ptical", "OT", "fterglow", "hotometr", "nfrared", "NIR", "-band")
-_AUTOMATIC = "master-net observations report"
+AUTOMATIC = "master-net observations report"
 _UNCHECKED = Unread("MASTER's automatic limits", "the images may not have covered the afterglow")
 _END_OF_LIST = re.compile(r"[=>~±] ?[\d.]{2,6}[^=>~±]{0,50}$")
 _NEW_SENTENCE = re.compile(r"[A-Z][a-z]{1,20},? [a-z\d]")
@@ -27,7 +27,7 @@ _LONGEST_ITEM = 70  # characters
 def read_afterglow(circular: Circular) -> Message | None:
     """The authors' own magnitudes and limits of the afterglow, and what was left out."""
     has_chart = OPENING in circular.raw
-    if _AUTOMATIC in circular.heading:
+    if AUTOMATIC in circular.heading:
         return Message(unread=(_UNCHECKED,))
     has_clue = any(clue in circular.subject or clue in circular.raw for clue in _CLUES)
     if not has_chart and not (circular.kind in _READ and has_clue):

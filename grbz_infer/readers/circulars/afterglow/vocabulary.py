@@ -72,7 +72,7 @@ OWNERS = {
         "<citation>|who|they * report|reported|found|find|measured|give|gave|quote",
         "al * * * * * * report|reported|found|measured",
         "measurement|measurements by",
-        "consistent|agreement|agrees with * * detection|detections|magnitude|value|report|limit|limits",
+        f"consistent|agreement|agrees with * * detection|detections|report|{_VALUE}",
         "their",
         f"previous|earlier {_VALUE}|epoch|night",
         "we * note",
