@@ -25,6 +25,8 @@ INSTRUMENTS = (
     Instrument("glowbug", "Glowbug", 7.0),
     Instrument("wxt", "Einstein Probe's WXT", 0.25),
     Instrument("batse", "BATSE", 4.0),
+    Instrument("ibas", "INTEGRAL", 0.25),
+    Instrument("maxi", "MAXI", 0.25),
 )
 CODE_OF = {instrument.name: float(code) for code, instrument in enumerate(INSTRUMENTS)}
 """What a reader puts in the mark `instrument`."""

@@ -20,6 +20,8 @@ Z_REPORTED_KIND = "z_reported_kind"
 """The place of `z_reported`'s kind in `REPORTED_KINDS`."""
 REPORTED_KINDS = ("photometric", "tentative", "host")
 PHOTOMETRIC, TENTATIVE, HOST = range(len(REPORTED_KINDS))
+WXT_DURATION, WXT_FLUX, WXT_INDEX = "wxt_duration", "wxt_flux", "wxt_index"
+"""Einstein Probe's figures at 0.5-4 keV: in s, in erg/cm2/s on average, and for E^-index."""
 
 ANNOUNCED = "announced"
 """It is a first alert, which gets the prior if it has too little for the stack."""
@@ -46,6 +48,7 @@ OWN_WINDOW = {field: f"{field}_window" for field in BRIGHTNESS[1:]}
 MARKS = frozenset(
     {
         *(INSTRUMENT, CATALOGUE, RANK, POINTS, UVOT_DELAY, Z_REPORTED_KIND),
+        *(WXT_DURATION, WXT_FLUX, WXT_INDEX),
         *(ANNOUNCED, CALLED_SHORT, CONVERTED, DISAGREES, QUOTED_REDSHIFT),
         *(mark for each in (HELD_FIXED, ROUGH, LENT_BY, OWN_WINDOW) for mark in each.values()),
         *(edge for band in OWN_BAND.values() for edge in band),

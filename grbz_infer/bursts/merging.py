@@ -28,6 +28,7 @@ from grbz_infer.bursts.measurements import (
 )
 from grbz_infer.bursts.names import name_key
 from grbz_infer.bursts.photometry import Photometry
+from grbz_infer.bursts.positions import is_outvoted
 from grbz_infer.physics.elementwise import given, or_else
 
 
@@ -199,7 +200,7 @@ def merge(rows: Measurements, burst: Indices) -> Measurements:
     merger.copy([*AFTERGLOW, marks.UVOT_DELAY], merger.first_with(has_uvot))
     by_precision = merger.order[np.argsort(position_errors(rows)[merger.order], kind="stable")]
     is_placed = given(rows.column("ra")) & given(rows.column("dec"))
-    merger.copy(POSITION, merger.first_with(is_placed, by_precision))
+    merger.copy(POSITION, merger.first_with(is_placed & ~is_outvoted(rows, burst), by_precision))
     named = merger.first_with(rows.names != "", np.arange(len(rows)))
     merger.merged.names = rows.names[np.where(named >= 0, named, merger.best)]
     return (

@@ -1,9 +1,11 @@
-"""The X-ray absorbing column, in the standard sentences of Swift-XRT's team."""
+"""The X-ray absorbing column, in the sentences of Swift-XRT's and Einstein Probe's teams."""
 
 import re
 
 from grbz_infer.bursts.conversion import NINETY_PERCENT
 from grbz_infer.bursts.fields import FIELDS, LEAST_COLUMN
+from grbz_infer.messages.message import Message
+from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.quantities import QUANTITY, Quantity, read_quantity
 
 # "... in excess of the Galactic value (9e20 cm^-2), with an excess column of 5.7 x 10^21 cm^-2"
@@ -23,11 +25,62 @@ _NO_EXCESS = re.compile(
 # Once z is known the column is fitted there, and would bring z into p(z).
 _IN_REST_FRAME = re.compile(r"at a redshift|intrinsic column|at z ?=")
 
+_FXTS = re.compile(
+    r"(?P<excess>intrinsic |excess |additional )?(?:(?:equivalent|hydrogen|absorption) ){0,2}"
+    rf"(?:column density|\bn_?h\b)(?: value)? ?(?:of|=|is) ?(?:about )?\(?{QUANTITY} ?cm"
+)
+_IS_GALACTIC = re.compile(r"(?:galactic|milky way|fix(?:ed|ing)|assum\w{2,3})(?: \S{1,10}){0,4} $")
+_AT_A_REDSHIFT = re.compile(r"redshift(?! (?:is )?fixed at 0(?!\.\d*[1-9]))|\bz ?=")
+
+
+def read_column(circular: Circular) -> Message:
+    """`nh_excess` and its error, from XRT's team or FXT's."""
+    if "olumn" not in circular.raw and "FXT" not in circular.raw:
+        return Message()
+    if circular.instruments <= {"fxt", "wxt"} and circular.instruments:
+        return _read_fxts(circular)
+    values = find_excess_column(circular.lower)
+    if not values and "absorption column is" in circular.lower:
+        reason = "it is fitted at a redshift, or is not that of one source"
+        return Message().leaving_out("XRT's absorbing column", reason)
+    return Message(values=values)
+
+
+def _read_fxts(circular: Circular) -> Message:
+    """Its team mostly fixes the column at the Galaxy's, which says nothing of an excess."""
+    text = next((e.lower for e in circular.sentences if _is_fxts_fit(e.lower)), "")
+    fitted, galactic = [], []
+    for match in _FXTS.finditer(text):
+        is_galactic = _IS_GALACTIC.search(text, max(match.start() - 60, 0), match.start())
+        (galactic if is_galactic and not match["excess"] else fitted).append(match)
+    if len(fitted) != 1:
+        return Message()
+    column, words = read_quantity(fitted[0]), fitted[0][0]
+    if _AT_A_REDSHIFT.search(circular.lower):
+        return Message().leaving_out(words, "FXT's column may be fitted at the burst's redshift")
+    if not (fitted[0]["excess"] or galactic):
+        return Message().leaving_out(words, "FXT's column is a total, without the Galaxy's share")
+    foreground = 0.0 if fitted[0]["excess"] else read_quantity(galactic[0]).value
+    return Message(values=_as_fields(Quantity(column.value - foreground, column.error)))
+
+
+def _is_fxts_fit(sentence: str) -> bool:
+    return (
+        "cm" in sentence
+        and "0.5-4" not in sentence
+        and "wxt" not in sentence
+        and "power" in sentence
+    )
+
 
 def find_excess_column(text: str) -> dict[str, float]:
-    """`nh_excess` and its error, from a circular's tidied text in lower case."""
+    """`nh_excess` and its error, from the text of XRT's team in lower case."""
     if "column" not in text or _IN_REST_FRAME.search(text) or not (found := _excess(text)):
         return {}
+    return _as_fields(found)
+
+
+def _as_fields(found: Quantity) -> dict[str, float]:
     if found.value >= FIELDS["nh_excess"].valid[1]:
         return {}
     values = {"nh_excess": found.value * (found.value >= LEAST_COLUMN)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import log
 
 from grbz_infer.bursts.fields import DEFAULT_WINDOW
+from grbz_infer.messages.message import Unread
 from grbz_infer.readers.circulars.quantities import (
     BAND,
     NUMBER,
@@ -15,10 +16,10 @@ from grbz_infer.readers.circulars.quantities import (
     Quantity,
     find_band,
     read_quantity,
-    seconds_in,
 )
-from grbz_infer.readers.circulars.scopes import Scope, Scoped
+from grbz_infer.readers.circulars.scopes import DISPUTED, OF_A_PART, ONLY_A_LIMIT, Scope, Scoped
 from grbz_infer.readers.circulars.teams import Team
+from grbz_infer.times import SECONDS_IN
 
 _AREA = r"(?: ?/ ?| per )cm ?\^?\(?2\)?|[ .*]?cm ?\^?\(?-2\)?"
 _TIME = r"(?: ?/ ?| per )s(?:ec(?:ond)?)?\b|[ .*]?s(?:ec)? ?\^?\(?-1\)?"
@@ -72,6 +73,7 @@ class Brightness:
     scope: Scope
     band: Band | None
     window: float | None
+    words: str
     is_band_unstated: bool = False
     """Its sentence names no energy, so the circular's or the team's usual band is meant."""
 
@@ -84,9 +86,8 @@ def find_brightness(sentences: list[Scoped], team: Team) -> list[Brightness]:
     for mention in found:
         if mention.is_band_unstated:
             mention.band = usual
-    found = [mention for mention in found if mention.band]
-    fluences = [mention for mention in found if mention.field == "fluence"]
-    peaks = [mention for mention in found if mention.window]
+    fluences = [mention for mention in found if mention.band and mention.field == "fluence"]
+    peaks = [mention for mention in found if mention.band and mention.window]
 
     chosen = _undisputed(
         fluences, max(fluences, key=lambda m: (m.scope, m.band == team.band), default=None)
@@ -100,7 +101,20 @@ def find_brightness(sentences: list[Scoped], team: Team) -> list[Brightness]:
     for field in ("peak_flux", "peak_photon_flux"):
         own = [peak for peak in peaks if peak.field == field]
         chosen += _undisputed(own, max(own, key=lambda peak: peak.scope, default=None))
+    for each in found:
+        if each not in chosen:
+            sentences[0].left_out.append((each.field, Unread(each.words, _why_not(each))))
     return chosen
+
+
+def _why_not(mention: Brightness) -> str:
+    if not mention.band:
+        return "its energy band is not given"
+    if mention.field == "fluence":
+        return DISPUTED
+    if not mention.window:
+        return "its timescale is not given"
+    return "it has a rival, or its band or timescale is not that of the other figures"
 
 
 def _is_near(band: Band | None, other: Band | None) -> bool:
@@ -150,18 +164,23 @@ def _read(
     if not field or unit.start() - label.end() > _LONGEST_CLAUSE:
         return None
     value = _VALUE.search(text, max(label.start(), unit.start() - _LONGEST_VALUE), unit.start())
-    if not value or _LIMIT.search(text, label.end(), unit.start()):
-        return None
-    start = value.start("number")
+    start = value.start("number") if value else unit.start()
     scope = _scope(sentence, start, field)
-    if scope < Scope.MAIN or not sentence.is_measured(label.start(), unit.end()):
+    reason = sentence.objection(label.start(), unit.end())
+    if _LIMIT.search(text, label.end(), unit.start()):
+        reason = ONLY_A_LIMIT
+    elif not reason and scope < Scope.MAIN:
+        reason = OF_A_PART
+    if reason or not value:
+        sentence.drop(field, label.start(), unit.end(), reason or "its number could not be read")
         return None
     before = text[max(label.start() - 60, 0) : label.start()]
     after = _BAND_AFTER.match(text, unit.end())
     if _LIST_OF_BANDS.search(text, label.end(), start) or (
         after and "respectively" in text and _LIST_OF_BANDS.match(text, after.end() - 2)
     ):
-        return None  # no telling which of the bands is this value's
+        sentence.drop(field, label.start(), unit.end(), "it could be in either of two bands")
+        return None
     beside = after or _BAND_BEFORE.search(before)
     band = find_band(text, label.end(), start) or (find_band(beside[0]) if beside else None)
     window = None
@@ -175,7 +194,9 @@ def _read(
             window = _seconds(span)
         elif not _ANY_SPAN.search(text, max(label.start() - 60, 0), unit.end() + 60):
             window = team.peak_window
-    return Brightness(field, read_quantity(value), scope, band, window)
+    return Brightness(
+        field, read_quantity(value), scope, band, window, sentence.quote(label.start(), unit.end())
+    )
 
 
 def _field(label: re.Match[str], unit: re.Match[str]) -> str | None:
@@ -216,4 +237,4 @@ def _is_outside_the_part(sentence: Scoped) -> bool:
 
 def _seconds(span: re.Match[str]) -> float:
     length = 1.0 if span["length"] == "one" else float(span["length"].replace(",", ""))
-    return length * seconds_in(span["unit"])
+    return length * SECONDS_IN[span["unit"]]

@@ -1,14 +1,17 @@
 """A circular, parsed once for all that read it."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from grbz_infer.readers.circulars import names
 from grbz_infer.readers.circulars.subjects import Kind, kind_of
 from grbz_infer.readers.circulars.teams import Team, find_team
 from grbz_infer.readers.circulars.text import SENTENCE_BREAK, normalise
+
+Answer = TypeVar("Answer")
 
 
 class Sentence(NamedTuple):
@@ -37,6 +40,13 @@ class Circular:
         self.number = number
         self.sent = sent
         """An MJD."""
+        self._answers: dict[object, Any] = {}
+
+    def once(self, question: "Callable[[Circular], Answer]") -> Answer:
+        """A question of the whole circular, which is not asked again for each candidate."""
+        if question not in self._answers:
+            self._answers[question] = question(self)
+        return cast("Answer", self._answers[question])
 
     @cached_property
     def kind(self) -> Kind:

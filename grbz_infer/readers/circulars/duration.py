@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from grbz_infer.messages.message import Unread
 from grbz_infer.readers.circulars.quantities import (
     BAND,
     LINK,
@@ -13,10 +14,17 @@ from grbz_infer.readers.circulars.quantities import (
     Quantity,
     find_band,
     read_quantity,
-    seconds_in,
 )
-from grbz_infer.readers.circulars.scopes import NOT_AFTER_OF, PART, Scope, Scoped
+from grbz_infer.readers.circulars.scopes import (
+    DISPUTED,
+    NOT_AFTER_OF,
+    OF_A_PART,
+    PART,
+    Scope,
+    Scoped,
+)
 from grbz_infer.readers.circulars.teams import Team
+from grbz_infer.times import SECONDS_IN
 
 _DURATION = re.compile(
     r"(?=[bdegot])(?<![a-z])(?:(?P<t90>(?:total (?:duration \(?)?)?t_?90)|t_?100"
@@ -69,7 +77,12 @@ def find_duration(sentences: list[Scoped], team: Team) -> Duration | None:
         return None
     best = max(found, key=lambda duration: (duration.is_t90, duration.certainty))
     rivals = {duration.quantity.value for duration in found if duration[1:] == best[1:]}
-    return best if len(rivals) == 1 else None
+    if len(rivals) == 1:
+        return best
+    sentences[0].left_out.extend(
+        ("t90", Unread(f"duration {each:g} s", DISPUTED)) for each in sorted(rivals)
+    )
+    return None
 
 
 def _durations(sentence: Scoped, team: Team) -> Iterator[Duration]:
@@ -80,16 +93,22 @@ def _durations(sentence: Scoped, team: Team) -> Iterator[Duration]:
         has_band = team.gives_t90_a_band and bool(band) and not _TOTAL.search(label)
         is_t90 = bool(match["t90"]) or has_band
         certainty = 2 * bool(_OF_THE_BURST.search(label)) + bool(_TOTAL.search(label))
-        if (
-            (is_t90 or (team.plain_duration and not _is_of_the_trigger(match)))
-            and sentence.is_measured(match.start(), match.end("unit"))
-            and not _IN_A_PAIR.search(text, max(match.start() - 12, 0), match.start())
-            and (certainty >= 2 or not _is_of_a_part(sentence, match, is_t90, certainty > 0))
-        ):
-            quantity = read_quantity(match).times(seconds_in(match["unit"]))
-            if match["seconds"] and match["unit"].startswith("min"):  # "1 min 20 s"
-                quantity = Quantity(quantity.value + float(match["seconds"]), None)
-            yield Duration(quantity, is_t90, certainty, band)
+        if not is_t90 and _is_of_the_trigger(match):
+            continue
+        reason = sentence.objection(match.start(), match.end("unit"))
+        if not (is_t90 or team.plain_duration):
+            reason = "it is not called T90"
+        elif _IN_A_PAIR.search(text, max(match.start() - 12, 0), match.start()):
+            reason = DISPUTED
+        elif certainty < 2 and _is_of_a_part(sentence, match, is_t90, certainty > 0):
+            reason = OF_A_PART
+        if reason:
+            sentence.drop("t90", *match.span(), reason)
+            continue
+        quantity = read_quantity(match).times(SECONDS_IN[match["unit"]])
+        if match["seconds"] and match["unit"].startswith("min"):  # "1 min 20 s"
+            quantity = Quantity(quantity.value + float(match["seconds"]), None)
+        yield Duration(quantity, is_t90, certainty, band)
 
 
 def _is_of_the_trigger(match: re.Match[str]) -> bool:

@@ -5,10 +5,12 @@ from math import inf
 
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, SHORT_T90, SPECTRUM
+from grbz_infer.messages.message import Message, Unread
 from grbz_infer.readers.circulars.brightness import find_brightness
+from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.duration import find_duration
 from grbz_infer.readers.circulars.quantities import NUMBER, Quantity
-from grbz_infer.readers.circulars.scopes import Scope, Scoped, called_limits
+from grbz_infer.readers.circulars.scopes import ONLY_A_LIMIT, Scope, Scoped, called_limits, scoped
 from grbz_infer.readers.circulars.spectra import find_spectra
 from grbz_infer.readers.circulars.teams import Team, sigmas_per_error
 
@@ -21,14 +23,28 @@ _COUNT_RATE = re.compile(
 _LOWEST_EMAX = 50.0  # keV; a band that ends lower says little of the gamma rays
 
 
-def read_gamma_rays(sentences: list[Scoped], body: str, team: Team) -> dict[str, float]:
-    """Burst fields and noted, with errors at 1 sigma. A doubtful value is left out."""
-    limits = called_limits(body)
+def read_gamma_rays(circular: Circular, name: str) -> Message:
+    """Burst fields and marks, with errors at 1 sigma.
+
+    A value that is left out is reported only if no other fills its field.
+    """
+    left_out: list[tuple[str, Unread]] = []
+    texts = [sentence.lower for sentence in circular.sentences]
+    sentences = list(scoped(texts, name, circular.instruments, left_out))
+    values = _read(sentences, circular.lower, circular.team, left_out)
+    unread = (each for field, each in left_out if field not in values)
+    return Message(values=values, unread=tuple(unread))
+
+
+def _read(
+    sentences: list[Scoped], body: str, team: Team, left_out: list[tuple[str, Unread]]
+) -> dict[str, float]:
+    doubted = dict.fromkeys(called_limits(body), ONLY_A_LIMIT)
     found: dict[str, Quantity] = {}
     noted: dict[str, float] = {}
-    if "t90" not in limits and (duration := find_duration(sentences, team)):
+    if duration := find_duration(sentences, team):
         found["t90"] = duration.quantity
-        if not duration.is_t90 and team.plain_duration:
+        if not duration.is_t90 and team.plain_duration and "t90" not in doubted:
             # The factor's scatter exceeds any quoted error, which is therefore left out.
             found["t90"] = Quantity(duration.quantity.value * team.plain_duration.factor, None)
             noted[marks.CONVERTED] = 1.0
@@ -37,14 +53,17 @@ def read_gamma_rays(sentences: list[Scoped], body: str, team: Team) -> dict[str,
                 noted[marks.ROUGH["t90"]] = 1.0
     found |= find_spectra(sentences, team)
     if (
-        "t90" in found
+        "t90" in found.keys() - doubted.keys()
         and 0 < _longest_fit(sentences) < team.least_fitted_share * found["t90"].value
     ):
-        limits |= {"fluence", *SPECTRUM}
+        doubted |= dict.fromkeys(("fluence", *SPECTRUM), "the fit covers too little of the burst")
     for each in find_brightness(sentences, team):
-        is_sound = each.field not in limits and _is_possible(each.field, each.quantity.value)
-        if is_sound and each.band and each.band[1] >= _LOWEST_EMAX:
-            found[each.field] = each.quantity
+        found[each.field] = each.quantity
+        if not _is_possible(each.field, each.quantity.value):
+            doubted[each.field] = "no burst has such a value"
+        elif each.band and each.band[1] < _LOWEST_EMAX:
+            doubted[each.field] = "its band is too soft"
+        if each.band and each.field not in doubted:
             is_rows = (
                 noted.get("emin", each.band[0]),
                 noted.get("emax", each.band[1]),
@@ -53,12 +72,14 @@ def read_gamma_rays(sentences: list[Scoped], body: str, team: Team) -> dict[str,
             noted[prefix + "emin"], noted[prefix + "emax"] = each.band
             if each.window:
                 noted["peak_window"] = each.window
+    for field in sorted(found.keys() & doubted.keys()):
+        left_out.append((field, Unread(f"{field} {found.pop(field).value:g}", doubted[field])))
     if "fluence" in found and team.fluence_factor != 1:
         found["fluence"] = Quantity(found["fluence"].value * team.fluence_factor, None)
         noted[marks.CONVERTED] = 1.0
-    found = {field: quantity for field, quantity in found.items() if field not in limits}
     if team.flux_per_count_rate and found.keys().isdisjoint(BRIGHTNESS):
         found = {"t90": found["t90"]} if "t90" in found else {}  # a lone index would be XRT's
+        left_out[:] = [each for each in left_out if each[0] == "t90"]
         flux = _count_rate(body) * team.flux_per_count_rate
         if _is_possible("peak_photon_flux", flux):
             found["peak_photon_flux"] = Quantity(flux, None)

@@ -6,20 +6,23 @@ from math import isnan
 from grbz_infer.bursts.names import named_day
 from grbz_infer.times import DAY
 
-GRB_NAME = r"(?:grb|xrf)[ _-]?(?P<date>\d{6})(?P<suffix>[a-z]{1,2}\b|\.?\d{3}\b|\.\d\d\b)?(?!\d)"
+GRB_NAME = (
+    r"(?:grb|xrf)(?: candidate|\(?\?\)?)?[ _:-]{0,2}(?:20(?=\d{6}(?!\d)))?"
+    r"(?P<date>\d{6})(?P<suffix>[a-z]{1,2}\b|\.?\d{3}\b|\.\d\d\b)?(?!\d)"
+)
 NAME = re.compile(GRB_NAME)
-_EP_NAME = re.compile(r"\bep ?(\d{6}[a-z])\b")
+_EP_NAME = re.compile(r"\bep[ _-]?(\d{6}[a-z])\b")
 _LIST_OF_NAMES = re.compile(
     r"grbs? ?\d{6}[a-z]?(?:,| and| &) (?:grb ?)?\d{6}|\d{6}a(?:/| ?& ?| and )b\b"
 )
 
-_NUMBERED = r"[ (]{0,2}(?:(?:no\.?|number|num|id:?|is|[#=:]) ?){0,3}"
+_NUMBERED = r"[ (]{0,2}(?:(?:no\.?|number|num|id:?|is|[#=:-]) ?){0,3}"
 _TRIGGERS = {
     "Swift {}": re.compile(rf"trig(?:ger)?{_NUMBERED}([1-9]\d{{5,6}})(?![\d/]|\.\d)"),
     "Fermi {}": re.compile(rf"trigger{_NUMBERED}([2-9]\d{{8}}|1\d{{9}})(?!\d)"),
     "bn{}": re.compile(r"(?:\bbn|\d{9}(?:\.\d{1,6})? ?/ ?(?:grb ?)?)(\d{9})(?!\d)"),
-    "sb{}": re.compile(r"\bsb(\d{8})(?!\d)"),
-    "EP {}": re.compile(rf"(?:trigger|\bep|\bid){_NUMBERED}(0\d{{10}})(?!\d)"),
+    "sb{}": re.compile(r"\bsb[ -]?(\d{8})(?!\d)"),
+    "EP {}": re.compile(rf"(?:trigger|\bep|wxt|\bid){_NUMBERED}(0\d{{10}})(?!\d)"),
 }
 _OWN_TRIGGERS = {
     "bat": ("Swift {}",),
@@ -44,7 +47,10 @@ _OTHER_EVENT_BODY = re.compile(
     rf"(?:{_OTHER_SOURCE}|(?:solar|giant) flare|tgf\b|(?:local |charged )?particle)"
 )
 _CATALOGUED_SOURCE = re.compile(r"\b(?:swift|igr|maxi|xte|psr) ?j\d{4}")
-_CALLED_A_BURST = re.compile(r"grb|(?:possible|probable) (?:short )?burst|of a burst$")
+_CALLED_A_BURST = re.compile(
+    r"grb|(?:possible|probable) (?:short )?burst|of a (?:\w{1,9} )?burst$"
+    r"|x-ray transient(?: candidate)?$"
+)
 _ONLY_A_POSSIBILITY = re.compile(r"\bif\b|either|whether|possib|rule out")
 
 

@@ -150,13 +150,14 @@ def _endorsement(model: re.Match[str]) -> Endorsement:
 
 
 def _parameter(sentence: Scoped, token: re.Match[str]) -> tuple[str, Quantity] | None:
-    if (
-        bool(token["epeak"]) != bool(token["unit"])
-        or _preceded_by(_FIXED_BEFORE, token)
-        or _preceded_by(_IN_A_LIST, token)
-        or _NOT_A_MEASUREMENT.match(sentence.text, token.end())
-        or not sentence.is_measured(*token.span())
-    ):
+    reason = sentence.objection(*token.span())
+    if _preceded_by(_FIXED_BEFORE, token) or _NOT_A_MEASUREMENT.match(sentence.text, token.end()):
+        reason = "it is fixed, or is not one measured value"
+    elif bool(token["epeak"]) != bool(token["unit"]) or _preceded_by(_IN_A_LIST, token):
+        reason = "its unit, or its place in a list, is in doubt"
+    if reason:
+        field = "epeak" if token["epeak"] else "beta" if token["beta"] else "alpha"
+        sentence.drop(field, *token.span(), reason)
         return None
     quantity = read_quantity(token)
     if token["epeak"]:

@@ -10,7 +10,7 @@ Band: TypeAlias = tuple[float, float]
 
 KEV = {"kev": 1.0, "mev": 1e3, "gev": 1e6}
 ENERGY_UNIT = r"[kmg]ev\b"
-TIME_UNIT = r"(?:m?s(?:ec(?:ond)?s?)?|milliseconds?|min(?:ute)?s?|ks)\b"
+TIME_UNIT = r"(?:m?s(?:ecs?)?|(?:milli)?seconds?|min(?:ute)?s?|ks)\b"
 
 NUMBER = r"(?>[1-9]\d?,\d{3}(?!\d)|\d{1,9}(?:\.\d{1,9}|\.(?= sec))?|\.\d{1,9})"
 _POWER = r"(?: ?e ?[-+]? ?\d{1,2}(?!\d)| ?[x*]? ?10(?: ?[e^] ?\(?[-+]?|\(?-) ?\d{1,2}(?!\d)\)?)"
@@ -57,13 +57,6 @@ def read_quantity(match: re.Match[str]) -> Quantity:
 def _scaled(number: str, power: str | None = None) -> float:
     exponent = _EXPONENT.search(power) if power else None
     return float(f"{number.replace(',', '')}e{''.join(exponent.groups()) if exponent else 0}")
-
-
-def seconds_in(unit: str) -> float:
-    """The seconds in a match of `TIME_UNIT`."""
-    if unit.startswith("min"):
-        return 60.0
-    return {"m": 1e-3, "k": 1e3}.get(unit[0], 1.0)
 
 
 def find_band(text: str, start: int = 0, end: int | None = None) -> Band | None:

@@ -122,6 +122,12 @@ _DENIED = before(
     r"\b(?:not?|neither|nor|rules? out|unlikely|exclud\w{1,3}|inconsistent|instead of|rather than)"
     r"\b(?:(?!conclude|suggest|impl[yi])[^,;]){0,90}$"
 )
+
+
+def _is_unrelated(circular: Circular) -> bool:
+    return " ia " in circular.heading.replace("-", " ") or rejects_its_source(circular.lower)
+
+
 _NOT_THEIRS = (
     Veto(
         "it is assumed",
@@ -144,10 +150,7 @@ _NOT_THEIRS = (
     Veto("it is a range", lambda found: found.value.relation == "range"),
     Veto(
         "the source is not the afterglow",
-        lambda found: (
-            " ia " in found.circular.heading.replace("-", " ")
-            or rejects_its_source(found.circular.lower)
-        ),
+        lambda found: found.circular.once(_is_unrelated),
     ),
 )
 """What these drop is no redshift of this burst at all."""
@@ -155,7 +158,7 @@ _NOT_THEIRS = (
 _HEDGE = re.compile(
     r"tentativ|possib|\bmay\b|might|could|perhaps|putative|speculat|unclear|cannot|suggestive"
     r"|low[- ]significance|(?:single|one|only) (?:\w{1,9} ){0,2}(?:line|feature)|alternativ|either"
-    r"|not secure|(?<!as well as a )marginal"
+    r"|not secure|(?<!as well as a )(?<!and )marginal"
 )
 _CONDITION = before(r"\bif\b|assum")
 _BORNE_OUT = re.compile(
@@ -195,7 +198,11 @@ def _is_unsupported(found: Found) -> bool:
     circular, nearby = found.circular, f"{found.previous} {found.before} {found.after}"
     if "redshift" in circular.heading or _concludes(_passage(found)):
         return False
-    return not (_LINES.search(nearby) and _OF_THE_BURST.search(circular.heading + circular.lower))
+    return not (_LINES.search(nearby) and circular.once(_speaks_of_the_burst))
+
+
+def _speaks_of_the_burst(circular: Circular) -> bool:
+    return bool(_OF_THE_BURST.search(f"{circular.heading} {circular.lower}"))
 
 
 _DOUBTS = {
@@ -292,7 +299,7 @@ def _measured(circular: Circular, own: list[Found], unread: list[Unread]) -> dic
     if best and _is_only_a_floor(best, own) and not _concludes(circular.lower):
         floors, best = [*floors, best.value.z], None
     if best and not (is_doubted or all(map(_is_unsupported, sure)) or _has_rivals(best, sure)):
-        return {"redshift": best.value.z}
+        return {"redshift": best.value.z, marks.QUOTED_REDSHIFT: 1.0}
 
     values = _limits(floors if has_lines else [], sure)
     stated = [e for e in own if e.value.relation == "=" and e.value.z > values.get("z_min", 0)]

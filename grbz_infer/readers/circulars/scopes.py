@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from grbz_infer.messages.message import Unread
 from grbz_infer.readers.circulars.names import GRB_NAME, is_same_burst
 from grbz_infer.readers.circulars.teams import INSTRUMENT, instrument_named
 
@@ -121,6 +122,9 @@ _FIELDS_NAMED = {
     "flux": ("peak_flux", "peak_photon_flux"),
 }
 _LOOKAHEAD = 200
+ONLY_A_LIMIT = "it is only a limit"
+OF_A_PART = "it is of a part of the burst"
+DISPUTED = "the circular gives several values, and no sign of which is the whole burst's"
 
 
 class Scoped(NamedTuple):
@@ -136,6 +140,8 @@ class Scoped(NamedTuple):
     """It has words such as "in this interval"."""
     following: str
     """The start of the next sentence."""
+    left_out: list[tuple[str, Unread]]
+    """What was dropped from the whole circular so far, with the field that each was for."""
 
     def scope_at(self, position: int) -> Scope:
         """What the text at a position speaks of."""
@@ -145,14 +151,25 @@ class Scoped(NamedTuple):
         """Whether the scope at a position was named in this sentence."""
         return bisect_right(self.starts, position) > 1
 
-    def is_measured(self, start: int, end: int) -> bool:
-        """Whether the words around a label and its value leave it a measurement of its scope."""
-        return not (
-            self.scope_at(end - 1) is Scope.FOREIGN
-            or _LIMIT_BEFORE.search(self.text, max(start - 55, 0), start)
-            or _DISOWNED_AFTER.match(self.text, end)
-            or (_may_call_a_limit(self.following) and _LIMIT_NEXT.match(self.following))
-        )
+    def objection(self, start: int, end: int) -> str | None:
+        """Why the words around a label and its value make it no measurement of its scope."""
+        if self.scope_at(end - 1) is Scope.FOREIGN:
+            return "it is assumed, in the rest frame, or another burst's or instrument's"
+        is_called_a_limit = _may_call_a_limit(self.following) and _LIMIT_NEXT.match(self.following)
+        if is_called_a_limit or _LIMIT_BEFORE.search(self.text, max(start - 55, 0), start):
+            return ONLY_A_LIMIT
+        if _DISOWNED_AFTER.match(self.text, end):
+            return "the words after it make it a part's, a limit or a mistake"
+        return None
+
+    def quote(self, start: int, end: int) -> str:
+        """A few words, to show to the user."""
+        words = self.text[start:end]
+        return words if len(words) <= 60 else f"{words[:15]}...{words[-42:]}"
+
+    def drop(self, field: str, start: int, end: int, reason: str) -> None:
+        """Note that a stretch of the sentence is left out."""
+        self.left_out.append((field, Unread(self.quote(start, end), reason)))
 
 
 def _may_call_a_limit(text: str) -> bool:
@@ -165,7 +182,9 @@ def called_limits(body: str) -> set[str]:
     return {field for word, fields in _FIELDS_NAMED.items() if word in subjects for field in fields}
 
 
-def scoped(texts: list[str], name: str, authors: set[str]) -> Iterator[Scoped]:
+def scoped(
+    texts: list[str], name: str, authors: set[str], left_out: list[tuple[str, Unread]]
+) -> Iterator[Scoped]:
     """The sentences that may hold values, with their scopes."""
     lasting = Scope.UNSTATED
     interval: tuple[float, ...] = ()
@@ -178,7 +197,9 @@ def scoped(texts: list[str], name: str, authors: set[str]) -> Iterator[Scoped]:
             interval = tuple(float(edge.replace(" ", "") or 0) for edge in span.groups())
             scope = min(scope, Scope.UNSTATED)
         refers_back = bool(_REFERS_BACK.search(text))
-        sentence = Scoped(text, [0], [scope], interval, refers_back, following[:_LOOKAHEAD])
+        sentence = Scoped(
+            text, [0], [scope], interval, refers_back, following[:_LOOKAHEAD], left_out
+        )
         markers = list(_markers(sentence, name, authors))
         if _PRONOUN.match(text) and _PART.search(previous):
             markers.insert(0, (0, Scope.PART))

@@ -1,11 +1,13 @@
 """The best fits to the time-integrated and the peak spectrum, as N(E) ~ E^alpha."""
 
 from grbz_infer.bursts.fields import SURELY_FALLING
+from grbz_infer.messages.message import Unread
 from grbz_infer.readers.circulars.parameters import Endorsement, Fit, find_fits
 from grbz_infer.readers.circulars.quantities import Quantity
-from grbz_infer.readers.circulars.scopes import Scope, Scoped
+from grbz_infer.readers.circulars.scopes import OF_A_PART, Scope, Scoped
 from grbz_infer.readers.circulars.teams import Team
 
+_NOT_THE_FIT = "the whole burst's best fit, or the sign of its index, is in doubt"
 _PARAMETERS = {
     "band": {"alpha", "beta", "epeak"},
     "cutoff": {"alpha", "epeak"},
@@ -23,6 +25,11 @@ def find_spectra(sentences: list[Scoped], team: Team) -> dict[str, Quantity]:
     for prefix, scope in (("", widest), ("peak_", Scope.PEAK)):
         if best := _best([fit for fit in fits if fit.scope is scope]):
             fields |= {prefix + name: value for name, value in _signed(best, team).items()}
+    for fit in (fit for fit in fits if fit.scope is not Scope.PEAK):
+        reason = OF_A_PART if fit.scope < Scope.MAIN else _NOT_THE_FIT
+        for name, (value, _) in fit.parameters.items():
+            if name not in fields and (name == "alpha" or "alpha" not in fields):
+                sentences[0].left_out.append((name, Unread(f"{name} {value:g}", reason)))
     return fields
 
 

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from grbz_infer.readers.circulars.names import OTHER_EVENT, lists_bursts
+from grbz_infer.readers.circulars.names import NAME, OTHER_EVENT, lists_bursts, triggers_in_subject
 
 
 class Kind(Enum):
@@ -21,10 +21,10 @@ class Kind(Enum):
 
 
 _MAY_BE_A_BURST = re.compile(
-    r"grb|xrf|burst|trigger|alert|gcn|fermi|swift|\bepw? ?\d{6}|wxt|\bsb-?\d{8}|svom|einstein"
+    r"grb|xrf|burst|trigger|alert|gcn|fermi|swift|\bep\b|\bepw?[ _-]?\d{6}"
+    r"|wxt|\bsb[ -]?\d{8}|svom|einstein"
 )
 _OTHER_MESSENGER = re.compile(r"ligo|icecube|hawc|antares|\bfrb")
-_NAMES_A_GRB = re.compile(r"grb ?\d{6}")
 _TOPICS = {
     Kind.HIGH_ENERGY: re.compile(
         r"konus|gbm (?:obs|det|final)|(?<!the )(?<!and )xrt (?:pos|ref|team|aft)"
@@ -32,7 +32,7 @@ _TOPICS = {
         r"|gecam|hxmt|grbalpha|/grm|agile|fermi.lat det|pseudo-z|too obs"
     ),
     Kind.RADIO: re.compile(r"^(?!.*optical).*radio"),
-    Kind.ARCHIVAL: re.compile(r"field (?:calib|photom)|pre-burst|archival"),
+    Kind.ARCHIVAL: re.compile(r"field (?:calib|photom)|pre-(?:burst|imag)|archival"),
     Kind.SUPERNOVA: re.compile(r"supernova|\bsn ?(?:\d|\b)"),
     Kind.HOST: re.compile(r"^(?!.*(?:afterglow|counterpart)).*(?:host|galax)"),
 }
@@ -46,7 +46,9 @@ def kind_of(subject: str) -> Kind:
         return Kind.OTHER_EVENT
     if lists_bursts(heading):
         return Kind.SEVERAL
-    is_of_others = _OTHER_MESSENGER.search(heading) and not _NAMES_A_GRB.search(heading)
+    is_of_others = _OTHER_MESSENGER.search(heading) and not (
+        NAME.search(heading) or triggers_in_subject(heading)
+    )
     if heading and (is_of_others or not _MAY_BE_A_BURST.search(heading)):
         return Kind.NO_BURST
     return next((kind for kind, topic in _TOPICS.items() if topic.search(heading)), Kind.FOLLOW_UP)

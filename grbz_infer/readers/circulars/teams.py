@@ -37,8 +37,12 @@ class Team(NamedTuple):
     """Whether a duration with an energy band is its T90."""
     flux_per_count_rate: float | None = None
     """The 1-s peak photon flux in `band`, for each count/s of the peak rate."""
-    reads: frozenset[str] = frozenset({"gamma rays"})
-    """Which of `gamma rays`, `position` and `reddening` are taken. The trigger time always is."""
+    gives_gamma_rays: bool = True
+    """Whether its durations, spectra and brightnesses are read."""
+    locates: bool = False
+    """Whether the first position in its circulars is its own, of the trigger."""
+    has_wide_systematics: bool = False
+    """Whether that position is off by degrees more than its stated error, as GBM's is."""
     least_fitted_share: float = 0.0
     """A fit to a smaller share of the duration than this is not the whole burst's."""
     fluence_factor: float = 1.0
@@ -46,7 +50,7 @@ class Team(NamedTuple):
     rough: tuple[str, ...] = ()
     """The fields in which any other team's value is better."""
     is_announcement: bool = False
-    """Whether the circular deserves a p(z) even if it has no figures."""
+    """Whether it is Swift's first circular, with rough figures, E(B-V) and UVOT's first look."""
 
     subject: str = ""
     """A pattern for the subjects of its circulars, if it is one of the `OBSERVERS`."""
@@ -94,7 +98,6 @@ OBSERVERS = (
 _BY_SUBJECT = [(re.compile(team.subject), team) for team in OBSERVERS]
 
 _ONE_SIGMA = 2 * NormalDist().cdf(1) - 1
-_GAMMA_RAYS = ANYONE.reads
 _BY_EYE = PlainDuration(T90_OVER_DURATION_BY_EYE, is_rough=True)
 
 KONUS = Team("konus", plain_duration=PlainDuration(T90_OVER_TOTAL_DURATION, is_rough=False))
@@ -105,7 +108,8 @@ GBM = Team(
     index_sign=1,
     plain_duration=_BY_EYE,
     gives_t90_a_band=True,
-    reads=_GAMMA_RAYS | {"position"},
+    locates=True,
+    has_wide_systematics=True,
 )
 BAT = UVOT._replace(  # Swift's joint circulars have UVOT's magnitudes too
     instrument="bat",
@@ -113,27 +117,44 @@ BAT = UVOT._replace(  # Swift's joint circulars have UVOT's magnitudes too
     band=BAT_BAND,
     peak_window=1.0,
     index_sign=-1,
-    reads=_GAMMA_RAYS | {"position"},
+    locates=True,
 )
 SWIFT_ALERT = BAT._replace(
     plain_duration=_BY_EYE,
     flux_per_count_rate=BAT_FLUX_PER_COUNT_RATE,
-    reads=_GAMMA_RAYS | {"position", "reddening"},
     is_announcement=True,
 )
-GRM = Team("grm", index_sign=1, plain_duration=_BY_EYE, least_fitted_share=0.5)
-ECLAIRS = Team(
-    "eclairs", plain_duration=_BY_EYE, reads=_GAMMA_RAYS | {"position"}, least_fitted_share=0.5
+GRM = Team(
+    "grm",
+    index_sign=1,
+    plain_duration=_BY_EYE,
+    least_fitted_share=0.5,
+    locates=True,
+    has_wide_systematics=True,
 )
+ECLAIRS = Team("eclairs", plain_duration=_BY_EYE, locates=True, least_fitted_share=0.5)
 # Its real-time spectra cover the first four seconds, however long the burst.
-GECAM = Team("gecam", index_sign=1, plain_duration=_BY_EYE, least_fitted_share=0.5)
+GECAM = GRM._replace(instrument="gecam")
 # It sees little below 200 keV, where bursts last longer.
 HXMT = Team("hxmt", index_sign=1, least_fitted_share=0.5, rough=("t90",))
 # Its response leaves out the space station around it. Its indices, mostly above 1, are not read.
 GLOWBUG = Team(
     "glowbug", plain_duration=_BY_EYE, fluence_factor=GBM_OVER_GLOWBUG_FLUENCE, rough=("fluence",)
 )
-WXT = Team("wxt", reads=frozenset({"position"}))
+WXT = Team("wxt", gives_gamma_rays=False, locates=True)
+_OTHER_MISSIONS = {
+    re.compile(r"integral(?!.{0,9}acs)"): WXT._replace(instrument="ibas"),
+    re.compile(r"maxi/gsc"): WXT._replace(instrument="maxi"),
+    re.compile(r"guano|fermi.lat|leia"): WXT._replace(instrument="gamma"),
+    re.compile(r"calet|astrosat|grbalpha|vzlusat|eirsat|\bgrid\b|agile|cubesat"): Team(
+        "gamma", gives_gamma_rays=False
+    ),
+}
+"""By their subjects. Of these, only the time and the place are read."""
+_DETECTS = re.compile(r"(?<!non-)detect|locali[sz]")
+_OF_AN_AFTERGLOW = re.compile(
+    r"afterglow|counterpart|optical|radio|limit|follow|xrt|uvot|\bot\b|\bno\b"
+)
 
 # A joint analysis follows the conventions of the instrument that comes first.
 _BY_PRECEDENCE = (KONUS, GBM, BAT, ECLAIRS, GRM, GECAM, HXMT, GLOWBUG, WXT)
@@ -162,6 +183,7 @@ _SWIFT_ANNOUNCES = re.compile(
 )
 _SWIFT_SUBJECT = re.compile(r"swift(?:[-/ ]bat)? detection of (?:\S{1,9} ){0,4}(?:burst|grb)")
 _SVOM_ANNOUNCES = re.compile(r"svom (?:\S{1,12} )?(?:detect|discover)|(?:detected|located) by svom")
+_NEW_TRANSIENT = re.compile(r"(?:probe|wxt) detection of an? (?:fast )?x-ray transient")
 _SWIFTS = {"bat", "xrt", "uvot"}
 _FOLLOWS_UP = re.compile(r"refined|further|follow|guano")
 # For a text that has lost its subject and its byline.
@@ -192,7 +214,10 @@ def _instruments(text: str) -> set[str]:
 
 def find_team(subject: str, body: str) -> tuple[Team, set[str]]:
     """The team, and all the instruments whose results are reported. The body is in lower case."""
-    team, instruments = _mission_team(subject.lower(), body)
+    heading = subject.lower()
+    team, instruments = _mission_team(heading, body)
+    if not team and _DETECTS.search(heading) and not _OF_AN_AFTERGLOW.search(heading):
+        team = next((each for name, each in _OTHER_MISSIONS.items() if name.search(heading)), None)
     return team or find_observer(subject), instruments
 
 
@@ -222,8 +247,8 @@ def _mission_team(subject: str, body: str) -> tuple[Team | None, set[str]]:
     if not authors and (voice := _OWN_VOICE.search(body)):
         authors = {str(voice.lastgroup)}
     is_discovery = may_announce and in_subject <= {"wxt"} and (in_byline or "detect" in subject)
-    if "wxt" in authors and not is_discovery:
-        return None, set()  # the team's later looks, and others' at its trigger
+    if "wxt" in authors and not (is_discovery or _NEW_TRANSIENT.search(subject)):
+        return None, authors  # the team's later looks, and others' at its trigger
     return next((team for team in _BY_PRECEDENCE if team.instrument in authors), None), authors
 
 
