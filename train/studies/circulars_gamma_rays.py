@@ -15,6 +15,7 @@ from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.measurements import Measurements, energy_band
 from grbz_infer.bursts.names import bare_name, gcn_key
 from grbz_infer.estimator import Estimator
+from grbz_infer.messages.collation import alone, as_measurement
 from grbz_infer.messages.message import Message
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.readers.circulars.teams import (
@@ -194,13 +195,18 @@ def ratios_to(pairs: Iterable[tuple[Row, Row]], field: str) -> list[float]:
     return [ratio for ratio in ratios if ratio > 0]
 
 
+def _is_swifts_first(alert: Message) -> bool:
+    is_announced = alert.instrument == "bat" and marks.ANNOUNCED in alert.values
+    return is_announced and "efined" not in alert.subject
+
+
 def first_alert_factors(read: Iterable[Read], truth: Truth) -> tuple[list[float], list[float]]:
     """For each first alert: T90 over its duration, and the peak photon flux over its count rate."""
     assert SWIFT_ALERT.plain_duration and SWIFT_ALERT.flux_per_count_rate
     pairs = [
         (alert.values, row)
         for circular, alert in read
-        if marks.ANNOUNCED in alert.values and (row := truth.of_swift(circular))
+        if _is_swifts_first(alert) and (row := truth.of_swift(circular))
     ]
     by_eye = [pair for pair in pairs if marks.ROUGH["t90"] in pair[0]]
     return (
@@ -242,7 +248,7 @@ def answered_table(labels: Iterable[Label], truth: Truth, read: Iterable[Read]) 
     firsts: dict[str, Message] = {}
     for circular, alert in read:
         # Chosen by its subject too, so that one that the reader misses counts against it.
-        if marks.ANNOUNCED in alert.values or _SWIFT_FIRST.search(circular.subject):
+        if _is_swifts_first(alert) or _SWIFT_FIRST.search(circular.subject):
             listed = (truth.swift_key[each] for each in alert.aliases if each in truth.swift_key)
             firsts.setdefault(next(listed, gcn_key(alert.name)), alert)
     estimator, counts = Estimator(), Counter[str]()
@@ -254,7 +260,7 @@ def answered_table(labels: Iterable[Label], truth: Truth, read: Iterable[Read]) 
             if key not in firsts:
                 counts["Not answered: none was recognised"] += 1
                 continue
-            result = estimator.predict_measurement(firsts[key].measurement)
+            result = estimator.predict_measurement(as_measurement(alone(firsts[key])))
             source = "the stack" if "bat" in result.evidence else "the prior"
             is_ok = result.status == "ok"
             counts[f"Answered from {source}" if is_ok else f"Not answered: `{result.status}`"] += 1

@@ -49,7 +49,7 @@ def read_column(circular: Circular) -> Message:
 def _read_fxts(circular: Circular) -> Message:
     """Its team mostly fixes the column at the Galaxy's, which says nothing of an excess."""
     text = next((e.lower for e in circular.sentences if _is_fxts_fit(e.lower)), "")
-    fitted, galactic = [], []
+    fitted, galactic = list[re.Match[str]](), list[re.Match[str]]()
     for match in _FXTS.finditer(text):
         is_galactic = _IS_GALACTIC.search(text, max(match.start() - 60, 0), match.start())
         (galactic if is_galactic and not match["excess"] else fitted).append(match)

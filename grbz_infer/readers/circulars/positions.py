@@ -4,7 +4,7 @@ import re
 from typing import TypeAlias
 
 from grbz_infer.messages.message import Message, Unread
-from grbz_infer.readers.circulars.afterglow.remarks import rejects_its_source
+from grbz_infer.readers.circulars.afterglow.vetoes import rejects_its_source
 from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.coordinates import ARCSEC, Place, find_places
 from grbz_infer.readers.circulars.subjects import Kind

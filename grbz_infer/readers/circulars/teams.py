@@ -158,7 +158,7 @@ _OF_AN_AFTERGLOW = re.compile(
 
 # A joint analysis follows the conventions of the instrument that comes first.
 _BY_PRECEDENCE = (KONUS, GBM, BAT, ECLAIRS, GRM, GECAM, HXMT, GLOWBUG, WXT)
-_JOINT = ({"konus", "bat"}, {"eclairs", "grm"})
+_JOINT = ({"konus", "bat"}, {"eclairs", "grm"}, {"wxt", "fxt"})
 
 INSTRUMENT = (
     r"(?:bat[-/ ]guano|calet(?:[-/ ]c?gbm)?|konus|kw|gbm|bat|fermi gamma-ray burst monitor"

@@ -50,3 +50,25 @@ def test_a_column_in_the_rest_frame_or_in_doubt_is_left_out(body):
 
 def test_a_source_that_is_no_burst_gets_no_column():
     assert not read(ABOVE, "Swift J1858.6-0814: XRT analysis")
+
+
+GALACTIC = "a fixed Galactic hydrogen column density of 3 x 10^20 cm^-2"
+
+
+@pytest.mark.parametrize(
+    ("columns", "excess", "reason"),
+    [
+        (f"{GALACTIC}, and an intrinsic column density of 1.0 (-0.1/+0.1) x 10^22 cm^-2", 1e22, ""),
+        (f"a column density of 2.3 x 10^21 cm^-2, against {GALACTIC}", 2e21, ""),
+        (GALACTIC, None, ""),
+        ("a free column density of 2.3 x 10^21 cm^-2", None, "a total"),
+        ("an intrinsic column density of 1e22 cm^-2 at a redshift of 2", None, "redshift"),
+    ],
+)
+def test_fxts_column(columns, excess, reason):
+    message = read_circular(
+        "EP310214a: EP-FXT follow-up observation",
+        f"The 0.5-10 keV spectrum is an absorbed power law with {columns}.",
+    )
+    assert message.values.get("nh_excess") == pytest.approx(excess)
+    assert not reason or any(reason in each.reason for each in message.unread)

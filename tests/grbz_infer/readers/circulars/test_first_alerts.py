@@ -108,8 +108,8 @@ def test_first_alerts_score_alike_alone_and_in_a_table(shipped):
     alerts = [read(SWIFT, TRIGGER + text) for text in ("", UVOT + DUST, DURATION + RATE)]
     rows = [as_measurement(alone(alert)) for alert in alerts]
     together = shipped.predict_measurements(Measurements.of(rows))
-    alone = [shipped.predict_measurement(row).z_est for row in rows]
-    assert [result.z_est for result in together] == pytest.approx(alone, rel=1e-4)
+    singly = [shipped.predict_measurement(row).z_est for row in rows]
+    assert [result.z_est for result in together] == pytest.approx(singly, rel=1e-4)
 
 
 def test_refined_values_replace_rough_ones_in_either_order(shipped):
@@ -163,7 +163,9 @@ def test_other_teams(shipped, instrument, model, expected):
 
 def test_a_fit_to_the_first_seconds_is_not_the_bursts():
     subject, body = HEARD["gecam"]
-    assert read(subject, body.replace("T0+14", "T0+4")).values.keys() == {"t90", "trigger_time"}
+    alert = read(subject, body.replace("T0+14", "T0+4"))
+    assert alert.values.keys() == {"t90", "trigger_time", "announced"}
+    assert alert.unread == (("fluence 3e-06", "the fit covers too little of the burst"),)
 
 
 @pytest.mark.parametrize(
@@ -173,11 +175,64 @@ def test_a_fit_to_the_first_seconds_is_not_the_bursts():
         ("EP310214a: Einstein Probe detection of an X-ray transient", "On behalf of the Einstein Probe team: it triggered WXT (ID: 01709990001) at 2031-02-14T03:10:20 (UTC), at R.A. = 150.25 deg, DEC = -30.5 deg. Its fluence is 1e-7 erg/cm2 (0.5-4 keV).", ("EP310214a", "EP 01709990001")),
     ],
 )  # fmt: skip
-def test_svoms_and_einstein_probes_first_alerts(subject, body, names):
+def test_svoms_and_einstein_probes_first_alerts(shipped, subject, body, names):
     alert = read(subject, body)
     assert (alert.name, *alert.aliases) == names
-    assert alert.values == pytest.approx({"trigger_time": TIME, "ra": 150.25, "dec": -30.5}, 1e-12)
-    assert alert.fault.status == "skipped"
+    expected = {"trigger_time": TIME, "ra": 150.25, "dec": -30.5, "announced": 1}
+    assert alert.values == pytest.approx(expected, 1e-12)
+    assert merged(shipped, alert).evidence == ("prior",)
+
+
+@pytest.mark.parametrize(
+    ("subject", "body", "instrument"),
+    [
+        ("GRB 310214A: Fermi GBM Final Real-time Localization", "At 03:10:20 UT on 14 Feb 2031, GBM triggered on it, at RA = 150.2, Dec = -30.5.", "gbm"),
+        ("GRB 310214A: a long GRB detected by INTEGRAL", "IBAS detected it at 03:10:20 UT. Its coordinates are RA: 150.2 [degrees] DEC: -30.5 [degrees].", "ibas"),
+        ("GRB 310214A: MAXI/GSC detection", "MAXI triggered at 03:10:20 UT on a source at (R.A., Dec) = (150.2 deg, -30.5 deg).", "maxi"),
+        ("GRB 310214A: Swift/BAT-GUANO arcminute localization", "BAT did not locate it (T0: 2031-02-14T03:10:20 UTC). We find RA, Dec = 150.2 -30.5 deg.", "gamma"),
+        ("SVOM/sb31021403: SVOM detection of an X-ray transient", "At 2031-02-14T03:10:20 UTC ECLAIRs triggered, at R.A., Dec. 150.2, -30.5 degrees.", "eclairs"),
+        ("EP310214a: EP-WXT detection of a fast X-ray transient and FXT follow-up", "The observation began at 2031-02-14T03:00:00. The transient started at 2031-02-14T03:10:20, at R.A. = 150.2, DEC = -30.5.", "wxt"),
+    ],
+)  # fmt: skip
+def test_every_missions_first_circular_gives_a_time_a_place_and_the_prior(
+    shipped, subject, body, instrument
+):
+    alert = read(subject, body)
+    expected = {"trigger_time": TIME, "ra": 150.2, "dec": -30.5, "announced": 1}
+    assert (alert.instrument, alert.values) == (instrument, pytest.approx(expected, 1e-12))
+    assert merged(shipped, alert).evidence == ("prior",)
+
+
+@pytest.mark.parametrize(
+    "subject", ["AstroSat CZTI detection", "CALET-GBM detection", "Swift/BAT-GUANO detection"]
+)
+def test_other_missions_figures_are_not_taken_for_gbms(subject):
+    figures = "T90 is 12 s. The fluence (10-1000 keV) is 3e-6 erg/cm2."
+    alert = read(f"GRB 310214A: {subject}", f"Fermi GBM saw the short GRB too. {figures}")
+    assert alert.instrument == "gamma"
+    assert alert.values.keys().isdisjoint({"t90", "fluence", "epeak"})
+    assert alert.values["called_short"]
+
+
+def test_a_missions_look_at_the_afterglow_announces_nothing():
+    assert not read("GRB 310214A: MAXI/GSC detection of the afterglow", TRIGGER[:40]).values
+
+
+def test_wxts_figures_stay_out_of_the_stack(shipped):
+    alert = read(
+        "EP310214a: Einstein Probe detection of an X-ray transient",
+        "It lasted for about 2 minutes. FXT saw a photon index of 2.2. The 0.5-4 keV spectrum has "
+        "a photon index of 1.1 (-0.2/+0.2). The average unabsorbed 0.5-4 keV flux is "
+        "3.5 (-0.3/+0.3) x 10^(-9) erg/s/cm^2.",
+    )
+    expected = {"wxt_duration": 120, "wxt_index": 1.1, "wxt_flux": 3.5e-9, "announced": 1}
+    assert alert.values == pytest.approx(expected)
+    assert [text for text, _ in alert.unread] == [
+        "duration 120 s",
+        "photon index 1.1",
+        "mean flux 3.5e-09 erg/cm2/s",
+    ]
+    assert merged(shipped, alert).evidence == ("prior",)
 
 
 def test_a_subject_that_names_a_team_does_not_hide_the_photometry():
