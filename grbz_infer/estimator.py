@@ -91,6 +91,13 @@ class Estimator:
         """The training redshift distribution: p(z) before anything is known of a burst."""
         return self.model.prior
 
+    def without_lists(self) -> "Estimator":
+        """A copy that takes no redshift or class from the published lists, to replay the past."""
+        blind = Estimator(**self.__getstate__())
+        for model in (blind.model, blind._swift):
+            model.known = model.known.only_training()
+        return blind
+
     def predict(
         self,
         name: str | bytes | None = "",

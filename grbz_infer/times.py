@@ -36,6 +36,11 @@ def mjd_of(moment: datetime) -> float:
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _MJD_ZERO) / timedelta(days=1)
 
 
+def mjd_now() -> float:
+    """The present."""
+    return mjd_of(datetime.now(UTC))
+
+
 def mjd_of_day(year: int, month: int, day: int) -> float:
     """The start of a day; NaN if there is no such day. The year may have two digits."""
     if year < 100:

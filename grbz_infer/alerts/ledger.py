@@ -110,6 +110,14 @@ class Ledger:
         """Those of all the messages."""
         return [id for (id,) in self._database.execute("SELECT id FROM messages")]
 
+    def sent_between(self, first: float, last: float) -> list[Message]:
+        """The messages sent between two MJDs, and the undated ones of the bursts of that time."""
+        # SQLite's own JSON functions refuse the NaN that a point may have.
+        sent = "CAST(substr(reading, nullif(instr(reading, '\"sent\": '), 0) + 8, 24) AS REAL)"
+        when = f"coalesce({sent}, (SELECT time FROM bursts WHERE id = burst))"
+        query = f"SELECT reading FROM messages WHERE {when} BETWEEN ? AND ?"
+        return [_decode(text) for (text,) in self._database.execute(query, (first, last))]
+
     def text_of(self, id: str) -> bytes | None:
         """A message as it came, if that was kept."""
         query = "SELECT text FROM messages WHERE id = ?"

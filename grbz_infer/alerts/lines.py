@@ -19,7 +19,7 @@ def as_records(update: Update) -> list[dict[str, Any]]:
     given: dict[str, Any] = {"name": message.name}
     given |= {name: _in_json(name, v) for name, v in message.values.items() if name in FIELDS}
     if message.points:
-        given["photometry"] = list(map(_point_record, message.points))
+        given["photometry"] = list(map(point_record, message.points))
     number = {} if message.circular_id is None else {"circular_id": message.circular_id}
     return [
         result.to_record()
@@ -35,7 +35,7 @@ def _in_json(name: str, value: float) -> float | None:
     return value if name in PLACE and value == value else json_number(value)
 
 
-def _point_record(point: Point) -> dict[str, Any]:
+def point_record(point: Point) -> dict[str, Any]:
     """With the columns of a table of photometry."""
     numbers = {
         "mag_limit" if point.is_limit else "mag": point.mag,

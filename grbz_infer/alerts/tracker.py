@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from math import nan
+from math import inf, nan
 from os import PathLike
 from threading import Lock
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grbz_infer.alerts.ledger import Ledger, id_of, keys_of
-from grbz_infer.alerts.roster import UNLISTED, groups_of, may_tell, reconcile
+from grbz_infer.alerts.roster import UNLISTED, Group, groups_of, may_tell, reconcile
 from grbz_infer.alerts.state import read_state
 from grbz_infer.alerts.tracked import Tracked
 from grbz_infer.bursts.checks import invalid_values
@@ -72,19 +72,26 @@ class Tracker:
 
     def __getitem__(self, name: str) -> Tracked:
         """A burst's result so far, by any of its names."""
+        return self.group_named(name).result
+
+    def group_named(self, name: str) -> Group:
+        """The same, with its messages."""
         with self._using_ledger():
             messages = self.ledger.about(name) or self.ledger.about(name.rpartition(" (")[0])
         if not messages:
             raise UnknownBurstError(f"no burst is named {name!r}")
         groups = groups_of(self.estimator, messages)
         named = [
-            (n, group.result)
-            for group in groups
-            for n in (group.result.name, *group.messages[0].aliases)
+            (n, group) for group in groups for n in (group.result.name, *group.messages[0].aliases)
         ]
         is_named = rows_named(np.array([each for each, _ in named]), name)
-        found = [result for (_, result), holds in zip(named, is_named, strict=True) if holds]
-        return max(found, key=lambda result: result.status == "ok")
+        found = [group for (_, group), holds in zip(named, is_named, strict=True) if holds]
+        return max(found, key=lambda group: group.result.status == "ok")
+
+    def messages_since(self, since: float, until: float = inf) -> list[Message]:
+        """Those sent between two MJDs, and the undated ones of the bursts of that time."""
+        with self._using_ledger():
+            return self.ledger.sent_between(since, until)
 
     def bursts(self, since: float | None = None) -> list[Tracked]:
         """Each burst's result so far, or those of the bursts since an MJD, the oldest first.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from copy import copy
 from functools import cache
 from math import nan
 from typing import Any, NamedTuple
@@ -98,6 +99,13 @@ class KnownBursts:
         self._rows.append(Known())  # row -1, for every other name
         self._index = NameIndex(number_of)
         self._columns = [np.array(column) for column in zip(*self._rows, strict=True)]
+
+    def only_training(self) -> "KnownBursts":
+        """The same bursts, of which it is known only whether the model was trained on them."""
+        blank = copy(self)
+        blank._rows = [Known(in_training=row.in_training) for row in self._rows]
+        blank._columns = [np.array(column) for column in zip(*blank._rows, strict=True)]
+        return blank
 
     def one(self, name: str) -> Known:
         """What is known of one burst."""

@@ -270,6 +270,19 @@ def _add_timeline(parser: argparse.ArgumentParser) -> None:
     _add_plot(parser)
 
 
+def _add_tonight(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="circulars or notices, or GCN's archive")
+    add("--state", type=Path, metavar="FILE", help="a listener's (without files, the default one)")
+    add("--site", metavar="NAME|LAT,LON", help="an observatory, or degrees north and east")
+    add("--at", metavar="TIME", help="the present, as ISO or an MJD in UTC; hides all sent later")
+    add("--days", type=float, default=3.0, metavar="N", help="list the bursts of so many (3)")
+    add("-o", "--output", type=Path, metavar="FILE.html", help="write the page")
+    _add_overwrite(parser)
+    _add_json(parser)
+    _add_model(parser)
+
+
 def _add_listen(parser: argparse.ArgumentParser) -> None:
     from grbz_infer.cli.listen_options import add_listen_options
 
@@ -287,6 +300,7 @@ COMMANDS = {
     "compare": (_add_compare, "KS test of pseudo-redshifts against measured ones"),
     "report": (_add_report, "write an offline HTML page on a catalogue"),
     "validate": (_add_validate, "check a model on your bursts with measured redshifts"),
+    "tonight": (_add_tonight, "list the last days' bursts, for the observer on shift"),
     "timeline": (_add_timeline, "show how one burst's p(z) changed, circular by circular"),
     "stream": (_add_stream, "score alerts on standard input, a JSON line out for each line in"),
     "listen": (_add_listen, "score circulars as GCN's Kafka service sends them"),

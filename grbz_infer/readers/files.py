@@ -85,7 +85,7 @@ def _read_bytes(data: bytes, interest: Interest) -> list[RawTable] | Piece:
     if kinds.is_tar(data):
         from grbz_infer.readers.message_files import alerts_in_tar
 
-        return alerts_in_tar(data)
+        return alerts_in_tar(data, interest)
     if data.startswith(b"{") and not interest.keep_all:
         from grbz_infer.readers.tables.formats.records import read_clean_lines
 
@@ -133,10 +133,10 @@ def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | P
     if is_json and not kinds.has_voevents(text):
         limits.check_shape(text.count("\n") - limits.MAX_TITLE_LINES, 0)
         parsed = records.parse_records(_NOTE_LINE.sub("", text))
-        return alerts_in_records(parsed) or [records.read_records(parsed)]
+        return alerts_in_records(parsed, interest) or [records.read_records(parsed)]
     if _QDP.search(head):
         raise InputError(kinds.X_RAY_LIGHT_CURVE)
-    if not _has_header_of_points(head, interest) and (alerts := alerts_in_text(text)):
+    if not _has_header_of_points(head, interest) and (alerts := alerts_in_text(text, interest)):
         return alerts
     if len(_LATEX_ROW.findall(head)) > 1:
         return latex.read_latex(text, interest)

@@ -12,7 +12,7 @@ from grbz_infer.errors import InputError
 from grbz_infer.readers import archive, kinds
 from grbz_infer.readers.publishers.publisher import Piece
 from grbz_infer.readers.tables.headers import field_of
-from grbz_infer.readers.tables.table import RawColumn, RawTable
+from grbz_infer.readers.tables.table import Interest, RawColumn, RawTable
 
 _PROSE = re.compile(
     r"(?i)^subject:|on\s+behalf\s+of|\breports?:|\b(?:we|team)\s+(?:report|observed|performed)"
@@ -28,10 +28,10 @@ _CONTENT = re.compile(r"[^\s\ufeff]")
 _END_OF_XML = re.compile(r"</(?:\w{1,20}:)?VOEvent\s{0,20}>|(?=<\?xml\s)|\n(?=\{)|\Z")
 
 
-def alerts_in_text(text: str) -> Piece | None:
+def alerts_in_text(text: str, interest: Interest) -> Piece | None:
     """The alerts in a text file, or None if it is a table."""
     if kinds.has_voevents(text):
-        return _read_all(_documents(text))
+        return _read_all(_documents(text), interest)
     head = text[: kinds.HEAD]
     is_titled = kinds.CIRCULAR_TITLE.search(head)
     if not kinds.is_text_notice(head) and not (
@@ -40,22 +40,23 @@ def alerts_in_text(text: str) -> Piece | None:
     ):
         return None
     later_titles = [title.start() for title in kinds.CIRCULAR_TITLE.finditer(text)][1:]
-    return _read_all(text[start:end] for start, end in pairwise([0, *later_titles, len(text)]))
+    parts = pairwise([0, *later_titles, len(text)])
+    return _read_all((text[start:end] for start, end in parts), interest)
 
 
-def alerts_in_records(records: list[Any]) -> Piece | None:
+def alerts_in_records(records: list[Any], interest: Interest) -> Piece | None:
     """The alerts in a JSON file, or None if it holds only plain burst records."""
     for record in records:
         if isinstance(record, Mapping) and (kinds.is_circular(record) or kinds.is_notice(record)):
-            return _read_all(records)
+            return _read_all(records, interest)
         if isinstance(record, str) and kinds.is_voevent(record):
-            return _read_all(records)
+            return _read_all(records, interest)
     return None
 
 
-def alerts_in_tar(data: bytes) -> Piece:
+def alerts_in_tar(data: bytes, interest: Interest) -> Piece:
     """The circulars in NASA's archive."""
-    return _read_all(archive.circulars_in_tar(data))
+    return _read_all(archive.circulars_in_tar(data), interest)
 
 
 def _documents(text: str) -> Iterator[Any]:
@@ -86,11 +87,11 @@ def _holds_table(head: str) -> bool:
     return 2 * sum(map(len, filter(_NUMERIC_CELL.search, lines))) > sum(map(len, lines))
 
 
-def _read_all(contents: Iterable[Any]) -> Piece:
+def _read_all(contents: Iterable[Any], interest: Interest) -> Piece:
     from grbz_infer.messages.collation import as_rows
     from grbz_infer.readers.any_message import read_parsed
 
-    messages = list(map(read_parsed, contents))
+    messages = list(map(read_parsed, filter(interest.wants_message, contents)))
     numbers = np.ma.array(
         [message.circular_id or 0 for message in messages],
         mask=[message.circular_id is None for message in messages],

@@ -49,6 +49,14 @@ def read_circular_text(text: str) -> Message:
     return _read(headers.get("number"), sent, headers.get("subject", ""), _HEADER.sub("", text))
 
 
+def sent_at(content: object) -> float | None:
+    """When a circular in either form was sent, without parsing it; None for anything else."""
+    if isinstance(content, str):
+        dates = (value for key, value in _HEADER.findall(content) if key.lower() == "date")
+        return _mailed(next(dates, "").strip())
+    return _sent(content.get("createdOn")) if isinstance(content, Mapping) else None
+
+
 def _read(written: object, sent: float | None, subject: str, body: str) -> Message:
     number = _number(written)
     is_too_long = len(subject) + len(body) > MAX_CIRCULAR_LENGTH

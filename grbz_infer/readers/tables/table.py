@@ -118,6 +118,8 @@ class Interest:
     """Whether the file is VizieR's."""
     marks_points: Callable[[str], bool] = lambda _: False
     """Whether a header may be photometry's, in which any column can matter."""
+    wants_message: Callable[[Any], bool] = lambda _: True
+    """Whether a message, given as its text or its JSON value, is worth parsing."""
 
     def among(self, headers: Sequence[str]) -> "Interest":
         """For the table with these headers."""

@@ -1,0 +1,137 @@
+"""The page's HTML, and writing it. Whatever came from a message is escaped."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from math import isnan
+from os import PathLike
+from pathlib import Path
+
+from grbz_infer.alerts import facts
+from grbz_infer.alerts.board.charts import charts_of
+from grbz_infer.alerts.live import DAYS, LiveBurst, Report
+from grbz_infer.outputs.atomic import atomic_write, check_target
+from grbz_infer.sky.sites import Site
+from grbz_infer.sky.visibility import Night
+from grbz_infer.times import DAY, MINUTE, mjd_now, moment_of
+from grbz_infer.version import __version__
+
+_START = '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Bursts tonight</title>'
+"""By this, an earlier page is known."""
+_CIRCULARS = "https://gcn.nasa.gov/circulars/"
+_SAME_MOMENT = 10 * MINUTE / DAY
+_WORTH_A_LOOK = 0.3
+
+
+def check_board(path: Path, overwrite: bool = False, inputs: Iterable[str] = ()) -> None:
+    """Refuse a path that cannot be written. Without `overwrite`, only a page may be replaced."""
+    check_target(path, overwrite or _is_board(path), inputs)
+
+
+def write_board(
+    path: str | PathLike[str],
+    bursts: Sequence[LiveBurst],
+    now: float,
+    site: Site | None = None,
+    days: float = DAYS,
+    *,
+    overwrite: bool = False,
+) -> None:
+    """Write the page for an MJD, whole or not at all, where `check_board` allows it."""
+    page = board_html(bursts, now, site, days).encode(errors="replace")
+    with atomic_write(Path(path), overwrite or _is_board(Path(path))) as file:
+        file.write(page)
+
+
+def _is_board(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(_START)) in (_START.encode(), b"")
+    return False
+
+
+def board_html(bursts: Sequence[LiveBurst], now: float, site: Site | None, days: float) -> str:
+    """The whole page."""
+    style, script = (
+        files("grbz_infer.alerts.board").joinpath(name).read_text("utf-8")
+        for name in ("page.css", "page.js")
+    )
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    policy = (
+        "default-src 'none'; style-src 'unsafe-inline'; connect-src 'self'; img-src data:; "
+        f"script-src 'sha256-{digest}'"
+    )
+    written = mjd_now()
+    shown = f'<p class="replay">As of {facts.date_and_time(now)}, which is not the present.</p>'
+    night = f"<p>{escape(facts.describe_night(Night(site, now)))}</p>" if site else ""
+    return f"""{_START}
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<noscript><meta http-equiv="refresh" content="60"></noscript>
+<link rel="icon" href="data:,">
+<style>{style}</style>
+<p id="stale" role="alert" hidden></p>
+<header>
+<h1>Bursts tonight</h1>
+{night}
+<p>{facts.describe_count(len(bursts), days)}. Written <time id="written"
+datetime="{moment_of(written):%Y-%m-%dT%H:%M:%SZ}">{facts.date_and_time(written)}</time>.</p>
+{shown * (abs(now - written) > _SAME_MOMENT)}
+<button id="theme" hidden></button>
+</header>
+<main>
+{"".join(map(_card, bursts))}
+</main>
+<footer>The likeliest to be beyond z = 4 come first, and those with a measured redshift last.
+Positions are J2000, with 90% errors; intervals are 68%; triangles are limits. The values were read
+from the circulars by a program, so check one before you act on it.
+grbz-infer {__version__}</footer>
+<script>{script}</script>
+</html>
+"""
+
+
+def _card(burst: LiveBurst) -> str:
+    result = burst.result
+    is_open = isnan(result.z_measured)
+    kind = "far" if is_open and result.p_z_gt_4 > _WORTH_A_LOOK else "" if is_open else "measured"
+    chances = "".join(
+        f"<li><b>{escape(chance)}</b> {escape(label)}</li>"
+        for label, chance in facts.chances(result).items()
+    )
+    rows = "".join(
+        f'<dt>{label}</dt><dd data-fact="{label}">{escape(text)}</dd>'
+        for label, text in facts.facts(burst).items()
+    )
+    return f"""<article class="{kind}">
+<div class="heading"><h2>{escape(result.name or "Unnamed")}</h2><span>{facts.age(burst)} old</span>
+<strong>{escape(facts.verdict(result))}</strong></div>
+<div class="facts">{f'<ul class="chances">{chances}</ul>' * bool(chances)}<dl>{rows}</dl>
+{_circulars(burst)}</div>
+<div class="charts">{"".join(charts_of(burst))}</div>
+</article>
+"""
+
+
+def _circulars(burst: LiveBurst) -> str:
+    if not (count := len(burst.circulars)):
+        return ""
+    doubtful = sum(bool(report.problems) for report in burst.circulars)
+    summary = f"{count} circular{'s' * (count > 1)}" + f", {doubtful} not read in full" * bool(
+        doubtful
+    )
+    return (
+        f'<details data-burst="{escape(burst.result.name)}"><summary>{summary}</summary>'
+        f"<ul>{''.join(map(_circular, reversed(burst.circulars)))}</ul></details>"
+    )
+
+
+def _circular(report: Report) -> str:
+    number = report.circular_id
+    problems = "".join(f"<small>{escape(problem)}</small>" for problem in report.problems)
+    link = f'<a href="{_CIRCULARS}{number}" target="_blank" rel="noreferrer">{number}</a>'
+    return f"<li>{link} <bdi>{escape(report.subject)}</bdi>{problems}</li>"

@@ -1,0 +1,193 @@
+"""The bursts of the last few days, as the observer on shift needs them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import inf, isnan, nan
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grbz_infer.alerts.lines import point_record
+from grbz_infer.alerts.outlook import Outlook
+from grbz_infer.alerts.roster import Group
+from grbz_infer.alerts.tracked import Tracked
+from grbz_infer.alerts.tracker import Tracker
+from grbz_infer.bursts.names import bare_name, named_day
+from grbz_infer.bursts.passbands import Passband
+from grbz_infer.bursts.photometry import Photometry, Point
+from grbz_infer.errors import InputError
+from grbz_infer.estimator import Estimator
+from grbz_infer.messages import collation
+from grbz_infer.messages.message import Message, Unread, by_reason
+from grbz_infer.physics.elementwise import or_else
+from grbz_infer.results import json_number
+from grbz_infer.sky.sites import Site
+from grbz_infer.sky.visibility import Night, Visibility
+
+DAYS = 3.0
+LOOK_BACK = 2.0
+"""Days before the list's first from which messages are read, as they show that a burst is older."""
+
+_NOTHING_READ = "nothing was read from it"
+
+
+class Report(NamedTuple):
+    """One of a burst's circulars."""
+
+    circular_id: float
+    subject: str
+    problems: Sequence[str]
+    """What was not understood or was left out, in words."""
+
+
+class Colour(NamedTuple):
+    """What is needed to draw a passband's points."""
+
+    wavelength: float
+    """In angstrom."""
+    vega_offset: float
+
+
+@dataclass(frozen=True)
+class LiveBurst:
+    """One burst at one moment."""
+
+    result: Tracked
+    hours_since: float
+    """The trigger or, if its time is not known, the latest that it can have been."""
+    points: Photometry
+    colours: Mapping[Passband, Colour]
+    circulars: Sequence[Report]
+    outlook: Outlook | None
+    visibility: Visibility | None
+    """None without a site or a position."""
+
+    @property
+    def unread(self) -> tuple[Unread, ...]:
+        """What looked like evidence, and was left out."""
+        return self.result.unread
+
+    @property
+    def latest(self) -> Point | None:
+        """The last point. Of several taken together, a detection."""
+        return max(self.points, key=_recency, default=None)
+
+    @property
+    def latest_detection(self) -> Point | None:
+        """The last point that is no limit."""
+        return max((p for p in self.points if not p.is_limit), key=_recency, default=None)
+
+    def to_record(self, *, has_site: bool = False) -> dict[str, Any]:
+        """Ready for `json.dumps`. With a site, a burst without a position has null for its keys."""
+        record = self.result.to_record() | {
+            "hours_since": json_number(self.hours_since),
+            "peaks": [_numbers(peak._asdict()) for peak in self.result.peaks],
+            "latest": self.latest and point_record(self.latest),
+            "latest_detection": self.latest_detection and point_record(self.latest_detection),
+            "outlook": self.outlook and _numbers(self.outlook._asdict()),
+            "unread": [each._asdict() for each in self.unread],
+            "not_understood": [each._asdict() for each in self.circulars if each.problems],
+        }
+        if has_site or self.visibility:
+            for key in ("altitude", "hours_up", "moon_distance"):
+                record[key] = json_number(getattr(self.visibility, key, nan))
+        return record
+
+
+def live_bursts(
+    tracker: Tracker, now: float, days: float = DAYS, site: Site | None = None
+) -> list[LiveBurst]:
+    """A tracker's bursts of the days before an MJD, in the order of `live_among`."""
+    messages = tracker.messages_since(now - days - LOOK_BACK)
+    return live_among(messages, tracker.estimator, now, days, site)
+
+
+def live_burst(tracker: Tracker, name: str, now: float, site: Site | None = None) -> LiveBurst:
+    """One burst of any age, by any of its names."""
+    return _live(tracker.group_named(name), tracker.estimator, now, site and Night(site, now))
+
+
+def live_among(
+    messages: Sequence[Message],
+    estimator: Estimator,
+    now: float,
+    days: float = DAYS,
+    site: Site | None = None,
+) -> list[LiveBurst]:
+    """By P(z > 4), then those without a p(z), and last those whose redshift has been measured."""
+    every = [list(own.values()) for own in collation.bursts_in(messages)] if messages else []
+    if not (recent := [own for own in every if _is_live(own, now, days)]):
+        return []
+    night = site and Night(site, now)
+    groups = map(Group, Tracked.of_bursts(estimator, recent), recent)
+    bursts = (_live(g, estimator, now, night) for g in groups if g.result.status != "retracted")
+    return sorted(bursts, key=_priority)
+
+
+def _day_named(message: Message) -> float:
+    days = (named_day(bare_name(n).removeprefix("EP")) for n in (message.name, *message.aliases))
+    return next((day for day in days if day == day), nan)
+
+
+def _start(settled: Sequence[Message]) -> float:
+    """The trigger's MJD; else its first message's, or the end of the day in its name if earlier."""
+    triggers = [m.values["trigger_time"] for m in settled if "trigger_time" in m.values]
+    bounds = [_day_named(settled[0]) + 1, *(message.sent or nan for message in settled)]
+    return float(np.fmin.reduce(triggers or bounds))
+
+
+def _is_live(settled: Sequence[Message], now: float, days: float) -> bool:
+    """One of which nothing was understood is listed too, if it is named as bursts are."""
+    is_burst = any(message.measures for message in settled) or not isnan(_day_named(settled[0]))
+    start = _start(settled)
+    # What has been sent has happened, even if our clock is slow.
+    return is_burst and start >= now - days and (start <= now or any(m.sent for m in settled))
+
+
+def _live(group: Group, estimator: Estimator, now: float, night: Night | None) -> LiveBurst:
+    result, messages = group
+    points = Photometry(point for message in messages for point in message.points)
+    return LiveBurst(
+        result,
+        24 * max(now - or_else(result.trigger_time, _start(messages)), 0.0),
+        points,
+        _colours(points, estimator),
+        sorted(_report(m.circular_id, m) for m in messages if m.circular_id is not None),
+        None,
+        night.of(result.ra, result.dec) if night and not isnan(result.ra + result.dec) else None,
+    )
+
+
+def _colours(points: Photometry, estimator: Estimator) -> dict[Passband, Colour]:
+    colours = {}
+    for passband in set(points.passband):
+        try:
+            template = estimator.afterglow.templates.of(passband)
+        except InputError:  # the burst's result gives the reason
+            continue
+        colours[passband] = Colour(template.wavelength, template.vega_offset)
+    return colours
+
+
+def _report(number: float, settled: Message) -> Report:
+    problems = by_reason(settled.unread)
+    if settled.fault and settled.fault.status == "invalid_input":
+        problems.append(settled.fault.reason)
+    elif not (problems or settled.measures or settled.corrects):
+        problems.append(_NOTHING_READ)
+    return Report(number, settled.subject, problems)
+
+
+def _priority(burst: LiveBurst) -> tuple[bool, float, float, str]:
+    result = burst.result
+    chance = or_else(result.p_z_gt_4, -1.0)
+    return not isnan(result.z_measured), -chance, burst.hours_since, result.name
+
+
+def _recency(point: Point) -> tuple[float, bool, float]:
+    """Of limits taken together, the deepest."""
+    return or_else(point.time, -inf), not point.is_limit, -point.flux
+
+
+def _numbers(record: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: json_number(v) if isinstance(v, float) else v for k, v in record.items()}
