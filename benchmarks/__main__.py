@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.processes import GRBZ, PYTHON, Command, measure
-from benchmarks.readers import readers
+from benchmarks.readers import points, readers
 from benchmarks.released import race_release
 from train.data.sources import DataFiles, data_folder
 
@@ -152,7 +152,9 @@ def formats(folder: Path) -> Rows:
 
 def main(names: list[str]) -> None:
     """Print each table that is asked for, in Markdown."""
-    tables = {table.__name__: table for table in (baseline, startup, scale, formats, readers)}
+    tables = {
+        table.__name__: table for table in (baseline, startup, scale, formats, readers, points)
+    }
     for name in names or tables:
         with TemporaryDirectory() as folder:
             for number, row in enumerate(tables[name](Path(folder))):

@@ -1,7 +1,7 @@
 """Burst names: their spellings, and turning many into numbers at once."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import nan
 from unicodedata import normalize
 
@@ -37,6 +37,13 @@ def stated_names(name: str) -> list[str]:
         if len(parts) > 1 and all(map(_HAS_DATE.search, parts)):
             return parts
     return [] if text in _NO_NAMES else [text]
+
+
+def sole_names(names: Sequence[str]) -> list[str] | None:
+    """The bare names of many cells; None unless each cell surely states exactly one."""
+    bare = list(map(bare_name, names))
+    is_plain = _NO_NAMES.isdisjoint(bare) and not _BETWEEN_ALIASES.search("".join(bare))
+    return bare if is_plain else None
 
 
 def name_kind(bare: str) -> str | None:

@@ -102,6 +102,18 @@ class Point(NamedTuple):
 _ROW = np.dtype(
     [(n, t if t in (float, bool) else object) for n, t in Point.__annotations__.items()]
 )
+_BLOCK_ROWS = 4096  # few enough to stay in cache
+
+
+def _as_rows(columns: dict[str, Any]) -> NDArray[np.void]:
+    # numpy takes twenty times as long to make such rows empty, or to copy them whole.
+    rows = np.zeros(np.broadcast_shapes((1,), *map(np.shape, columns.values())), _ROW)
+    whole = [name for name in columns if len(rows) > _BLOCK_ROWS and np.size(columns[name]) > 1]
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = rows[part := slice(start, start + _BLOCK_ROWS)]
+        for name, column in columns.items():
+            block[name] = column[part] if name in whole else column
+    return rows
 
 
 class Photometry:
@@ -116,10 +128,7 @@ class Photometry:
     def of(passband: Any, flux: ArrayLike, **columns: Any) -> "Photometry":
         """Checked points from `Point`'s fields, where a single value stands for a whole column."""
         columns = Point._field_defaults | columns | {"passband": passband, "flux": flux}
-        rows = np.empty(np.broadcast_shapes((1,), *map(np.shape, columns.values())), _ROW)
-        for name, column in columns.items():
-            rows[name] = column
-        points = Photometry(rows)
+        points = Photometry(_as_rows(columns))
         points.check()
         return points
 
@@ -170,12 +179,13 @@ class Photometry:
         """Some of the points."""
         return Photometry(self._rows[rows])
 
+    def split(self, edges: Sequence[int]) -> "list[Photometry]":
+        """The points between each two edges."""
+        return list(map(Photometry, map(self._rows.__getitem__, map(slice, edges, edges[1:]))))
+
     def replace(self, **columns: Any) -> "Photometry":
         """A copy, with some columns changed."""
-        rows = self._rows.copy()
-        for name, column in columns.items():
-            rows[name] = column
-        return Photometry(rows)
+        return Photometry(_as_rows({name: self._rows[name] for name in Point._fields} | columns))
 
     def fainter(self, magnitudes: Each) -> "Photometry":
         """A copy, with the fluxes and their errors scaled down by so many magnitudes."""

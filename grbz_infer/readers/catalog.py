@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,13 +19,15 @@ from grbz_infer.errors import InputError
 from grbz_infer.readers import named
 from grbz_infer.readers.files import read_file
 from grbz_infer.readers.limits import check_shape
-from grbz_infer.readers.photometry import table as photometry
-from grbz_infer.readers.photometry import vocabulary
+from grbz_infer.readers.photometry import shapes, vocabulary
 from grbz_infer.readers.photometry.options import NO_OPTIONS, PhotometryOptions
 from grbz_infer.readers.publishers.publisher import Piece
 from grbz_infer.readers.tables.headers import INDIRECT, field_of, parse_header, squeeze
 from grbz_infer.readers.tables.meaning import match_fields
 from grbz_infer.readers.tables.table import Interest, RawTable, from_memory, tidy_columns
+
+if TYPE_CHECKING:
+    from grbz_infer.readers.photometry.table import PointTable
 
 Columns: TypeAlias = Mapping[str, str | Sequence[str]]
 """The column of each field. `ignore` takes any number of columns that are not to be read."""
@@ -169,21 +171,23 @@ def _open_all(
 
 def _read_all(
     opened: list[RawTable | Piece], options: PhotometryOptions, names: Sequence[str] = ()
-) -> tuple[list[Piece], list[photometry.PointTable]]:
+) -> tuple[list[Piece], "list[PointTable]"]:
     """The catalogues, and then the photometry, in which their names tell what a burst's name is."""
     tables: dict[int, RawTable] = {}
     for place, each in enumerate(opened):
         if isinstance(each, RawTable) and not named.catalogue_of(each)[0]:
             with _blaming(each.source):
-                tables |= {place: each} if photometry.is_photometry(each, options) else {}
+                tables |= {place: each} if shapes.is_photometry(each, options) else {}
     pieces = list(_interpret([each for place, each in enumerate(opened) if place not in tables]))
     if not tables:
         return pieces, []
+    from grbz_infer.readers.photometry.table import read_points
+
     names = [*names, *(name for piece in pieces for name in piece.measurements.names.tolist())]
     points, others = [], set(map(bare_name, names))
     for place, table in tables.items():
         with _blaming(table.source):
-            points.append(read := photometry.read_points(table, options, others))
+            points.append(read := read_points(table, options, others))
         if read.catalogue:
             pieces[place:place] = _interpret([read.catalogue])
     return pieces, points
@@ -199,6 +203,8 @@ def add_photometry(
     from grbz_infer.readers.photometry.attach import attach
     from grbz_infer.readers.photometry.typed import typed_point
 
+    if "trigger_time" in burst.values or options.trigger_time != options.trigger_time:
+        options = options._replace(trigger_time=burst.values.get("trigger_time"))
     flat = [
         typed_point(each, bool(options.system)) if isinstance(each, str) else each
         for source in sources
@@ -253,13 +259,13 @@ def read_redshifts(path: str) -> NDArray[Any]:
 def _open(source: Any, chosen: _Choices = (), keep_all: bool = False) -> list[RawTable | Piece]:
     """A source's tables, or its messages, which need no interpreting."""
     stems = {parse_header(text).stem for _, text in chosen} - {""}
-    readers = (named, photometry, *named.PUBLISHERS)
+    readers = (named, shapes, *named.PUBLISHERS)
 
     def knows(header: str) -> bool:
         return parse_header(header).stem in stems or any(each.knows(header) for each in readers)
 
     def marks_points(header: str) -> bool:
-        return photometry.marks_points(header) or any(field == "filter" for field, _ in chosen)
+        return shapes.marks_points(header) or any(field == "filter" for field, _ in chosen)
 
     if not isinstance(source, str | os.PathLike):
         is_table_list = isinstance(source, list) and hasattr(source, "keys")  # astroquery's
@@ -308,7 +314,7 @@ def _of_bursts(
         return file
     fields = [match_fields(table)[0].keys() for table in tables]
     is_read = [
-        bool(named.catalogue_of(table)[1] or photometry.is_photometry(table, options))
+        bool(named.catalogue_of(table)[1] or shapes.is_photometry(table, options))
         or not named.lacking([*own, *named.fitted(table)])
         for table, own in zip(tables, fields, strict=True)
     ]

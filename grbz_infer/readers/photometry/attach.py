@@ -1,19 +1,20 @@
 """Giving points to their bursts, and dates their trigger times."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import pairwise
-from math import nan
+from itertools import islice
+from math import isfinite, nan
+from typing import TypeAlias
 
 import numpy as np
 
-from grbz_infer.arrays import Floats, Indices
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.bursts.known import aliases
 from grbz_infer.bursts.measurements import Measurements
-from grbz_infer.bursts.names import name_kind, named_day, stated_names
+from grbz_infer.bursts.names import name_kind, named_day, sole_names, stated_names
 from grbz_infer.bursts.photometry import LATEST, Photometry
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given, or_else
@@ -28,10 +29,19 @@ _STEM = re.compile(r"\d{6}|\d.*")
 _FAR = 365 * DAY
 
 
-def known_trigger(name: str, stated: Floats) -> float:
+def known_trigger(name: str, stated: Iterable[float]) -> float:
     """The MJD of a burst's trigger, from those that its rows state; NaN if it is not known."""
     del name  # no list of trigger times is shipped
-    return float(np.fmin.reduce(stated, initial=nan))
+    return min(filter(isfinite, stated), default=nan)
+
+
+Rows: TypeAlias = tuple[int, ...]
+"""Those of one burst."""
+
+
+def _stem(key: str) -> str:
+    """A name's date, or what follows its prefix."""
+    return match[0] if (match := _STEM.search(key)) else key
 
 
 class _Roll:
@@ -39,46 +49,56 @@ class _Roll:
 
     def __init__(self, rows: Measurements) -> None:
         self.names: list[str] = rows.names.tolist()
-        self.rows_of: dict[str, list[int]] = {}
         self.notes: list[str] = []
         self._usual = aliases()
+        self._earlier = 0
+        self._alike: dict[str, list[str]] = {}
+        found: dict[str, list[int]] = {}
         names, numbers = rows.all_names()
         for name, row in zip(names.tolist(), numbers.tolist(), strict=True):
-            for key in self._keys(name):
-                self.rows_of.setdefault(key, []).append(row)
-        self._alike: dict[str, list[str]] = {}
+            for bare in stated_names(name):
+                found.setdefault(self._usual.get(bare, bare), []).append(row)
+        self.rows_of = {key: tuple(dict.fromkeys(own)) for key, own in found.items()}
 
-    def _keys(self, name: str) -> list[str]:
-        return [self._usual.get(bare, bare) for bare in stated_names(name)]
+    def find_all(self, table: PointTable) -> list[Rows]:
+        """The rows of each of a table's names. A name that has no points has none."""
+        if len(table.names) == len(self.names) == 1 and table.edges[-1] and not self.rows_of:
+            self.names[0] = table.names[0] or self.names[0] or table.mentioned
+            keys = (self._usual.get(bare, bare) for bare in stated_names(self.names[0]))
+            self.rows_of = dict.fromkeys(keys, (0,))
+            return [(0,)]
+        self._earlier, self._alike = len(self.rows_of), {}
+        if not self.names and np.diff(table.edges).all() and (bare := sole_names(table.names)):
+            # With no other input, each name is a burst, unless two of them are the same.
+            owners: list[Rows] = list(zip(range(len(bare))))
+            rows_of = dict(zip(map(self._usual.get, bare, bare), owners, strict=True))
+            if len(rows_of) == len(bare):
+                self.names, self.rows_of = list(table.names), rows_of
+                return owners
+        named = zip(table.names, np.diff(table.edges).tolist(), strict=True)
+        return [self._find(name, table.mentioned) if size else () for name, size in named]
 
-    def begin_table(self) -> None:
-        """Names in one table are different bursts, so only earlier ones are compared."""
-        self._alike = {}
-        for key in self.rows_of:
-            self._alike.setdefault(match[0] if (match := _STEM.search(key)) else key, []).append(
-                key
-            )
-
-    def find(self, name: str, mentioned: str, is_only: bool) -> list[int]:
-        """The rows of a name's points, which may be a new one. `is_only` in its table."""
-        keys = self._keys(name)
-        if not keys and (own := self._only_burst(mentioned)):
-            return own
+    def _find(self, name: str, mentioned: str) -> Rows:
+        """A name that is new gets a new row."""
+        keys = stated_names(name)
+        own: Rows = ()
         if not keys:
-            keys = self._keys(name := mentioned)
-        own = [row for key in keys for row in self.rows_of.get(key, ())]
+            if only := self._only_burst(mentioned):
+                return only
+            keys = stated_names(name := mentioned)
+        for place, bare in enumerate(keys):
+            keys[place] = key = self._usual.get(bare, bare)
+            own += self.rows_of.get(key, ())
         if own:
-            return sorted(set(own))
-        if is_only and self.names and not self.rows_of and len(self.names) == 1:
-            own, self.names[0] = [0], name
-        elif not (self._alike and keys and (own := self._nearly(name, keys[0]))):
-            own = [len(self.names)]
+            return own if len(keys) == 1 else tuple(dict.fromkeys(own))
+        if not (self._earlier and keys and (own := self._nearly(name, keys[0]))):
+            own = (len(self.names),)
             self.names.append(name)
         for key in keys:
             self.rows_of[key] = own
         return own
 
-    def _only_burst(self, mentioned: str) -> list[int]:
+    def _only_burst(self, mentioned: str) -> Rows:
         """For points without a name, unless their title mentions another burst."""
         count = len(self.names)
         is_one = count == 1 or any(len(set(own)) == count for own in self.rows_of.values())
@@ -88,28 +108,30 @@ class _Roll:
                 "a first line such as '# name: GRB 310301A'"
             )
         is_another = mentioned and is_one and given(named_day(self.names[0]))
-        return list(range(count)) if is_one and not is_another else []
+        return tuple(range(count)) if is_one and not is_another else ()
 
-    def _nearly(self, name: str, key: str) -> list[int]:
+    def _nearly(self, name: str, key: str) -> Rows:
         """`GRB 310301` is `GRB 310301A` if that day has no other. Any other likeness is noted."""
-        alike = self._alike.get(match[0] if (match := _STEM.search(key)) else key, [])
+        if not self._alike:  # names in one table are different bursts, however alike
+            for each in islice(self.rows_of, self._earlier):
+                self._alike.setdefault(_stem(each), []).append(each)
+        alike = self._alike.get(_stem(key), [])
         if len(alike) == 1 and {key, alike[0]} == {key[:6], key[:6] + "A"} and name_kind(key):
             own = self.rows_of[alike[0]]
             self.notes.append(f"the photometry of {name!r} was given to {self.names[own[0]]!r}")
             return own
-        if not alike and len(self._alike) <= _FEW and len(self.notes) < _MOST_NOTES:
-            earlier = [each for keys in self._alike.values() for each in keys]
-            alike = get_close_matches(key, earlier, 1, 0.8)
+        if not alike and self._earlier <= _FEW and len(self.notes) < _MOST_NOTES:
+            alike = get_close_matches(key, islice(self.rows_of, self._earlier), 1, 0.8)
         if alike:
             self.notes.append(
                 f"the photometry of {name!r} has a row of its own; if it is of "
                 f"{self.names[self.rows_of[alike[0]][0]]!r}, give it that name"
             )
-        return []
+        return ()
 
 
 def _timed(
-    table: PointTable, owners: list[list[int]], triggers: Floats, option: float, notes: list[str]
+    table: PointTable, owners: list[Rows], triggers: Floats, option: float, notes: list[str]
 ) -> Photometry:
     """The table's points with their times. The user's trigger time is added to `triggers`."""
     points, sizes = table.photometry, np.diff(table.edges)
@@ -118,7 +140,10 @@ def _timed(
     burst = np.repeat(np.arange(len(sizes)), sizes)
     found = np.full(len(sizes), nan)
     dated = np.flatnonzero(np.bincount(burst[is_dated])).tolist()
-    found[dated] = [known_trigger(table.names[each], triggers[owners[each]]) for each in dated]
+    stated = triggers.tolist()
+    found[dated] = [
+        known_trigger(table.names[each], map(stated.__getitem__, owners[each])) for each in dated
+    ]
     otherwise = f"; or if its times are seconds, add {table.otherwise}" * bool(table.otherwise)
     if lacking := [each for each in dated if found[each] != found[each]]:
         if option != option or len({owners[each][0] for each in lacking}) > 1:
@@ -130,7 +155,7 @@ def _timed(
                 f"{table.source}: the photometry{of} has dates, so it needs the burst's trigger "
                 f"time; {remedy}give a table with the columns name and trigger_time{otherwise}"
             )
-        found[lacking] = triggers[owners[lacking[0]]] = option
+        found[lacking] = triggers[list(owners[lacking[0]])] = option
     elif (abs(found - option) * DAY > MINUTE).any():
         notes.append("--trigger-time was not used, as the burst has a trigger time of its own")
     points = points.timed(found[burst])
@@ -143,13 +168,13 @@ def _timed(
 
 
 def _fill(
-    values: dict[str, Floats], table: PointTable, owners: list[list[int]], count: int
+    values: dict[str, Floats], table: PointTable, owners: list[Rows], count: int
 ) -> list[str]:
     """Add what a table says of its bursts, where their rows do not say it."""
-    notes = []
-    if table.fields:
-        rows: Indices = np.array([row for own in owners for row in own], np.intp)
-        burst = np.repeat(np.arange(len(owners)), [len(own) for own in owners])
+    if not table.fields:
+        return []
+    notes, rows = [], np.array([row for own in owners for row in own], np.intp)
+    burst = np.repeat(np.arange(len(owners)), [len(own) for own in owners])
     for field, stated in table.fields.items():
         column = values[field] = np.array(values.get(field, np.full(count, nan)), np.float64)
         if field == "redshift" and (abs(stated[burst] / column[rows] - 1) > SAME_REDSHIFT).any():
@@ -168,15 +193,10 @@ def attach(
     """
     roll, notes = _Roll(rows), list[list[str]]()
     tables = sorted(tables, key=lambda table: table.names == [""])  # named ones say who is there
-    owners: list[list[list[int]]] = []
+    owners: list[list[Rows]] = []
     for table in tables:
-        roll.begin_table()
-        is_only = len(table.names) == 1
         try:
-            named = zip(table.names, np.diff(table.edges).tolist(), strict=True)
-            owners.append(
-                [roll.find(name, table.mentioned, is_only) if n else [] for name, n in named]
-            )
+            owners.append(roll.find_all(table))
         except InputError as error:
             raise InputError(f"{table.source}: {error}") from error
         more = len(roll.notes) - _MOST_NOTES
@@ -201,8 +221,7 @@ def attach(
                 said.append(
                     f"{number:,} of its {len(points):,} points are {when}, and are not used"
                 )
-        for burst_rows, (start, end) in zip(own, pairwise(table.edges.tolist()), strict=True):
-            part = points.take(slice(start, end))
+        for burst_rows, part in zip(own, points.split(table.edges.tolist()), strict=True):
             for row in burst_rows:
                 earlier = photometry[row]
                 photometry[row] = (

@@ -110,8 +110,7 @@ def _errors(columns: Columns, meanings: list[Meaning]) -> Amounts:
 
 def _require(columns: Columns, values: Floats, is_wrong: Mask, rule: str) -> None:
     if is_wrong.any():
-        row = int(is_wrong.argmax())
-        raise InputError(f"row {columns.rows[row] + 1} has {values[row]:g}, but {rule}")
+        raise InputError(f"row {columns.first(is_wrong)} has {values[is_wrong][0]:g}, but {rule}")
 
 
 def _magnitudes(columns: Columns, meaning: Meaning | None) -> Amounts:
@@ -128,8 +127,9 @@ def _magnitudes(columns: Columns, meaning: Meaning | None) -> Amounts:
     mag = np.where(
         is_none | (found.values == 0) & (meaning.field == "mag_limit"), nan, found.values
     )
-    rule = "a magnitude must be between {:g} and {:g}; for fluxes add ".format(*MAGNITUDES)
-    _require(columns, mag, (mag < MAGNITUDES[0]) | (mag > MAGNITUDES[1]), rule + as_flux)
+    rule = "a magnitude must be between {:g} and {:g}".format(*MAGNITUDES)
+    rule += f"; for fluxes add {as_flux}" * (meaning.field == "mag" and columns.step == 1)
+    _require(columns, mag, (mag < MAGNITUDES[0]) | (mag > MAGNITUDES[1]), rule)
     return found._replace(values=mag)
 
 
@@ -152,7 +152,7 @@ def _from_magnitudes(
     elif is_unsure.any():
         columns.notes.append(
             f"an error of NaN was taken to mark a limit, as in row "
-            f"{columns.rows[is_unsure.argmax()] + 1}; a column detected can say otherwise"
+            f"{columns.first(is_unsure)}; a column detected can say otherwise"
         )
     is_limit = is_limit | is_unsure | (error >= _NO_ERROR) | (np.isnan(mag) & given(limit))
     error = np.where(is_limit | np.isnan(mag), nan, error)
@@ -241,7 +241,7 @@ def _without_dust(
 def read_brightness(columns: Columns, remarks: Remarks) -> Brightness:
     """A row's magnitude if it has one, else its flux, else its depth."""
     is_flagged, is_marked, depths = _flags(columns)
-    flux, error, is_limit, is_corrected = np.full((4, len(columns)), nan)
+    flux = error = np.full(len(columns), nan)
     is_limit = is_corrected = is_noise = is_absolute = np.zeros(len(columns), bool)
     has_magnitudes = bool(columns.all("mag") or columns.all("mag_corrected"))
     if has_magnitudes:

@@ -8,21 +8,18 @@ from math import nan
 import numpy as np
 
 from grbz_infer.arrays import Floats
-from grbz_infer.bursts.fields import BRIGHTNESS, HOST, LIMITS, PLACE, SAME_REDSHIFT
+from grbz_infer.bursts.fields import BRIGHTNESS, PLACE, SAME_REDSHIFT
 from grbz_infer.bursts.names import bare_name, named_day
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given
 from grbz_infer.readers.limits import MAX_NAME_LENGTH
 from grbz_infer.readers.photometry.columns import Columns, Labels, listed, meanings_of
-from grbz_infer.readers.photometry.vocabulary import NAMES
+from grbz_infer.readers.photometry.vocabulary import NAMES, OF_THE_BURST
 from grbz_infer.readers.tables.cells import is_missing
 from grbz_infer.readers.tables.headers import FALLBACK_NAME_KEYS, field_of, parse_header
 from grbz_infer.readers.tables.meaning import Meaning, match_fields
 from grbz_infer.readers.tables.reading import Reading
 from grbz_infer.readers.tables.table import NAME_LIKE, RawColumn, RawTable
-
-OF_THE_BURST = ("redshift", "z_reported", "nh_excess", *LIMITS, *HOST, *PLACE)
-"""The fields that may stand beside points. A `beta` there is the afterglow's, and is not one."""
 
 _TRANSIENT = re.compile(
     r"(?i)(?:grb|bn|ep|sb|xrf)[ _-]?\d{6}.*|\d{6}[a-z]{1,2}"
@@ -124,7 +121,7 @@ def catalogue_in(
         for column in (each for each in columns.unread() if each.header in read - {"ebv"}):
             columns.use(field, column)
     columns.notes += [f"{listed(filters)} were read as the afterglow's magnitudes"] * bool(filters)
-    burst, durations = names.code[:: len(filters) or 1], Labels.of(matched["t90"].column)
+    burst, durations = names.code[:: columns.step], Labels.of(matched["t90"].column)
     is_blank = durations.map(is_missing, bool)
     is_spare = is_blank & np.isin(burst, burst[~is_blank])
     first = np.unique(burst * len(durations.texts) + durations.code, return_index=True)[1]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import count, pairwise
+from itertools import compress, count, pairwise
 from math import nan
 from typing import Any, NamedTuple
 
@@ -17,6 +17,8 @@ from grbz_infer.readers.tables.cells import find_decimal_mark, is_missing, plain
 from grbz_infer.readers.tables.meaning import Meaning, describe
 from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list, cell_text
 
+_FEW = 2000
+_ODD = 0x9E3779B97F4A7C15
 _LIMIT_SIGN = re.compile(r"[<>≤≥≲≳][=~]? ?")
 _FOOTNOTE = re.compile(
     r"(?<=[\d)]) ?(?:\^[a-z,*]+\^?|\([a-z]\)|\[[a-z]\]|[a-z]|[*†‡]+)(?=$| ?[±+])"
@@ -34,7 +36,16 @@ class Labels(NamedTuple):
     @staticmethod
     def of(column: RawColumn) -> "Labels":
         """Cells that differ only in their padding may give one text twice."""
-        cells, place = cell_list(column.fetch()), defaultdict[Any, int](count().__next__)
+        cells = column.fetch()
+        if isinstance(cells, np.ndarray) and cells.dtype.kind == "M":
+            cells = cells.astype("datetime64[us]")
+        if (
+            isinstance(cells, np.ndarray)
+            and cells.dtype.kind == "S"
+            and (found := _of_bytes(cells))
+        ):
+            return found
+        cells, place = cell_list(cells), defaultdict[Any, int](count().__next__)
         try:
             index = np.fromiter(map(place.__getitem__, cells), np.intp, len(cells))
         except TypeError:  # a list or an object in a cell
@@ -45,16 +56,38 @@ class Labels(NamedTuple):
         """The function of each row's text."""
         return np.fromiter(map(function, self.texts), kind, len(self.texts))[self.code]
 
-    def take(self, rows: Indices) -> "Labels":
+    def take(self, rows: Indices | slice) -> "Labels":
         """Some rows, without the texts that only the others have."""
         index = self.code[rows]
         is_kept = np.bincount(index, minlength=len(self.texts)) > 0
-        texts = [text for text, kept in zip(self.texts, is_kept.tolist(), strict=True) if kept]
-        return Labels(texts, (np.cumsum(is_kept) - 1)[index])
+        if is_kept.all():
+            return Labels(self.texts, index)
+        return Labels(list(compress(self.texts, is_kept)), (np.cumsum(is_kept) - 1)[index])
 
     def stated(self) -> list[str]:
         """The texts that are not a mark for a missing value."""
         return [text for text in self.texts if not is_missing(text)]
+
+
+def _of_bytes(cells: NDArray[np.bytes_]) -> Labels | None:
+    """By a hash of each cell, in the order in which they first occur; None if two collide."""
+    if np.ma.is_masked(cells) or cells.ndim != 1 or not len(cells):
+        return None
+    words = np.ascontiguousarray(cells, f"S{(cells.itemsize + 7) // 8 * 8}").view(np.uint64)
+    words = words.reshape(len(cells), -1)
+    keys = words @ np.full(words.shape[1], _ODD, np.uint64).cumprod()
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    distinct = np.unique(keys[starts[:_FEW]])  # a few filters are found faster than sorted
+    code = distinct.searchsorted(keys[starts]) if len(distinct) < _FEW / 10 else None
+    if code is None or (distinct.take(code, mode="clip") != keys[starts]).any():
+        distinct, code = np.unique(keys[starts], return_inverse=True)
+    first = np.empty(len(distinct), np.intp)
+    first[code[::-1]] = starts[::-1]
+    code = np.repeat(np.argsort(np.argsort(first))[code], np.diff(starts, append=len(cells)))
+    first.sort()
+    if words.shape[1] > 1 and (words[first].take(code, 0) != words).any():
+        return None
+    return Labels([cell.decode(errors="replace").strip() for cell in cells[first].tolist()], code)
 
 
 class Amounts(NamedTuple):
@@ -83,7 +116,9 @@ def listed(words: Iterable[str], most: int = 30) -> str:
 class Columns:
     """Reading a column marks it as used. Rows may be left out on the way, with a note."""
 
-    def __init__(self, table: RawTable) -> None:
+    def __init__(self, table: RawTable, step: int = 1) -> None:
+        self.step = step
+        """The number of these rows to each of the file's."""
         self.table, self.rows = table, np.arange(table.rows)
         self.notes: list[str] = []
         self.used: dict[str, list[str]] = {}
@@ -134,10 +169,14 @@ class Columns:
         """Those of them that are no field's."""
         return [c for c in self.unread() if not c.chosen and not field_of(c.header)]
 
+    def first(self, rows: Mask) -> int:
+        """The number, in the file, of the first of some rows."""
+        return int(self.rows[rows.argmax()]) // self.step + 1
+
     def leave_out(self, rows: Mask, why: str) -> None:
         """Go on without some rows."""
         if number := int(rows.sum()):
-            first = f"row {self.rows[rows.argmax()] + 1}"
+            first = f"row {self.first(rows)}"
             what = f"{first} was" if number == 1 else f"{number:,} rows, from {first}, were"
             self.notes += [f"{what} left out: {why}"] * bool(why)
             self.rows = self.rows[~rows]
@@ -195,7 +234,7 @@ class Columns:
             errors[bad] = nan if more is None else more
             if is_wrong is not None:
                 place = np.flatnonzero(bad)[is_wrong.argmax()]
-                row = self.rows[(index == place).argmax()] + 1
+                row = self.first(index == place)
                 raise InputError(f"{texts[place][:40]!r} in row {row} of {header!r} is no number")
             if marked := list(filter(_FOOTNOTE.search, odd)):
                 self.notes.append(

@@ -156,6 +156,7 @@ def require_known(setups: list[Setup], index: Indices) -> None:
     try:
         passband_of(spelling)
     except InputError as error:
+        spelling = unknown[0].spelling[:100].replace("'", "'\\''")  # for the shell
         others = [each.spelling for each in unknown if each.spelling != unknown[0].spelling]
         raise InputError(
             f"{str(error).partition('; use')[0]}; name a known one, as with --filter "
@@ -199,7 +200,7 @@ def read_systems(
     }
     places = Labels(list(map(str, range(len(setups)))), index)
     needs = Labels(["yes", ""], is_absolute.astype(np.intp))
-    everything = np.arange(len(index))
+    everything = slice(None)
     combinations, own = _combined(
         places.take(everything), needs.take(everything), *_system_columns(columns)
     )

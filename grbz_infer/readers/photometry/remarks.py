@@ -13,9 +13,6 @@ OTHERS = ""
 """In `Remarks.systems`, the filters that are not named."""
 
 _LONGEST = 100_000
-_KEY = re.compile(
-    r"(?m)^[#!% \t]*(?:@(\w+) +|([A-Za-z][\w()-]*(?: \w+)?) *[:=] *)(\S+(?: [\d:.]+)*) *\r?$"
-)
 _AUTHORS = re.compile(r"(?ms)^Authors:.*?(?=^\S)")
 _SENTENCE_END = re.compile(r"[.;](?:\s|$)|\n(?! +[^\s\d]| *[#!%]* *[a-z]+ [a-z]+ )|\n\s*\n")
 _CLAUSE_END = re.compile(r"(?i)\b(?:while|whereas|but|(?=except|apart from|other than))")
@@ -29,7 +26,7 @@ _GROUPS = {"sloan": "ugrizy", "johnson": "UBVRI", "optical": "ugrizyUBVRI", "uvo
 _GROUPS |= dict.fromkeys(("nir", "ir", "infrared"), "YJHK")
 _DUST = re.compile(r"(?i)extinction|redden|\bdust\b")
 _REMOVED = re.compile(r"(?i)correct|de-?redden|removed|applied|accounted")
-_DENIED = re.compile(r"(?i)\b(?:not?|nor|neither|without|before|prior|should|must|un-?corr)|n't")
+_DENIED = re.compile(r"(?i)\b(?:not?|nor|neither|without|before|prior|should|must)\b|un-?corr|n't")
 _EBV = re.compile(r"(?i)E ?_?\(?B ?- ?V\)? ?= ?(\d*\.?\d+)")
 _LEVEL = r"\b(\d{1,2}(?:\.\d)?)[ -]?\{?(?:sigma|σ)"
 _LIMIT_LEVEL = re.compile(
@@ -60,21 +57,12 @@ class Remarks(NamedTuple):
     """The only burst that is mentioned."""
 
 
-def header_keys(text: str) -> dict[str, str]:
-    """Lines such as `#name:GRB080913`, `# system = AB` and sncosmo's `@z 0.5`."""
-    found = _KEY.findall(text[:_LONGEST])
-    keys = {at or key: value.strip("'\"") for at, key, value in found if at != "t0"}
-    if "z" in keys and keys["z"] == keys.get("zph"):  # pyGRBz repeats a photometric one as z
-        keys["z_reported"] = keys.pop("z")
-    return keys
-
-
 def read_remarks(text: str) -> Remarks:
     """From prose."""
     text = _AUTHORS.sub("", plain(text[:_LONGEST]))
     sentences = [" ".join(each.split())[:500] for each in _SENTENCE_END.split(text)]
     levels = {m[1] or m[2] for each in sentences for m in _LIMIT_LEVEL.finditer(each)}
-    timing = (each for each in sentences if not re.search(r"(?i)(?:exposure|integration) t", each))
+    timing = (re.sub(r"(?i)(?:exposure|integration) t[^,]*", "", each) for each in sentences)
     units = [(m[1] or m[2]).lower() for each in timing for m in _TIME_UNIT.finditer(each)]
     names = set(_BURST.findall(text))
     return Remarks(

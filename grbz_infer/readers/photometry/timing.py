@@ -35,6 +35,7 @@ _DATE = re.compile(
     rf"(?i)(?P<year>\d{{4}})[-/. ]+(?:(?P<month>\d\d?)|(?P<name>{'|'.join(MONTHS)})[a-z]*)[-/. ]+"
     rf"(?P<day>\d\d?)(?P<fraction>\.\d+)?(?:[T_, ]+{CLOCK})? ?(?:UTC?|Z)?"
 )
+_DAY_FIRST = re.compile(r"(?i)^(\d\d?)[-. ]((?<=\.)\d\d?|[a-z]{3,9})[-. ](\d{4})")
 _WITH_UNIT = re.compile(r"([-+]?\d*\.?\d+) ?([a-z]+)")
 _SAYS_DATE = re.compile(r"[hb]?m?jd|utc?|date|isot?")
 _SAYS_NOTHING = re.compile(r"(?i)since|after|from|post|the|burst|trigger|grb|t0|mid|middle|t")
@@ -51,7 +52,8 @@ class Times(NamedTuple):
 
 def date_in(text: str) -> float:
     """The MJD of `2031-03-01T12:00:05` or `2031 Mar 1.5`; NaN for anything else, or a bare day."""
-    if (match := _DATE.fullmatch(text := plain(text))) and (match["hour"] or match["fraction"]):
+    text = _DAY_FIRST.sub(r"\3 \2 \1", plain(text))
+    if (match := _DATE.fullmatch(text)) and (match["hour"] or match["fraction"]):
         month = MONTHS.index(match["name"].lower()) + 1 if match["name"] else int(match["month"])
         day = mjd_of_day(int(match["year"]), month, int(match["day"]))
         return day + (day_fraction(match) if match["hour"] else float(match["fraction"]))
@@ -112,7 +114,7 @@ def _from_text(columns: Columns, meaning: Meaning, clock: Meaning | None) -> Tim
     for text in (text for text, mjd in dates.items() if mjd != mjd):
         raise InputError(
             f"{text[:40]!r} in column {header!r} is no date with a time of day; write it as "
-            "2031-03-01T12:00:05, or as an MJD"
+            f"2031-03-01T12:00:05 or as an MJD, or add {meaning.option(field='ignore')}"
         )
     mjd = columns.labels(meaning).map(lambda text: dates.get(text, nan))
     fraction = columns.labels(clock).map(

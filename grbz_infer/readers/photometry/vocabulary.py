@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from grbz_infer.bursts.fields import HOST, LIMITS, PLACE
 from grbz_infer.readers.tables.headers import parse_header
 
 _MAG = r"(?:apparent|app|cal(?:ibrated)?|psf|aper)?mag(?:nitude)?s?(?:psf|app|cal|auto|aper)?"
@@ -55,6 +56,8 @@ FIELDS = frozenset(ALIASES)
 BRIGHTNESS = ("mag", "mag_corrected", "mag_limit", "flux", "flux_limit")
 NAMES = ("target", "targetname", "objid", "objectid", "objectname", "transient", "object", "event")
 """Columns that name what was observed. `source` and `id` may do, but as often mean other things."""
+OF_THE_BURST = ("redshift", "z_reported", "nh_excess", *LIMITS, *HOST, *PLACE)
+"""The bursts' fields that may stand beside points. A `beta` there is the afterglow's."""
 
 _ANY = re.compile("|".join(f"(?P<{field}>{pattern})" for field, pattern in ALIASES.items()))
 _SUFFIX = {"value": "", "error": "err", "marks": "limit"}

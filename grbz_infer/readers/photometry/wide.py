@@ -9,12 +9,13 @@ import numpy as np
 
 from grbz_infer.bursts.filters import find_filter
 from grbz_infer.errors import InputError
-from grbz_infer.readers.photometry.columns import meanings_of
+from grbz_infer.readers.photometry.columns import Labels, meanings_of
 from grbz_infer.readers.photometry.options import PhotometryOptions
 from grbz_infer.readers.photometry.vocabulary import field_of
 from grbz_infer.readers.tables import headers
+from grbz_infer.readers.tables.cells import to_numbers
 from grbz_infer.readers.tables.meaning import describe
-from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list, cell_text
+from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list
 
 _ERROR, _LIMIT = r"err(?:or)?|unc|sig(?:ma)?", r"lim(?:it)?|ul"
 _KIND, _GAP = r"mag(?:nitude)?|flux", r"[-_ ]?"
@@ -54,9 +55,11 @@ def part_in(header: str, own: tuple[str, ...] = ()) -> Part | None:
 
 
 def _holds_magnitudes(column: RawColumn) -> bool:
-    texts = map(cell_text, cell_list(column.fetch()[:_SEEN]))
-    numbers = [float(m[1]) for m in map(re.compile(r"[<>≥~ ]*(\d+)").match, texts) if m]
-    numbers = [number for number in numbers if number != 99]
+    texts = Labels.of(column).stated()[:_SEEN]
+    values = to_numbers(
+        [re.sub(r"^[<>≥~ ]+|(?<=\d)[^\d.,eE].*", "", text) for text in texts]
+    ).values
+    numbers = values[abs(values) < 90].tolist()
     return bool(numbers) and _MAGNITUDES[0] <= float(np.median(numbers)) <= _MAGNITUDES[1]
 
 

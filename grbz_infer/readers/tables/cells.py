@@ -21,6 +21,7 @@ _MISSING_TEXT = frozenset(
 )
 _MISSING_NUMBERS = (-99.0, -999.0, -9999.0)
 _UNKNOWN_REDSHIFTS = (0.0, -1.0, 99.0)
+_SEEN = 1000
 _LONGEST_NUMBER = 80
 
 PLAIN_SIGNS = str.maketrans("−–—‐‑×⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹\xa0\u202f\u2009", "-----x-+0123456789   ")
@@ -104,7 +105,13 @@ def find_decimal_mark(columns: Sequence[RawColumn]) -> str:
     texts = {}
     for column in columns:
         cells = column.fetch()
-        if not isinstance(cells, np.ndarray) or cells.dtype.kind in "OUS":
+        if (
+            isinstance(cells, np.ndarray)
+            and cells.dtype.kind == "S"
+            and b"," not in cells.tobytes()
+        ):
+            texts[column.header] = np.unique(cells[:_SEEN]).tolist()
+        elif not isinstance(cells, np.ndarray) or cells.dtype.kind in "OUS":
             texts[column.header] = cell_list(cells)
     if not any("," in _joined(cells) for cells in texts.values()):
         return "."

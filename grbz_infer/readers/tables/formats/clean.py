@@ -11,6 +11,8 @@ from grbz_infer.readers.tables.formats.grid import SUMMARIES
 from grbz_infer.readers.tables.table import NAME_LIKE, RawColumn, RawTable
 
 _BLOCK = 1 << 18  # characters; few enough to stay in cache
+_LONGEST_BYTES = 40
+_EMPTY = "empty"  # in place of a pattern, for cells that have not even a space
 _BLANK = "-nAn"  # numpy takes no empty cell for a number; its sign tells it from a written NaN
 
 
@@ -24,14 +26,25 @@ def _kind(column: RawColumn) -> str:
     return "O"
 
 
-def extended(head: RawTable, text: str, start: int, end: int, delimiter: str) -> RawTable | None:
-    """The table with some text's rows added; None if any of them needs our own reader."""
+def extended(
+    head: RawTable, text: str, start: int, end: int, delimiter: str, as_bytes: bool
+) -> RawTable | None:
+    """The table with some text's rows added; None if any of them needs our own reader.
+
+    Text that is read `as_bytes` needs no object for each cell, which suits photometry's repeats.
+    """
     kinds = [_kind(column) for column in head.columns]
     kinds[0] = kinds[0].replace("U1", "O")  # it says whether a row is a total
+    if as_bytes and (sign := text.find(">", start, end)) > 0:  # the first limit may come late
+        before = text[text.rfind("\n", 0, sign) + 1 : sign + 1].split(delimiter.strip(" ") or None)
+        kinds[min(len(before), len(kinds)) - 1] = "O"
+    for index, column in enumerate(head.columns if as_bytes and text.isascii() else ()):
+        if kinds[index] == "O" and (longest := max(map(len, column.fetch()))) < _LONGEST_BYTES:
+            kinds[index] = f"S{(longest + 10) // 8 * 8}"
     if head.faults or "<f8" not in kinds:
         return None
-    mark, blocks, count = re.escape(delimiter), [], head.rows
-    blanks = ["", rf"{mark}(?=[{mark}\r\n])", rf"{mark} *+(?![^{mark}\r\n])"]
+    mark, blocks, count, first = re.escape(delimiter), [], head.rows, start
+    blanks = ["", _EMPTY, rf"{mark} *+(?![^{mark}\r\n])"]
     del blanks[1 if delimiter == " " else 3 :]
     while start < end:
         block = text[start : text.find("\n", start + _BLOCK, end) + 1 or end]
@@ -48,11 +61,23 @@ def extended(head: RawTable, text: str, start: int, end: int, delimiter: str) ->
             cells = np.concatenate([[float(cell.strip() or _BLANK) for cell in cells], *more])
             if (is_blank := np.isnan(cells) & np.signbit(cells)).any():
                 cells = np.ma.array(cells, mask=is_blank)
+        elif kind[0] == "S":
+            cells = np.concatenate([np.array(cells, kind), *more])
+            if cells.view(np.uint8)[cells.itemsize - 1 :: cells.itemsize].any():  # one was cut
+                return extended(head, text, first, end, delimiter, as_bytes=False)
+            if blanks[0]:
+                cells[np.strings.startswith(cells, _BLANK.encode())] = b""
         elif len(cells):
             cells = [*cells, *np.concatenate(more).tolist()]
             cells = [cell.replace(_BLANK, "") for cell in cells] if blanks[0] else cells
         columns.append(RawColumn.of(column.header, cells, column.unit))
     return RawTable(columns, count)
+
+
+def _has_total(cells: Any) -> bool:
+    """`np.isin`, for bytes, by the first eight of each."""
+    starts = np.array(sorted(SUMMARIES), "S8").view(np.uint64)
+    return bool(np.isin(cells.astype("S8").view(np.uint64), starts).any())
 
 
 def _load(text: str, blank: str, kinds: list[str], delimiter: str) -> Any:
@@ -61,7 +86,12 @@ def _load(text: str, blank: str, kinds: list[str], delimiter: str) -> Any:
     has_odd_quotes = '"' in text and (text.count('"') % 2 or (delimiter != " " and ' "' in text))
     if has_commas or has_odd_quotes or "#" in text or text.isspace():
         return None
-    lines = (re.sub(blank, delimiter + _BLANK, text) if blank else text).split("\n")
+    if blank == _EMPTY:  # four times as fast as a pattern
+        for after in (delimiter, delimiter, "\r", "\n"):
+            text = text.replace(delimiter + after, delimiter + _BLANK + after)
+    elif blank:
+        text = re.sub(blank, delimiter + _BLANK, text)
+    lines = text.split("\n")
     while not lines[-1].strip():
         lines.pop()
     try:
@@ -73,6 +103,7 @@ def _load(text: str, blank: str, kinds: list[str], delimiter: str) -> Any:
         return None
     first = rows["f0"]
     is_empty = np.all([np.isnan(rows[f"f{i}"]) for i, k in enumerate(kinds) if k == "<f8"], axis=0)
-    is_empty = any(not str(cell).replace(_BLANK, "").strip(" na") for cell in first[is_empty])
+    is_empty = any(not c.replace(_BLANK, "").strip(" na") for c in first[is_empty].astype(str))
     has_total = kinds[0] == "O" and not SUMMARIES.isdisjoint(first.tolist())
+    has_total |= kinds[0][0] == "S" and _has_total(first)
     return None if len(rows) != len(lines) or is_empty or has_total else rows

@@ -62,16 +62,22 @@ def split_rows(lines: Iterator[str], delimiter: str) -> Rows:
 
 
 def read_rows(
-    text: str, start: int, delimiter: str, read: Callable[[Rows], list[RawTable]], as_text: bool
+    text: str,
+    start: int,
+    delimiter: str,
+    read: Callable[[Rows], list[RawTable]],
+    interest: Interest,
 ) -> list[RawTable]:
     """`read` on the rows from `start`. After the first, numpy takes them if they are clean."""
     head = list(islice(lines_of(text, start), _HEAD_LINES))
     footer = _BROWSE_FOOTER.search(text, max(len(text) - 200, 0))
     rest = start + sum(map(len, head)), footer.start() if footer else len(text)
-    if len(head) == _HEAD_LINES and rest[0] < rest[1] and not as_text:
+    if len(head) == _HEAD_LINES and rest[0] < rest[1] and not interest.keep_all:
         with suppress(InputError):  # the head may end inside a quoted cell
             first, *others = read(split_rows(iter(head), delimiter))
-            if not others and first.rows and (whole := extended(first, text, *rest, delimiter)):
+            is_points = any(interest.marks_points(column.header) for column in first.columns)
+            whole = first.rows and not others and extended(first, text, *rest, delimiter, is_points)
+            if whole:
                 return [whole]
     tables = read(split_rows(lines_of(text, start), delimiter))
     _refuse_cut_last_row(text, start, delimiter, len(tables[-1].columns))
@@ -93,7 +99,7 @@ def read_delimited(text: str, interest: Interest) -> list[RawTable]:
     def read(rows: Rows) -> list[RawTable]:
         return read_blocks(header, chain([units], rows), interest, pads=delimiter != " ")
 
-    tables = read_rows(text, start + len(below) * bool(units), delimiter, read, interest.keep_all)
+    tables = read_rows(text, start + len(below) * bool(units), delimiter, read, interest)
     for table in tables:
         table.notes = text[:top]
         table.remarks = "\n".join([table.notes, *comments[:MAX_TITLE_LINES], closing])

@@ -93,7 +93,7 @@ def _read_described(
         body = (row for row in body if len(row) == len(columns) or not row[0].startswith("#"))
         return [read_grid([name for name, _, _ in columns], body, interest)]
 
-    (table,) = read_rows(text, start, delimiter, read, interest.keep_all)
+    (table,) = read_rows(text, start, delimiter, read, interest)
     for column, (_, unit, description) in zip(table.columns, columns, strict=True):
         column.unit, column.description = unit or "", description or ""
     return table
