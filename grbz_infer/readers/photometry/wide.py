@@ -25,6 +25,7 @@ _HEADER = re.compile(
     rf"(?i:{_GAP}band)?(?i:{_GAP}(?:ab|vega))?(?:{_GAP}(?P<after>(?i:{_KIND})))?"
     rf"(?i:{_GAP}(?:ab|vega))?(?i:{_GAP}(?:(?P<errors>{_ERROR}|(?<=_)e)|(?P<limits>{_LIMIT})))?"
 )
+_AROUND_NUMBER = re.compile(r"^[<>≥~ ]+|(?<=\d)[^\d.,eE].*")
 _MAGNITUDES = (10.0, 32.0)  # of a column's median; no list's redshifts reach it
 _SEEN = 500
 
@@ -55,10 +56,8 @@ def part_in(header: str, own: tuple[str, ...] = ()) -> Part | None:
 
 
 def _holds_magnitudes(column: RawColumn) -> bool:
-    texts = Labels.of(column).stated()[:_SEEN]
-    values = to_numbers(
-        [re.sub(r"^[<>≥~ ]+|(?<=\d)[^\d.,eE].*", "", text) for text in texts]
-    ).values
+    texts = [_AROUND_NUMBER.sub("", text) for text in Labels.of(column).stated()[:_SEEN]]
+    values = to_numbers(texts).values
     numbers = values[abs(values) < 90].tolist()
     return bool(numbers) and _MAGNITUDES[0] <= float(np.median(numbers)) <= _MAGNITUDES[1]
 

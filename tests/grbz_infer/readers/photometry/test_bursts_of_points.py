@@ -74,7 +74,9 @@ def test_gamma_rays_beside_the_points_give_one_row_for_each_burst(read):
 
 
 def test_every_column_and_row_is_used_or_named(read):
-    text = "#seeing: 1.2\nfilter,mag,time,airmass\ng,22,100,1.1\nr,,200,1.2\ni,21,-5,1\nz,20,4e5,1\n"
+    text = (
+        "#seeing: 1.2\nfilter,mag,time,airmass\ng,22,100,1.1\nr,,200,1.2\ni,21,-5,1\nz,20,4e5,1\n"
+    )
     notes = " ".join(read(text).notes)
     for words in ("row 2 was left out", "'airmass', 'seeing'", "before the trigger", "over 3 days"):
         assert words in notes
@@ -105,7 +107,9 @@ def test_lists_in_python(estimator):
     in_flux = estimator.predict(**burst, photometry=["g>24", "J=36.308+-3.344 uJy"])
     assert in_flux.z_est == pytest.approx(typed, rel=1e-3)
     for nothing in ([], pd.DataFrame({"filter": [], "mag": []})):
-        assert estimator.predict(**burst, photometry=nothing).z_est == estimator.predict(**burst).z_est
+        assert (
+            estimator.predict(**burst, photometry=nothing).z_est == estimator.predict(**burst).z_est
+        )
 
 
 def test_notes_reach_every_interface(estimator, write, capsys):
