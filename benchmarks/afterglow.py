@@ -74,7 +74,7 @@ def light_curve(points: int) -> Photometry:
 
 
 def _seconds(run: Callable[[], object]) -> float:
-    return float(np.median(timeit.repeat(run, number=1, repeat=51)))
+    return float(np.median(timeit.repeat(run, timer=time.process_time, number=5, repeat=21))) / 5
 
 
 def main() -> None:
@@ -92,9 +92,9 @@ def main() -> None:
     }
     seconds = {name: _seconds(partial(weigh, points)) for name, points in cases.items()}
     for name, computes_igm in (("emcee with our IGM table", False), ("emcee", True)):
-        start = time.perf_counter()
+        start = time.process_time()
         chain = sample_redshifts(model.tables, computes_igm=computes_igm)
-        seconds[f"Seven filters, by {name}"] = time.perf_counter() - start
+        seconds[f"Seven filters, by {name}"] = time.process_time() - start
 
     print("| Photometry | Milliseconds | Times seven filters' |\n| --- | --: | --: |")
     for name, each in seconds.items():

@@ -9,7 +9,7 @@ import numpy as np
 
 from export.folder import sha256, write_folder
 from grbz_infer.inference.afterglow.folder import FORMAT_VERSION, fitted_sha256
-from grbz_infer.inference.afterglow.trust import QUALITIES
+from grbz_infer.inference.afterglow.tempering import QUALITIES
 from grbz_infer.manifests import Manifest
 from train.afterglow.build import Trained
 
@@ -26,17 +26,16 @@ def _pack(trained: Trained) -> bytes:
 
 def export_afterglow(folder: Path, trained: Trained) -> Manifest:
     """Write the folder that `AfterglowModel` reads."""
-    tables, trust = _pack(trained), trained.fitted.trust._asdict()
+    tables, tempering = _pack(trained), trained.fitted.tempering._asdict()
     fitted = {
         "parameters": trained.fitted.parameters._asdict(),
-        "trust": {name: dict(zip(QUALITIES, each, strict=True)) for name, each in trust.items()},
+        "tempering": {k: dict(zip(QUALITIES, v, strict=True)) for k, v in tempering.items()},
         "absorption": trained.fitted.absorption._asdict(),
     }
     manifest = {
         "format_version": FORMAT_VERSION,
         "name": "afterglow",
         "description": "The likelihood of an afterglow's photometry, and of its X-ray column",
-        "filters": trained.tables.filters.tolist(),
         **fitted,
         "fitted_sha256": fitted_sha256(fitted),
         "tables_sha256": sha256(tables),

@@ -43,10 +43,10 @@ def damaged(folder: Path, cause: object) -> ModelError:
     return ModelError(f"the model in {folder} is damaged: {cause}. Reinstall or export it again")
 
 
-def load_manifest(folder: Path, version: int) -> Manifest:
-    """A folder's manifest, which must be of the given format version."""
+def load_manifest(folder: Path, version: int, oldest: int | None = None) -> Manifest:
+    """A folder's manifest, which must be of the given format version, or back to `oldest`."""
     manifest: Manifest = json.loads((folder / "manifest.json").read_bytes())
-    if manifest["format_version"] != version:
+    if manifest["format_version"] not in range(oldest or version, version + 1):
         raise ModelError(
             f"the model in {folder} has format version {manifest['format_version']}, and this "
             f"grbz-infer reads version {version}: upgrade grbz-infer"

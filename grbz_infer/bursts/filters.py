@@ -221,9 +221,6 @@ def passband_of(spelling: str, telescope: str = "") -> str:
     )
 
 
-filter_name = passband_of
-
-
 def band_of(passband: object) -> str:
     """The generic band, by which one camera's filter is compared with another's."""
     return FILTERS[passband].band if isinstance(passband, str) else str(passband)

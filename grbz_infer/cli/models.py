@@ -35,6 +35,7 @@ def run(options: Namespace) -> None:
 
 
 def _afterglow(as_json: bool) -> None:
+    from grbz_infer.bursts.filters import FILTERS
     from grbz_infer.inference.afterglow.model import AfterglowModel
 
     manifest = AfterglowModel().manifest
@@ -43,7 +44,7 @@ def _afterglow(as_json: bool) -> None:
         return
     out, held_out = console(), manifest["validation"]
     out.print(f"afterglow: {manifest['description']}", style="bold")
-    out.print(f"Filters: {' '.join(manifest['filters'])}, or your own.")
+    out.print(f"Filters: {' '.join(FILTERS)}, or your own.")
     out.print(figures_table(held_out["samples"] | held_out["kinds"]))
 
 

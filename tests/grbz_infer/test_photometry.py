@@ -176,8 +176,11 @@ def test_the_commands(capsys, tmp_path, example, dropout):
 def test_the_farthest_of_pygrbzs_sample(estimator, data_file):
     many = estimator.predict_table(data_file("peers/pygrbz_seds.csv"))
     assert many.ok.all()
-    for name in ("090423", "080913", "050904"):
-        assert many[name].z_est == pytest.approx(many[name].z_measured, rel=0.15)
+    for name in ("080913", "050904"):
+        assert many[name].z_est == pytest.approx(many[name].z_measured, rel=0.10)
+    # It has no point between z and J, so its break may lie anywhere from z = 6.5 to 8.5.
+    low, high = many["090423"].interval(0.9)
+    assert 5.5 < low < many["090423"].z_measured < high < 9
 
 
 @pytest.mark.parametrize("fields", [{"z_max": 5}, {"t90": 30, "z_min": 1}])

@@ -1,154 +1,116 @@
-"""Fitting the likelihood's parameters, and how far to trust it.
+"""The three fits: the likelihood's parameters, the X-ray column's, and the tempering.
 
-The parameters first maximise the probability of the photometry at the measured redshifts, which
-keeps them physical. They are then adjusted, as the trust is fitted, to maximise the probability of
-the redshifts given the photometry.
+The first two make the measurements probable at the measured redshifts, which keeps them physical.
+The last makes the redshifts probable, given the photometry.
 """
 
-from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.special import logsumexp
 
-from grbz_infer.arrays import Floats, Indices
-from grbz_infer.inference.afterglow.epoch import Epoch
-from grbz_infer.inference.afterglow.parameters import Parameters
-from grbz_infer.inference.afterglow.tables import Tables
-from grbz_infer.inference.afterglow.trust import (
-    MAX_POWER,
-    QUALITIES,
-    Trust,
-    combine,
-    power_and_doubt,
-)
-from grbz_infer.inference.gridded import CENTRES, cell_of
+from grbz_infer.arrays import Floats
+from grbz_infer.bursts.photometry import SOURCES
+from grbz_infer.inference.afterglow.absorption import LOG_COLUMNS, Absorption, by_median
+from grbz_infer.inference.afterglow.parameters import Parameters, for_each_source
+from grbz_infer.inference.afterglow.tempering import Tempering, power_and_doubt
 from train.afterglow.batches import Batches
 
-_PRIOR_SPREAD = 1.0  # of every number about its starting value
-_ADJUSTMENT = 0.3  # the same, in the second fit
-_OF_LIMITS = ("log_limit_scatter", "limit_offset", "wrong_limit_odds")
-"""The first fit cannot learn these: it would make every limit certain."""
-_RIVALS = 12
-_NUDGE = 0.01
+_OF_LIMITS = for_each_source("wrong_limit")
+"""The first fit cannot learn these: a limit that is always wrong explains anything."""
+_PUBLISHED = (
+    "slope",
+    "slope_spread",
+    "log_thin_av",
+    "log_thick_av",
+    "thick_odds",
+    "lmc_odds",
+    "milky_way_odds",
+)
+"""Bursts with a redshift are less dusty than the rest, so these follow complete samples."""
+_NUDGE = 0.03
 _STEPS = 8
-_SETTLED = 1.0  # the gain in log-probability below which a fit ends
-
-
-class Training(NamedTuple):
-    """Epochs of bursts with a measured redshift."""
-
-    epochs: Sequence[Epoch]
-    z: Floats
-    masses: Floats
-    """From gamma rays."""
-    weights: Floats
-
-    @property
-    def cell(self) -> Indices:
-        """The cell of the grid that holds each redshift."""
-        return cell_of(self.z)
+_SETTLED = 2.0  # the gain in log-probability below which a fit ends
 
 
 def _maximise(
-    score: Callable[[Parameters], Floats],
-    weights: Floats,
-    start: Parameters,
-    spreads: dict[str, float],
-) -> Parameters:
+    score: Callable[[Floats], Floats], weights: Floats, start: Floats, settled: float = 0.01
+) -> Floats:
     """Maximum a posteriori, by the method of Berndt, Hall, Hall & Hausman (1974).
 
-    It takes the curvature from the scatter of the epochs' gradients, and so needs few steps. The
-    parameters in `spreads` have Gaussian priors about `start`, and the others stay there.
+    It takes the curvature from the scatter of the cases' gradients, and so needs few steps. Each
+    number has a Gaussian prior of unit spread about `start`.
     """
-    free = np.eye(len(start))[[Parameters._fields.index(name) for name in spreads]]
-    prior = np.diag(1 / np.array(list(spreads.values())) ** 2)
 
     def at(shift: Floats) -> tuple[float, Floats, Floats]:
-        each = score(Parameters(*(start + shift @ free).tolist()))
-        return float(weights @ each - shift @ prior @ shift / 2), each, shift
+        each = score(start + shift)
+        return float(weights @ each - shift @ shift / 2), each, shift
 
-    best, here, shift = at(np.zeros(len(free)))
+    axes = np.eye(len(start))
+    best, here, shift = at(np.zeros(len(start)))
     for _ in range(_STEPS):
-        slopes = np.array([at(shift + _NUDGE * axis)[1] - here for axis in np.eye(len(free))])
-        slopes /= _NUDGE
-        curvature = (slopes * weights) @ slopes.T + prior
-        step = np.linalg.solve(curvature, slopes @ weights - prior @ shift)
-        tried = [(best, here, shift), *(at(shift + k * step) for k in (0.3, 1, 2))]
+        slopes = np.array([at(shift + _NUDGE * axis)[1] - here for axis in axes]) / _NUDGE
+        step = np.linalg.solve((slopes * weights) @ slopes.T + axes, slopes @ weights - shift)
+        tried = [(best, here, shift), *(at(shift + k * step) for k in (0.5, 1, 1.8))]
         before, (best, here, shift) = best, max(tried, key=lambda each: each[0])
-        if best - before < _SETTLED:
+        if best - before < settled:
             break
-    return Parameters(*np.round(start + shift @ free, 4).tolist())
+    return np.round(start + shift, 4)
 
 
-def fit_parameters(tables: Tables, data: Training, held: dict[str, float]) -> Parameters:
-    """The first fit. The `held` parameters keep the given values."""
-    batches = Batches(tables, data.epochs, np.log1p(data.z)[:, None])
-    spreads = {
-        name: _PRIOR_SPREAD for name in Parameters._fields if name not in (*held, *_OF_LIMITS)
-    }
-    return _maximise(
-        lambda each: batches.log_likelihoods(each)[:, 0], data.weights, Parameters(**held), spreads
-    )
+def fit_parameters(batches: Batches, weights: Floats, held: Mapping[str, float]) -> Parameters:
+    """`batches` has each case at its measured redshift. The `held` keep the given values."""
+    start = Parameters(**held)
+    free = [name for name in start._fields if name not in (*held, *_OF_LIMITS, *_PUBLISHED)]
+
+    def of(numbers: Floats) -> Parameters:
+        return start._replace(**dict(zip(free, numbers.tolist(), strict=True)))
+
+    def score(numbers: Floats) -> Floats:
+        return batches.log_likelihoods(of(numbers))[:, 0]
+
+    return of(_maximise(score, weights, np.array([getattr(start, n) for n in free]), _SETTLED))
 
 
-def adjust_parameters(
-    tables: Tables,
-    data: Training,
-    start: Parameters,
-    evidence: tuple[Floats, Floats],
-    trust: Trust,
-    held: Collection[str],
-) -> Parameters:
-    """The second fit. `evidence` is the log-likelihoods and qualities that `start` gives.
+def fit_absorption(columns: Floats, log_1pz: Floats, av: Floats, log_dust: Floats) -> Absorption:
+    """`columns` is (bursts, 2), and `log_dust` each burst's chances of each A_V, up to a factor."""
+    log_dust = log_dust - logsumexp(log_dust, axis=1, keepdims=True)
 
-    The sum over redshift that normalises p(z) is taken by importance sampling, over the measured
-    one and a few rivals that are spread as the present p(z) and the gamma rays' are.
+    def of(numbers: Floats) -> Absorption:
+        return Absorption(*np.append(numbers[:-1], np.exp(numbers[-1]).round(4)).tolist())
+
+    def score(numbers: Floats) -> Floats:
+        fitted = of(numbers)
+        tables = by_median(columns[:, 0], columns[:, 1], fitted)
+        each = zip(fitted.log_medians(log_1pz, av), tables, strict=True)
+        logs = np.reshape([np.interp(at, LOG_COLUMNS, table) for at, table in each], log_dust.shape)
+        return np.asarray(logsumexp(logs + log_dust, axis=1))
+
+    start = Absorption()
+    return of(_maximise(score, np.ones(len(columns)), np.append(start[:-1], np.log(start.per_av))))
+
+
+def fit_tempering(
+    parts: Floats, before: Floats, quality: Floats, weights: Floats, fitted: Parameters
+) -> tuple[Parameters, Tempering]:
+    """The tempering, and the odds of a wrong limit.
+
+    `parts` is `Batches.by_wrong_limit` on an even grid in ln(1+z), which starts at the measured
+    redshift and wraps round. `before` is the p(z) there.
     """
-    proposal = 0.7 * combine(data.masses, *evidence, trust) + 0.3 * data.masses
-    levels = (np.arange(_RIVALS) + 0.5) / _RIVALS
-    rivals = [np.searchsorted(below, levels) for below in np.cumsum(proposal, axis=1)]
-    cells = np.column_stack([data.cell, rivals])
-    importance = np.take_along_axis(data.masses / proposal, cells, axis=1)
-    importance /= importance.sum(axis=1, keepdims=True)
-    batches = Batches(tables, data.epochs, CENTRES[cells])
-    power, doubt = power_and_doubt(evidence[1], trust)
+    parts = np.exp(np.maximum(parts - parts.max(axis=(1, 2), keepdims=True), -200))
+    before, odds = before / before.sum(axis=1, keepdims=True), fitted.by_source("wrong_limit")
+    start = Tempering()
 
-    def score(parameters: Parameters) -> Floats:
-        tempered = power * batches.log_likelihoods(parameters)
-        relative = np.exp(tempered - tempered.max(axis=1, keepdims=True))
-        gain = relative[:, 0] / (importance * relative).sum(axis=1)
-        return np.asarray(np.log((1 - doubt[:, 0]) * gain + doubt[:, 0]))
+    def of(numbers: Floats) -> Tempering:
+        every = np.append(start.power[0], numbers[len(SOURCES) :])
+        return Tempering(*map(tuple, every.reshape(2, -1).tolist()))
 
-    spreads = {
-        name: _PRIOR_SPREAD if name in _OF_LIMITS else _ADJUSTMENT
-        for name in Parameters._fields
-        if name not in held
-    }
-    return _maximise(score, data.weights, start, spreads)
+    def score(numbers: Floats) -> Floats:
+        power, doubt = power_and_doubt(quality, of(numbers))
+        tempered = (parts @ np.exp(np.append(0, numbers[: len(SOURCES)] - odds))) ** power
+        gain = tempered[:, :1] / (before * tempered).sum(axis=1, keepdims=True)
+        return np.asarray(np.log((1 - doubt) * gain + doubt)[:, 0])
 
-
-def fit_trust(data: Training, log_likelihood: Floats, quality: Floats) -> Trust:
-    """The trust under which the cells that hold the measured redshifts are most probable."""
-    masses, cell, weights = data.masses, data.cell, data.weights
-    start, rows = np.ravel(Trust()), np.arange(len(cell))
-    strict = log_likelihood[:, 0]
-    relative = np.maximum(strict - strict.max(axis=1, keepdims=True), -200)
-
-    def as_trust(values: Floats) -> Trust:
-        return Trust(*map(tuple, values.reshape(-1, len(QUALITIES)).tolist()))
-
-    def loss(values: Floats) -> tuple[float, Floats]:
-        power, doubt = power_and_doubt(quality, as_trust(values))
-        product = masses * np.exp(power * relative)
-        product /= product.sum(axis=1, keepdims=True)
-        power, doubt = power[:, 0], doubt[:, 0]
-        believed, doubted = (1 - doubt) * product[rows, cell], doubt * masses[rows, cell]
-        share = believed / (believed + doubted)
-        surprise = relative[rows, cell] - (product * relative).sum(axis=1)
-        slopes = np.array([share * surprise * power * (1 - power / MAX_POWER), 1 - share - doubt])
-        shift = (values - start) / _PRIOR_SPREAD
-        value = shift @ shift / 2 - weights @ np.log(believed + doubted)
-        return float(value), shift / _PRIOR_SPREAD - ((slopes * weights) @ quality).ravel()
-
-    return as_trust(np.round(minimize(loss, start, jac=True, method="L-BFGS-B").x, 4))
+    best = _maximise(score, weights, np.concatenate([odds, start.power[1:], start.doubt]))
+    return fitted._replace(**dict(zip(_OF_LIMITS, best.tolist(), strict=False))), of(best)

@@ -2,25 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
 
 from grbz_infer.arrays import Floats, Mask
-from grbz_infer.inference.afterglow.absorption import Absorption
-from grbz_infer.inference.afterglow.epoch import Epoch, Likelihood
 from grbz_infer.inference.afterglow.folder import Fitted
-from grbz_infer.inference.afterglow.parameters import Parameters
+from grbz_infer.inference.afterglow.likelihood import log_dust_prior
+from grbz_infer.inference.afterglow.model import weigh_column
+from grbz_infer.inference.afterglow.solutions import Solutions
+from grbz_infer.inference.afterglow.tables import Tables
+from grbz_infer.inference.afterglow.tempering import UNTEMPERED, combine, qualities
 from grbz_infer.inference.afterglow.templates import Templates
-from grbz_infer.inference.afterglow.trust import QUALITIES, Trust, combine, qualities
-from grbz_infer.inference.gridded import CENTRES
-from train.afterglow.cases import FITTED_VIEWS, Case
-from train.afterglow.columns import fit_absorption
-from train.afterglow.fitting import Training, adjust_parameters, fit_parameters, fit_trust
+from grbz_infer.inference.gridded import CENTRES, cell_of
+from train.afterglow.batches import Batches, detections_of
+from train.afterglow.cases import FITTED_VIEWS, NO_COLUMN, TWO_DAYS, Case
+from train.afterglow.fitting import fit_absorption, fit_parameters, fit_tempering
 from train.afterglow.gamma_rays import Population, fit_gamma_rays
 
 _FOLDS, _FITS = range(2)  # independent streams of one seed
-_VIEW_WEIGHT = 0.5  # a burst's views share points, so each counts for less than a burst
+_VIEW_WEIGHT = 0.4  # a burst's views share points, so each counts for less than a burst
+_RIVALS, _FARTHEST = 30, np.log(12)
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,8 @@ class Variant:
     """A way to fit. The default is the product; the others measure what one idea gives."""
 
     held: dict[str, float] = field(default_factory=dict)
-    """Parameters that are not fitted, and their values."""
-    qualities: int = len(QUALITIES)
-    """How many of `QUALITIES` the trust may depend on. With none, the likelihood is left raw."""
-    adjusts: bool = True
-    """Whether the parameters get their second fit."""
+    """Parameters that the first fit leaves alone, and their values."""
+    tempers: bool = True
 
 
 class Split(NamedTuple):
@@ -42,7 +42,6 @@ class Split(NamedTuple):
     masses: Floats
     """Each burst's, from gamma rays."""
     prior: Floats
-    absorption: Absorption = Absorption()
 
 
 class HeldOut(NamedTuple):
@@ -51,16 +50,16 @@ class HeldOut(NamedTuple):
     final: Floats
     alone: Floats
     """With the prior in place of the gamma rays."""
+    without_column: Floats
+    without_photometry: Floats
     gamma_rays: Floats
     prior: Floats
 
 
 def split(population: Population, training: Mask, seed: int, fold: int) -> Split:
-    """Fit the stack, and what the X-ray column adds to it, to the `training` bursts."""
+    """Fit the stack to the `training` bursts."""
     rng = np.random.default_rng([seed, _FITS, fold])
-    masses, prior = fit_gamma_rays(population, training, rng)
-    columns = population.columns.take((training & (population.z > 0))[population.columns.burst])
-    return Split(training, masses, prior, fit_absorption(columns, population.z, masses))
+    return Split(training, *fit_gamma_rays(population, training, rng))
 
 
 def make_splits(population: Population, seed: int, folds: int) -> list[Split]:
@@ -69,41 +68,78 @@ def make_splits(population: Population, seed: int, folds: int) -> list[Split]:
     return [split(population, fold != index, seed, index) for index in range(folds)]
 
 
-def _evidence(likelihood: Likelihood, epochs: Sequence[Epoch | None]) -> tuple[Floats, Floats]:
-    """The log-likelihood on the grid, and the qualities, of each."""
-    log_likelihood = np.zeros((len(epochs), 2, len(CENTRES)))
-    quality = np.zeros((len(epochs), len(QUALITIES)))
-    for row, epoch in enumerate(epochs):
-        if epoch:
-            log_likelihood[row] = likelihood.on_grid(likelihood.terms(epoch))
-            quality[row] = qualities(epoch.bands)
-    return log_likelihood, quality
+class Fitter:
+    """The cases, laid out once for every fold. A burst has no weight in its own fold."""
 
+    def __init__(self, templates: Templates, cases: Sequence[Case], z: Floats) -> None:
+        self._tables, self._z = templates.tables, z
+        known = [case for case in cases if case.view in FITTED_VIEWS and z[case.burst] > 0]
+        self._absorbed = [c for c in known if c.view == TWO_DAYS and not isnan(c.column[0])]
+        self._lit = [case for case in known if case.choices]
+        self._burst = np.array([case.burst for case in self._lit])
+        self._quality = np.array([qualities(case.choices[0]) for case in self._lit])
+        rivals = np.arange(_RIVALS) / _RIVALS * _FARTHEST
+        log_1pz = (np.log1p(z[self._burst])[:, None] + rivals) % _FARTHEST
+        self._cells, choices = cell_of(np.expm1(log_1pz)), [case.choices for case in self._lit]
+        self._is_seen = np.array([each[0].detections > 0 for each in choices])
+        seen = [list(map(detections_of, each)) for each in choices if each[0].detections]
+        self._detections = Batches(self._tables, seen, log_1pz[self._is_seen, :1])
+        self._at_truth = Batches(self._tables, choices, log_1pz[:, :1])
+        self._at_rivals = Batches(self._tables, choices, log_1pz)
 
-def fit(
-    templates: Templates, cases: Sequence[Case], z: Floats, fold: Split, variant: Variant
-) -> Fitted:
-    """Fit to the fold's training bursts. No other burst's redshift or photometry is read."""
-    is_fitted = fold.training & (z > 0)
-    chosen = [case for case in cases if case.view in FITTED_VIEWS and is_fitted[case.burst]]
-    epochs = [case.epoch for case in chosen if case.epoch]
-    bursts = np.array([case.burst for case in chosen if case.epoch])
-    data = Training(epochs, z[bursts], fold.masses[bursts], np.full(len(bursts), _VIEW_WEIGHT))
-
-    def evidence(parameters: Parameters) -> tuple[Floats, Floats]:
-        log_likelihood, quality = _evidence(Likelihood(templates, parameters), epochs)
-        return log_likelihood, quality * (np.arange(len(QUALITIES)) < variant.qualities)
-
-    parameters = fit_parameters(templates.tables, data, variant.held)
-    if not variant.qualities:
-        return Fitted(parameters, Trust.raw(), fold.absorption, fold.prior)
-    if variant.adjusts:
-        first = evidence(parameters)
-        trust = fit_trust(data, *first)
-        parameters = adjust_parameters(
-            templates.tables, data, parameters, first, trust, variant.held
+    def fit(self, fold: Split, variant: Variant | None = None) -> Fitted:
+        """To the fold's training bursts."""
+        variant, weights = variant or Variant(), _VIEW_WEIGHT * fold.training[self._burst]
+        parameters, tempering = (
+            fit_parameters(self._detections, weights[self._is_seen], variant.held),
+            UNTEMPERED,
         )
-    return Fitted(parameters, fit_trust(data, *evidence(parameters)), fold.absorption, fold.prior)
+        if variant.tempers:
+            before = fold.masses[self._burst[:, None], self._cells] + 1e-300
+            parts = self._at_rivals.by_wrong_limit(parameters)
+            parameters, tempering = fit_tempering(parts, before, self._quality, weights, parameters)
+
+        # Each column is set against the dust that its burst's photometry shows.
+        dust = dict(zip(map(id, self._lit), self._at_truth.by_dust(parameters)[:, 0], strict=True))
+        unseen, av = log_dust_prior(self._tables, parameters), self._tables.dust_av
+        absorbed = [case for case in self._absorbed if fold.training[case.burst]]
+        absorption = fit_absorption(
+            np.reshape([case.column for case in absorbed], (-1, 2)),
+            np.log1p(self._z[[case.burst for case in absorbed]]),
+            av,
+            np.reshape([dust.get(id(case), unseen) for case in absorbed], (-1, len(av))),
+        )
+        return Fitted(parameters, tempering, absorption, fold.prior)
+
+
+def predict(tables: Tables, fitted: Fitted, case: Case, gamma_rays: Floats) -> HeldOut:
+    """One case, as `AfterglowModel.weigh` has it."""
+
+    def weighed(masses: Floats, column: tuple[float, float]) -> tuple[Floats, Floats]:
+        likelihood, log_dust = weigh_column(tables, fitted, *column)
+        before = masses * likelihood / (masses @ likelihood)[:, None]
+        if not case.choices:
+            return before, before
+        solutions = Solutions(case.choices, tables, fitted.parameters, log_dust)
+        quality = qualities(case.choices[0])
+        return before, combine(before, solutions.on_grid(), quality, fitted.tempering)
+
+    both = np.array([gamma_rays, fitted.population])
+    before, (final, alone) = weighed(both, case.column)
+    plain = final if isnan(case.column[0]) else weighed(both, NO_COLUMN)[1][0]
+    return HeldOut(final, alone, plain, before[0], *both)
+
+
+def held_out(
+    tables: Tables, cases: Sequence[Case], splits: Sequence[Split], fits: Sequence[Fitted]
+) -> HeldOut:
+    """Predict every case, with or without a redshift, from the fold that left its burst out."""
+    masses = np.full((len(HeldOut._fields), len(cases), len(CENTRES)), np.nan)
+    for fold, fitted in zip(splits, fits, strict=True):
+        for row, case in enumerate(cases):
+            if not fold.training[case.burst]:
+                masses[:, row] = predict(tables, fitted, case, fold.masses[case.burst])
+    return HeldOut(*masses)
 
 
 def cross_validate(
@@ -114,15 +150,9 @@ def cross_validate(
     variant: Variant,
     advance: Callable[[], object] = lambda: None,
 ) -> HeldOut:
-    """Predict every case, with or without a redshift, from the fold that left its burst out."""
-    held_out = np.full((len(HeldOut._fields), len(cases), len(CENTRES)), np.nan)
-    burst = np.array([case.burst for case in cases])
+    """Fit each fold, and predict the cases that it left out."""
+    fitter, fits = Fitter(templates, cases, z), []
     for fold in splits:
-        fitted = fit(templates, cases, z, fold, variant)
-        rows = np.flatnonzero(~fold.training[burst])
-        likelihood = Likelihood(templates, fitted.parameters)
-        evidence = _evidence(likelihood, [cases[row].epoch for row in rows.tolist()])
-        before = np.array(np.broadcast_arrays(fold.masses[burst[rows]], fold.prior))
-        held_out[:, rows] = *combine(before, *evidence, fitted.trust), *before
+        fits.append(fitter.fit(fold, variant))
         advance()
-    return HeldOut(*held_out)
+    return held_out(templates.tables, cases, splits, fits)

@@ -14,7 +14,6 @@ from grbz_infer.inference.closed_form import ClosedForm
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import prepare_table
 from grbz_infer.inference.gridded import EDGES
-from train.afterglow.columns import Columns, read_columns
 from train.data.catalogues import CATALOGUES, SWIFT
 from train.data.labels import Label, match
 from train.data.sample import read_sample
@@ -40,7 +39,6 @@ class Population:
     """The stack's; all NaN for a burst that BAT did not measure."""
     uvot: dict[int, Photometry]
     """For each long burst of the Swift table that the stack can score."""
-    columns: Columns
     dataset: Dataset
     """What the stack is fitted to. Its `burst` counts as these do."""
 
@@ -85,7 +83,6 @@ def read_population(files: DataFiles) -> Population:
             burst_of[row]: uvot_photometry({k: float(v[row]) for k, v in table.values.items()})
             for row in rows
         },
-        columns=read_columns(labels),
         dataset=dataset,
     )
 

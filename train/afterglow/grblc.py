@@ -8,15 +8,12 @@ import re
 import zipfile
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from grbz_infer.bursts.filters import FILTERS, SPELLINGS
+from grbz_infer.bursts.filters import FILTERS, find_filter
 from grbz_infer.bursts.names import gcn_key
-from grbz_infer.bursts.photometry import AB, COMPILATION, MAGNITUDES, VEGA, Photometry
-from grbz_infer.inference.afterglow.points import as_limit
+from grbz_infer.bursts.photometry import AB, COMPILATION, LIMIT_SIGMAS, MAGNITUDES, VEGA, Photometry
 
 _THREE_SIGMA, _FIVE_SIGMA, _WORST_ERROR = 0.36, 0.22, 5.0  # mag
 _BRIGHTEST = 5.0  # mag
@@ -24,21 +21,6 @@ _NEAR = 0.1  # decades in time
 _BLUEST_AB = -0.3  # mag
 _CIRCULAR = re.compile(r"\d+\b|https://gcn\.")
 _NORMALISED = ("Roming2017", "arXiv1701.03713")  # one catalogue, under two names
-_OWN_SPELLINGS = {"Z": "z", "R_special": "R", **{f"{band}_Gunn": band for band in "griz"}}
-
-
-class LightCurve(NamedTuple):
-    """One burst's points, and the telescope of each."""
-
-    points: Photometry
-    telescope: NDArray[np.str_]
-
-
-def _filter(spelling: str, telescope: str) -> str | None:
-    """None for an unfiltered or polarimetric point. UVOT's filters are written U, B and V."""
-    if telescope.endswith("UVOT"):
-        return SPELLINGS.get(f"uvot_{spelling.lower()}")
-    return SPELLINGS.get(_OWN_SPELLINGS.get(spelling, spelling))
 
 
 def _is_too_blue(points: Photometry) -> bool:
@@ -61,21 +43,22 @@ def _mend_uvot(points: Photometry, source: str) -> Photometry:
         return first.replace(flux=np.nan)
     # Some tables measure every exposure, whether or not anything was there.
     is_noise = points.mag_err > _THREE_SIGMA
-    flux = np.where(is_noise, as_limit(points.flux, points.flux_err), points.flux)
+    limit = np.maximum(LIMIT_SIGMAS * points.flux_err, points.flux + 2 * points.flux_err)
+    flux = np.where(is_noise, limit, points.flux)
     points = points.replace(flux=flux, is_limit=points.is_limit | is_noise)
     # The circulars' Vega magnitudes were copied digit for digit.
     is_vega = bool(_CIRCULAR.match(source)) or _is_too_blue(points)
     return points.replace(system=VEGA) if is_vega else points
 
 
-def parse_light_curve(text: str, *, mend: bool = True) -> LightCurve | None:
-    """The points of one file that are in known filters, if it has any."""
+def parse_light_curve(text: str, *, mend: bool = True) -> Photometry:
+    """The points of one file that are in known filters."""
     groups: dict[tuple[str, str], list[tuple[str, float, float, float, bool, bool]]] = {}
     for line in text.splitlines()[1:]:
         *numbers, spelling, system, telescope, corrected, source, _ = map(
             str.strip, line.split("\t")
         )
-        name, (time, mag, error) = _filter(spelling, telescope), map(float, numbers)
+        name, (time, mag, error) = find_filter(spelling, telescope), map(float, numbers)
         if name and _BRIGHTEST < mag < MAGNITUDES[1] and 0 <= error < _WORST_ERROR:
             # `System` is often the calibrating catalogue, and calls some Sloan magnitudes Vega.
             is_vega = "AB" not in (FILTERS[name].system, system)
@@ -96,10 +79,7 @@ def parse_light_curve(text: str, *, mend: bool = True) -> LightCurve | None:
             ebv=np.where(is_corrected, 0, np.nan),
         )
         parts.append(_mend_uvot(points, source) if mend and telescope.endswith("UVOT") else points)
-    if not parts:
-        return None
-    telescopes = np.repeat([telescope for telescope, _ in groups], [len(part) for part in parts])
-    return LightCurve(Photometry.concatenate(parts), telescopes)
+    return Photometry.concatenate(parts)
 
 
 def curve_texts(path: Path) -> dict[str, str]:
@@ -114,7 +94,7 @@ def curve_texts(path: Path) -> dict[str, str]:
     }
 
 
-def read_grblc(path: Path, *, mend: bool = True) -> dict[str, LightCurve]:
+def read_grblc(path: Path, *, mend: bool = True) -> dict[str, Photometry]:
     """By burst.
 
     Without `mend`, UVOT's rows are taken as they are marked, to measure what mending gives.

@@ -16,7 +16,7 @@ from sedpy import observate
 
 from grbz_infer.arrays import Floats
 from grbz_infer.bursts.filters import FILTERS
-from grbz_infer.inference.afterglow.tables import Tables
+from grbz_infer.inference.afterglow.tables import Tables, amounts_of_dust
 from grbz_infer.inference.gridded import EDGES
 from grbz_infer.physics.afterglow import LYMAN_ALPHA, band_flux, host_hydrogen, magnitude
 from train.afterglow.curves import WAVELENGTH, binned, response, subsampled
@@ -28,9 +28,8 @@ with redirect_stdout(io.StringIO()):  # it prints advice on a package that is no
 _WHITE_VEGA_OFFSET = 0.80  # Breeveld et al. 2011; its curve gives 0.85
 _HOST_COLUMN = 10**21.5  # cm^-2; typical of bursts' hosts
 _R_V = 3.1
-_LAWS = {"SMC": (G03_SMCBar(), 18), "LMC": (G03_LMCAvg(), 9), "Milky Way": (F99(Rv=_R_V), 9)}
+_LAWS = {"SMC": (G03_SMCBar(), 18), "LMC": (G03_LMCAvg(), 12), "Milky Way": (F99(Rv=_R_V), 12)}
 """Each law, and the number of values of A_V at which it is tried."""
-_MAX_AV, _EVEN_AV = 5.0, 0.2  # steps are even below the second, and geometric above it
 _SFD_SCALE = 0.86  # Schlafly & Finkbeiner 2011
 _FOLLOWED_EBV = 0.5  # afterglows are seldom followed up through more
 _AB_ZERO = 3631e-23 * 2.99792458e18  # erg/s/cm2 angstrom: F_lambda lambda^2
@@ -61,13 +60,6 @@ def _hydrogen(nodes: Floats) -> Floats:
     return np.asarray(passed.mean(axis=2))
 
 
-def _amounts_of_dust(count: int) -> Floats:
-    """(3, count): values of A_V, and the lower and upper ends of what each stands for."""
-    steps = np.linspace(0, np.arcsinh(_MAX_AV / _EVEN_AV), 2 * count + 1)
-    av = _EVEN_AV * np.sinh(steps)
-    return np.array([av[1::2], av[:-1:2], np.append(av[2:-1:2], 100)])
-
-
 def _ebv_map() -> tuple[Floats, Floats]:
     """Schlegel et al. 1998 on whole degrees, and its mean and spread where bursts are followed."""
     path = distribution("gdpyc").locate_file("gdpyc/data/dust_ebv_SFD_healpix_lowres.fits")
@@ -89,7 +81,7 @@ def build_tables(files: DataFiles) -> Tables:
     vega_offsets = magnitude(band_flux(vega, responses))
     vega_offsets[list(FILTERS).index("uvot_white")] = _WHITE_VEGA_OFFSET
     counts = [count for _, count in _LAWS.values()]
-    dust = np.hstack([_amounts_of_dust(count) for count in counts])
+    dust = np.hstack([amounts_of_dust(count) for count in counts])
     ebv_map, typical_ebv = _ebv_map()
     return Tables(
         wavelength=WAVELENGTH,

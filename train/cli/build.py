@@ -42,6 +42,6 @@ def build_afterglow(data: Path, folder: Path, plan: Plan) -> Manifest:
     from export.afterglow import export_afterglow
     from train.afterglow.build import train_afterglow
 
-    with counting("afterglow", 2 * plan.folds) as advance:
+    with counting("afterglow", plan.folds) as advance:
         trained = train_afterglow(data, plan.seed, plan.folds, advance)
     return export_afterglow(folder, trained)

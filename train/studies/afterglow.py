@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from grbz_infer.bursts.photometry import SOURCES
 from grbz_infer.inference.afterglow import AfterglowModel
+from grbz_infer.inference.afterglow.folder import Fitted
+from grbz_infer.inference.afterglow.tempering import QUALITIES, power_and_doubt
 from train.studies.pages import markdown_table, with_error, write_page
 
 _COVERAGE = ("68% holds", "90% holds")
-_CONTROLS = {
-    "gamma_rays_alone": "Gamma rays alone",
-    "photometry_alone": "Photometry alone",
-    "shuffled_redshifts": "Shuffled",
-}
+_ALONE = {"gamma_rays_alone": "Gamma rays alone", "photometry_alone": "Afterglow alone"}
 
 
 def _label(name: str) -> str:
@@ -27,104 +28,64 @@ def _coverage(figures: Mapping[str, Any]) -> list[str]:
     return [f"{figures[name]:.0%}" for name in ("coverage68", "coverage90")]
 
 
-def _found(figures: Mapping[str, Any]) -> str:
-    """Nothing for a sample whose bursts at z > 4 could not all fit in its top fifth."""
-    return f"{figures['high_z_in_top_fifth']:.0%}" if figures["n"] >= 100 else ""
-
-
 def _gain(without: Mapping[str, Any], added: Mapping[str, Any], name: str) -> str:
     gain = f"{added[name] - without[name]:+.3f} ± {added[f'{name}_gain_err']:.3f}"
     return f"{without[name]:.2f} → {added[name]:.2f} ({gain})"
 
 
-def afterglow_tables(validation: Mapping[str, Any]) -> dict[str, str]:
+def _by_source(fitted: Fitted) -> str:
+    power, doubt = power_and_doubt(np.eye(len(SOURCES), len(QUALITIES)), fitted.tempering)
+    names = ("log_floor", "log_tails", "wrong", "wrong_limit")
+    floor, tails, wrong, wrong_limit = np.exp([fitted.parameters.by_source(n) for n in names])
+    rows = [
+        ["Floor, in magnitudes", *(f"{each:.2f}" for each in floor)],
+        ["Degrees of freedom, ν", *(f"{each:.1f}" for each in tails)],
+        ["Odds of a wrong detection", *(f"{each:.1%}" for each in wrong)],
+        ["Odds of a wrong limit", *(f"{each:.1%}" for each in wrong_limit)],
+        ["Power, τ", *(f"{each:.2f}" for each in power[:, 0])],
+        ["Doubt, d", *(f"{each:.1%}" for each in doubt[:, 0])],
+    ]
+    return markdown_table(["", "Your own", "A circular", "A compilation", "UVOT's table"], rows)
+
+
+def afterglow_tables(model: AfterglowModel) -> dict[str, str]:
     """Each table, by the name of its marks."""
+    validation = model.manifest["validation"]
     skill = [
-        [
-            _label(name),
-            f["n"],
-            *_skill(f),
-            f"{f['mae']:.2f}",
-            f"{f['nmad']:.3f}",
-            *_coverage(f),
-            _found(f),
-        ]
+        [_label(name), f["n"], *_skill(f), f"{f['mae']:.2f}", *_coverage(f)]
+        + [f"{validation[alone][name]['crps_skill']:.2f}" for alone in _ALONE]
         for name, f in validation["samples"].items()
     ]
-    controls = [
-        [
-            _label(name),
-            *("{r:.2f}; {crps_skill:.2f}".format(**validation[c][name]) for c in _CONTROLS),
-        ]
-        for name in validation["alarms"]
-    ]
-    groups = validation["kinds"] | validation["delays"]
-    coverage = [[_label(name), f["n"], *_skill(f), *_coverage(f)] for name, f in groups.items()]
-    alarms = [
-        [
-            _label(name),
-            f["high_z"],
-            *_coverage(validation["above_z_4"][name]),
-            *(f[key] for key in ("called", "right", "expected_right")),
-        ]
-        for name, f in validation["alarms"].items()
-    ]
+    kinds = [[_label(k), f["n"], *_skill(f), *_coverage(f)] for k, f in validation["kinds"].items()]
+    counts = ("high_z", "expected_high_z", "called", "right", "nearly_right")
+    alarms = [[_label(k), *(f[key] for key in counts)] for k, f in validation["alarms"].items()]
     complete = [
-        [
-            label,
-            sample[part]["n"],
-            *_coverage(sample[part]),
-            sample[part]["high_z"],
-            sample[part]["expected_high_z"],
-        ]
+        [label, f["n"], *_coverage(f), f["high_z"], f["expected_high_z"]]
         for name, sample in validation["complete_samples"].items()
-        for part, label in (
-            ("all", f"{_label(name)}, of {sample['listed']}"),
-            ("dark", "Those that UVOT did not see"),
+        for label, f in (
+            (f"{_label(name)}, of {sample['listed']}", sample["all"]),
+            ("Those that UVOT did not see", sample["dark"]),
         )
     ]
     column = [
-        [
-            name,
-            f["with"]["n"],
-            *(_gain(f["without"], f["with"], figure) for figure in ("r", "crps_skill")),
-            " → ".join(_found(each) for each in f.values()),
-            *_coverage(f["with"]),
-        ]
+        [name, f["with"]["n"], *(_gain(f["without"], f["with"], n) for n in ("r", "crps_skill"))]
         for name, f in validation["xrt_column"].items()
     ]
-    headers = {
-        "skill": [
-            "Sample",
-            "Bursts",
-            "r",
-            "CRPS skill",
-            "MAE",
-            "NMAD",
-            *_COVERAGE,
-            "z > 4 in the top 20%",
-        ],
-        "controls": ["Sample", *_CONTROLS.values()],
-        "coverage": ["Photometry", "Bursts", "r", "CRPS skill", *_COVERAGE],
-        "alarms": [
-            "Sample",
-            "At z > 4",
-            *_COVERAGE,
-            "Given P(z > 4) > 0.5",
-            "Really are",
-            "Expected",
-        ],
-        "complete": ["Sample", "Scored", *_COVERAGE, "At z > 4", "Expected"],
-        "xrt column": ["Beside", "Bursts", "r", "CRPS skill", "z > 4 in the top 20%", *_COVERAGE],
-    }
-    bodies = (skill, controls, coverage, alarms, complete, column)
+    start, called = ["Bursts", "r", "CRPS skill"], "Given P(z > 4) > 0.5"
     return {
-        name: markdown_table(header, rows)
-        for (name, header), rows in zip(headers.items(), bodies, strict=True)
+        "sources": _by_source(model.fitted),
+        "skill": markdown_table(["Sample", *start, "MAE", *_COVERAGE, *_ALONE.values()], skill),
+        "coverage": markdown_table(["Photometry", *start, *_COVERAGE], kinds),
+        "alarms": markdown_table(
+            ["Sample", "At z > 4", "Expected", called, "Of those, at z > 4", "At z > 3.5"], alarms
+        ),
+        "complete": markdown_table(
+            ["Sample", "Scored", *_COVERAGE, "At z > 4", "Expected"], complete
+        ),
+        "xrt column": markdown_table(["Beside", *start], column),
     }
 
 
 def write_afterglow_page(output: Path) -> None:
     """Bring the page in the `output` folder up to date with the shipped model."""
-    tables = afterglow_tables(AfterglowModel().manifest["validation"])
-    write_page(output / "afterglow.md", tables, {})
+    write_page(output / "afterglow.md", afterglow_tables(AfterglowModel()), {})

@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from grbz_infer.arrays import Floats, Mask
 from grbz_infer.estimator import Estimator
-from grbz_infer.inference.afterglow.epoch import Likelihood
 from grbz_infer.inference.afterglow.folder import Fitted
 from grbz_infer.inference.afterglow.model import AfterglowModel
 from grbz_infer.inference.model import Model
 from train.afterglow.cases import read_cases
-from train.afterglow.folds import Variant, fit, make_splits
+from train.afterglow.folds import Fitter, make_splits
 from train.afterglow.gamma_rays import read_population
 from train.data.labels import Label
 from train.data.sources import DataFiles
@@ -50,10 +49,8 @@ class Fold(NamedTuple):
 
     def estimator(self) -> Estimator:
         """An estimator like any other, but for the fitted parts."""
-        estimator, afterglow = Estimator(threads=1), AfterglowModel()
-        afterglow.fitted = self.afterglow
-        afterglow.likelihood = Likelihood(afterglow.templates, self.afterglow.parameters)
-        estimator.afterglow = afterglow
+        estimator = Estimator(threads=1)
+        estimator.afterglow = AfterglowModel().refitted(self.afterglow)
         estimator.model = _Refitted("prompt", self.prompt)
         estimator._swift = _Refitted("swift", self.swift)
         return estimator
@@ -79,14 +76,14 @@ def fit_folds(
     labels = population.dataset.sample.labels
     if [label.keys for label in prompt.sample.labels] != [label.keys for label in labels]:
         raise AssertionError("the two stacks number their bursts differently")
-    fitted = []
+    fitted, fitter = [], Fitter(templates, cases, population.z)
     for index, split in enumerate(make_splits(population, seed, folds)):
         rng = np.random.default_rng([seed, _STACKS, index])
         wide, narrow = (
             fit_stack(dataset, split.training[dataset.burst], Recipe(), rng)
             for dataset in (prompt, population.dataset)
         )
-        afterglow = fit(templates, cases, population.z, split, Variant())
+        afterglow = fitter.fit(split)
         fitted.append(Fold(~split.training[: len(labels)], wide, narrow, afterglow))
         advance()
     is_bats = np.asarray(~np.isnan(population.inputs[: len(labels)]).all(axis=1))

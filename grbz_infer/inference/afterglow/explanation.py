@@ -5,23 +5,27 @@ from typing import NamedTuple
 import numpy as np
 
 from grbz_infer.arrays import Floats, Indices, Mask
-from grbz_infer.bursts.photometry import LATEST, Photometry
-from grbz_infer.inference.afterglow.epoch import Epoch, Likelihood
-from grbz_infer.inference.afterglow.faults import LIKELY, chances_wrong
-from grbz_infer.inference.afterglow.light_curve import typical_decay
-from grbz_infer.inference.afterglow.likelihood import Terms, expected_brightness, predict
+from grbz_infer.bursts.photometry import LATEST, LIMIT_SIGMAS, Photometry
+from grbz_infer.inference.afterglow.conflicts import LIKELY
+from grbz_infer.inference.afterglow.light_curve import DETECTION_SIGMAS, UNUSED, Bands, limit_error
 from grbz_infer.inference.afterglow.points import Reddening
+from grbz_infer.inference.afterglow.solutions import NONE_WRONG, Cells, Solutions
+from grbz_infer.inference.afterglow.templates import Templates
 from grbz_infer.inference.gridded import CENTRES, EDGES
 from grbz_infer.inference.peaks import find_peaks
+from grbz_infer.physics.afterglow import magnitude
 from grbz_infer.times import DAY
 
 USED = "used"
-AS_LIMIT = "used as a limit: it is under 2 sigma"
+AS_FLUX = f"used as a faint flux: it is under {DETECTION_SIGMAS:g} sigma"
 LATE = f"left out: after {LATEST / DAY:g} days a supernova or the host may dominate"
 EARLY = "left out: its time is not after the trigger"
+NO_ERROR = "left out: a flux that is not positive needs its error"
 SUPERSEDED = "left out: this filter has a detection or a more telling limit"
 STRAY = "given little weight: it lies far off the light curve"
-WRONG = "given little weight: this filter does not fit the others"
+WRONG = "given little weight: it probably is wrong, as it does not fit the other filters"
+
+_DRAWS = 200
 
 
 class Sed(NamedTuple):
@@ -30,8 +34,9 @@ class Sed(NamedTuple):
     filter: list[str]
     wavelength: Floats
     mag: Floats
+    """A faint flux is shown as a limit: at 3 sigma, or 2 above it if that is brighter."""
     mag_err: Floats
-    """With the error of moving it to this epoch, and without that of its calibration."""
+    """With the error of moving it to this epoch, and without the floor."""
     is_limit: Mask
     time: float
     """Seconds since the trigger; NaN if the points have no times."""
@@ -46,13 +51,17 @@ class Peak(NamedTuple):
     """The central 68% of this peak."""
     probability: float
     av: float
-    """The host's mean A_V, given the photometry and this redshift."""
+    """The host's most probable A_V at this redshift, under its most probable law."""
     dust_law: str
     slope: float
     """F_nu is proportional to nu^-slope."""
     wavelength: Floats
     mag: Floats
-    """The best-fitting spectrum in AB, at those observed wavelengths and the epoch of the `Sed`."""
+    """That spectrum in AB, at those observed wavelengths and the epoch of the `Sed`."""
+    band_mags: Floats
+    """The same through each filter of the `Sed`."""
+    wrong: int | None
+    """The place in the `Sed` of the filter that this solution needs to be wrong, if it does."""
 
 
 class Explanation(NamedTuple):
@@ -68,74 +77,74 @@ class Explanation(NamedTuple):
 
 
 def explain(
-    likelihood: Likelihood,
+    templates: Templates,
     photometry: Photometry,
     reddening: Reddening,
-    epoch: Epoch | None,
-    before: Floats,
-    after: Floats,
+    solutions: Solutions | None,
+    masses: Floats,
 ) -> Explanation:
-    """`before` and `after` are the masses without and with the photometry."""
-    fates = np.where(photometry.time > LATEST, LATE, EARLY).astype(object)
-    if epoch is None:
+    """`masses` is the p(z) with the photometry in it."""
+    is_empty = (photometry.flux <= 0) & ~(photometry.flux_err > 0)
+    unused = [photometry.time > LATEST, photometry.time <= 0, is_empty]
+    fates = np.select(unused, [LATE, EARLY, NO_ERROR], SUPERSEDED).astype(object)
+    if solutions is None:
         return Explanation(fates.tolist(), None, None, [])
-    points, bands = epoch
-    terms = likelihood.terms(epoch)
-    chances = chances_wrong(terms, likelihood.nodes, before)
-    is_wrong = np.isin(points.band, bands.band[: bands.detections][chances > LIKELY])
-    is_weak = points.is_limit & ~photometry.is_limit[points.rows]
-    fates[points.rows] = np.select(
-        [~bands.is_used, is_wrong, bands.is_stray, is_weak],
-        [SUPERSEDED, WRONG, STRAY, AS_LIMIT],
-        USED,
-    )
+    chances = solutions.chances_wrong(solutions.at_nodes(masses))
+    choice = int(chances.sum(axis=1).argmax())
+    bands = solutions.choices[choice]
+    is_used = bands.band != UNUSED
+    is_wrong = chances.sum(axis=0)[1 + bands.band] > LIKELY
+    is_weak = (bands.band >= bands.detections) & ~photometry.is_limit
+    used = np.select([is_wrong, bands.is_stray, is_weak], [WRONG, STRAY, AS_FLUX], USED)
+    fates[is_used] = used[is_used]
+    for row in np.flatnonzero(is_used & (bands.points.system != photometry.system)):
+        system = bands.points.system[row]
+        share = chances[[each.points.system[row] == system for each in solutions.choices]].sum()
+        fates[row] += f"; its system is not stated, and is {system} with {share:.0%} probability"
 
-    fading = float(typical_decay(bands.log_time)) + bands.departure
-    wavelength = np.array([points.templates[index].wavelength for index in bands.band])
-    order = np.argsort(wavelength)
-    sed = Sed(
-        [str(points.passbands[index]) for index in bands.band[order]],
-        wavelength[order],
-        bands.mag[order] + fading,
+    order = np.argsort([each.wavelength for each in bands.templates])
+    peaks = [_solve(templates, solutions, choice, order, masses, c) for c in find_peaks(masses)]
+    needs_ebv = np.isnan(photometry.ebv[is_used]).any()
+    return Explanation(fates.tolist(), reddening if needs_ebv else None, _sed(bands, order), peaks)
+
+
+def _sed(bands: Bands, order: Indices) -> Sed:
+    is_limit = order >= bands.detections
+    in_sigmas = np.maximum(LIMIT_SIGMAS, bands.sigmas + 2)
+    in_sigmas[: bands.detections] = 1
+    is_stated = bands.points.is_limit & (bands.band != UNUSED)
+    in_sigmas[bands.band[is_stated]] = 1 / limit_error(bands.points)[is_stated]
+    return Sed(
+        [str(bands.passbands[index]) for index in order],
+        np.array([bands.templates[index].wavelength for index in order]),
+        bands.mag[order] + magnitude(in_sigmas[order]) + bands.fading,
         bands.error[order],
-        order >= bands.detections,
+        is_limit,
         10**bands.log_time,
     )
-    peaks = [_solve(likelihood, epoch, terms, after, cells, fading) for cells in find_peaks(after)]
-    needs_ebv = np.isnan(photometry.ebv[points.rows]).any()
-    return Explanation(fates.tolist(), reddening if needs_ebv else None, sed, peaks)
 
 
 def _solve(
-    likelihood: Likelihood,
-    epoch: Epoch,
-    terms: Terms,
+    templates: Templates,
+    solutions: Solutions,
+    choice: int,
+    order: Indices,
     masses: Floats,
     cells: Indices,
-    fading: float,
 ) -> Peak:
-    tables, fitted, count = likelihood.templates.tables, likelihood.fitted, epoch.bands.detections
+    tables, bands = templates.tables, solutions.choices[choice]
     top = CENTRES[cells[masses[cells].argmax()]]
     node = int(abs(tables.nodes - top).argmin())
-    shares = terms.shares[node].astype(np.float64)
-    wrong, dust = map(int, np.unravel_index(shares.argmax(), shares.shape))
-    by_dust = shares.sum(axis=0) / shares.sum()
+    shares = solutions.terms[choice].shares[node]
+    by_band = shares.sum(axis=1) / shares.sum()
+    wrong = NONE_WRONG if by_band[0] > LIKELY else int(by_band[1:].argmax())
+    by_dust = shares[1 + wrong]
+    law = np.bincount(tables.dust_law, by_dust).argmax()
+    dust = int((by_dust * (tables.dust_law == law)).argmax())
 
-    # The brightness and slope are their Gaussian means, given the detections that are right.
-    trials = likelihood.trials(epoch)
-    miss, covariance = predict(trials, count, fitted)
-    right = np.flatnonzero(np.arange(count) != wrong - 1)
-    pull = np.linalg.solve(covariance[node][np.ix_(right, right)], miss[node, right, dust])
-    slope = (
-        fitted.slope + np.exp(2 * fitted.log_slope_spread) * trials.per_slope[node, right] @ pull
-    )
-    shared = np.exp(2 * fitted.log_brightness_spread)
-    shared += epoch.bands.covariance[np.ix_(right, right)].min(initial=np.inf) if len(right) else 0
-    brightness = expected_brightness(tables.nodes, fitted)[node] + shared * pull.sum()
-    if not len(right):  # as bright as the limits allow, if that is fainter than usual
-        brightness += miss[node, count:, dust].max(initial=0)
-    wavelength, mag = likelihood.templates.spectrum(node, dust, slope)
-
+    cell = Cells(*(np.full(_DRAWS, each) for each in (choice, node, wrong, dust)))
+    drawn = solutions.draw_afterglows(cell, np.random.default_rng(0))
+    wavelength, mag = templates.spectrum(node, dust, drawn.slope.mean())
     below = np.append(0, np.cumsum(masses[cells]))
     edges = EDGES[cells[0] : cells[-1] + 2]
     low, high = np.expm1(np.interp(below[-1] * np.array([0.16, 0.84]), below, edges))
@@ -143,9 +152,11 @@ def _solve(
         z=float(np.expm1(top)),
         z_range=(float(low), float(high)),
         probability=float(below[-1]),
-        av=float(by_dust @ tables.dust_av),
-        dust_law=str(tables.laws[np.bincount(tables.dust_law, by_dust).argmax()]),
-        slope=float(slope),
+        av=float(tables.dust_av[dust]),
+        dust_law=str(tables.laws[law]),
+        slope=float(drawn.slope.mean()),
         wavelength=wavelength,
-        mag=mag + brightness + fading,
+        mag=mag + drawn.brightness.mean() + bands.fading,
+        band_mags=drawn.model.mean(axis=0)[order] + bands.fading,
+        wrong=None if wrong == NONE_WRONG else order.tolist().index(wrong),
     )

@@ -1,6 +1,8 @@
 """Putting each point on one scale: AB, without the Milky Way's dust."""
 
-from math import isnan
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import isnan, log
 from typing import NamedTuple
 
 import numpy as np
@@ -8,21 +10,22 @@ import numpy as np
 from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.passbands import Passband
 from grbz_infer.bursts.photometry import (
+    AB,
     LATEST,
-    LIMIT_SIGMAS,
     MAX_EBV,
+    UNKNOWN_SYSTEM,
     VEGA,
     Photometry,
-    magnitude_of,
 )
 from grbz_infer.errors import InputError
 from grbz_infer.inference.afterglow.tables import Tables
-from grbz_infer.inference.afterglow.templates import EBV_NODES, Template, Templates
+from grbz_infer.inference.afterglow.templates import EBV_NODES, Template
 
 MAX_POINTS = 50_000
-MAX_FILTERS = 40
+MAX_FILTERS = 80
 
-_WORST_ERROR = 0.55 * np.log(10) / 2.5  # of the flux: 0.55 mag, or 2 sigma
+_VEGA_SHARE = 0.8  # of the infrared magnitudes whose system is not stated, as most follow 2MASS
+_MOST_UNKNOWN = 3  # telescopes whose systems are weighed apart; any others follow the last
 _GIVEN_EBV_ERROR = 0.1  # relative
 _MAP_EBV_ERROR = (0.01, 0.25)  # absolute and relative: the map's cells are a degree wide
 
@@ -34,25 +37,6 @@ class Reddening(NamedTuple):
     error: float
     source: str
     """`given`, `map` or `typical`."""
-
-
-class Standardised(NamedTuple):
-    """The points that can be used."""
-
-    rows: Indices
-    """Where each is in the photometry."""
-    passbands: list[Passband]
-    templates: list[Template]
-    band: Indices
-    """Each point's index in those two."""
-    mag: Floats
-    """NaN for a detection that has none."""
-    error: Floats
-    """NaN if not given."""
-    is_limit: Mask
-    log_time: Floats
-    dust_error: Floats
-    """What one sigma of the Galactic E(B-V) does to the magnitude."""
 
 
 def find_reddening(tables: Tables, ebv: float, ra: float, dec: float) -> Reddening:
@@ -69,40 +53,16 @@ def find_reddening(tables: Tables, ebv: float, ra: float, dec: float) -> Reddeni
     return Reddening(ebv, _MAP_EBV_ERROR[0] + _MAP_EBV_ERROR[1] * ebv, "map")
 
 
-def standardise(photometry: Photometry, reddening: Reddening, templates: Templates) -> Standardised:
-    """The points of the first three days. A detection under 2 sigma becomes a limit."""
-    if len(photometry) > MAX_POINTS:
+def is_usable(points: Photometry) -> Mask:
+    """Those of the first three days, but for a flux under zero that has no error."""
+    if len(points) > MAX_POINTS:
         raise InputError(f"a burst may have {MAX_POINTS:,} photometric points; bin its light curve")
-    rows = np.flatnonzero(~((photometry.time <= 0) | (photometry.time > LATEST)))
-    used = photometry.take(rows)
-    passbands, band = _passbands(used)
-    seen = [templates.of(passband) for passband in passbands]
-
-    has_ebv = ~np.isnan(used.ebv)
-    ebv = np.where(has_ebv, used.ebv, reddening.ebv)
-    ebv_error = np.where(has_ebv, _GIVEN_EBV_ERROR * ebv, reddening.error)
-    curves = np.array([each.galactic for each in seen]).reshape(len(seen), len(EBV_NODES))
-    below = np.searchsorted(EBV_NODES[1:-1], ebv)
-    per_ebv = (np.diff(curves) / np.diff(EBV_NODES))[band, below]
-    extinction = curves[band, below] + per_ebv * (ebv - EBV_NODES[below])
-
-    is_weak = (used.flux_err > _WORST_ERROR * used.flux) & ~used.is_limit
-    mag = magnitude_of(np.where(is_weak, as_limit(used.flux, used.flux_err), used.flux))
-    mag += (used.system == VEGA) * np.array([each.vega_offset for each in seen])[band]
-    mag, error = mag - extinction, used.mag_err
-    is_limit, log_time = used.is_limit | is_weak, np.log10(used.time)
-    return Standardised(
-        rows, passbands, seen, band, mag, error, is_limit, log_time, per_ebv * ebv_error
-    )
+    is_empty = (points.flux <= 0) & ~(points.flux_err > 0)
+    return np.asarray(~((points.time <= 0) | (points.time > LATEST) | is_empty))
 
 
-def as_limit(flux: Floats, error: Floats) -> Floats:
-    """The limit that an insignificant measurement amounts to: 3 sigma, or 2 above its flux."""
-    return np.asarray(np.maximum(LIMIT_SIGMAS * error, flux + 2 * error))
-
-
-def _passbands(points: Photometry) -> tuple[list[Passband], Indices]:
-    """The distinct filters, in an order that does not depend on that of the points."""
+def distinct_passbands(points: Photometry) -> tuple[list[Passband], Indices]:
+    """The filters, in an order that does not depend on that of the points, and each point's."""
     each = points.passband.tolist()
     passbands = sorted(
         set(each), key=lambda passband: (str(passband), isinstance(passband, str), passband)
@@ -111,3 +71,39 @@ def _passbands(points: Photometry) -> tuple[list[Passband], Indices]:
         raise InputError(f"a burst may have {MAX_FILTERS} filters, not {len(passbands)}")
     index = {passband: position for position, passband in enumerate(passbands)}
     return passbands, np.array([index[passband] for passband in each], np.intp)
+
+
+def possible_systems(points: Photometry, rows: Indices) -> Iterator[tuple[float, Photometry]]:
+    """The points under each choice of the systems unknown in `rows`, and its log-probability.
+
+    One telescope's unknown systems are all AB or all Vega.
+    """
+    unknown = rows[points.system[rows] == UNKNOWN_SYSTEM]
+    if not len(unknown):
+        yield 0.0, points
+        return
+    team = np.unique(points.telescope[unknown], return_inverse=True)[1]
+    team = np.minimum(team, _MOST_UNKNOWN - 1)
+    for systems in product((VEGA, AB), repeat=team.max() + 1):
+        system = points.system.copy()
+        system[unknown] = np.array(systems, object)[team]
+        chances = (_VEGA_SHARE if each == VEGA else 1 - _VEGA_SHARE for each in systems)
+        yield sum(map(log, chances)), points.replace(system=system)
+
+
+def to_ab(
+    points: Photometry, reddening: Reddening, seen: Sequence[Template], band: Indices
+) -> tuple[Floats, Floats]:
+    """What to add to each magnitude to make it AB and remove the Galaxy's dust, and its error.
+
+    `band` is each point's place in `seen`.
+    """
+    has_ebv = ~np.isnan(points.ebv)
+    ebv = np.where(has_ebv, points.ebv, reddening.ebv)
+    ebv_error = np.where(has_ebv, _GIVEN_EBV_ERROR * ebv, reddening.error)
+    curves = np.array([each.galactic for each in seen])
+    below = np.searchsorted(EBV_NODES[1:-1], ebv)
+    per_ebv = (np.diff(curves) / np.diff(EBV_NODES))[band, below]
+    extinction = curves[band, below] + per_ebv * (ebv - EBV_NODES[below])
+    vega = (points.system == VEGA) * np.array([each.vega_offset for each in seen])[band]
+    return vega - extinction, per_ebv * ebv_error

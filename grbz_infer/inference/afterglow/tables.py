@@ -7,6 +7,15 @@ from numpy.typing import NDArray
 
 from grbz_infer.arrays import Floats, Indices
 
+_MAX_AV, _EVEN_AV = 5.0, 0.2  # steps are even below the second, and geometric above it
+
+
+def amounts_of_dust(count: int) -> Floats:
+    """(3, count): values of A_V, and the lower and upper ends of what each stands for."""
+    steps = np.linspace(0, np.arcsinh(_MAX_AV / _EVEN_AV), 2 * count + 1)
+    av = _EVEN_AV * np.sinh(steps)
+    return np.array([av[1::2], av[:-1:2], np.append(av[2:-1:2], 100)])
+
 
 class Tables(NamedTuple):
     """The arrays of `tables.npz`. Nothing in them is fitted to bursts."""
@@ -44,3 +53,13 @@ class Tables(NamedTuple):
         rows, columns = self.ebv_map.shape
         row = min(int((dec + 90) / 180 * rows), rows - 1)
         return float(self.ebv_map[row, int(ra % 360 / 360 * columns) % columns])
+
+    def at(self, nodes: Floats, dust: Floats, dust_law: Indices) -> "Tables":
+        """The same on other grids. `dust` is as `amounts_of_dust` gives, with a law for each."""
+        position = np.interp(nodes, self.nodes, np.arange(len(self.nodes)))
+        below = np.minimum(position.astype(np.intp), len(self.nodes) - 2)
+        share = (position - below)[:, None]
+        hydrogen = (1 - share) * self.hydrogen[below] + share * self.hydrogen[below + 1]
+        return self._replace(
+            nodes=nodes, hydrogen=hydrogen, dust_law=dust_law, dust_av=dust[0], dust_range=dust[1:]
+        )

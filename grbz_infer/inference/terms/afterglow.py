@@ -47,15 +47,15 @@ _REDDENING = {
 def _weigh_row(case: Case, row: int, masses: Singles) -> "tuple[Photometry, Weighed]":
     from grbz_infer.bursts.photometry import Photometry
     from grbz_infer.bursts.uvot import uvot_photometry
+    from grbz_infer.inference.afterglow.model import FIELDS
 
     bursts, values = case.bursts, case.bursts.given(row)
     parts = [uvot_photometry(values)]
     if bursts.photometry is not None and bursts.photometry[row]:
         parts.append(bursts.photometry[row].distinct())
     points = parts[0] if len(parts) == 1 else Photometry.concatenate(parts)
-    ebv, ra, dec = (values.get(name, nan) for name in ("ebv", "ra", "dec"))
-    model = case.likelihoods.afterglow
-    return points, model.weigh(points, masses.astype(np.float64), ebv=ebv, ra=ra, dec=dec)
+    known = {name: values[name] for name in FIELDS if name in values}
+    return points, case.likelihoods.afterglow.weigh(points, masses.astype(np.float64), **known)
 
 
 def weigh_photometry(case: Case) -> "tuple[Photometry, Weighed] | None":
@@ -65,13 +65,12 @@ def weigh_photometry(case: Case) -> "tuple[Photometry, Weighed] | None":
 
 
 def _weigh(case: Case) -> Update:
-    from grbz_infer.inference.afterglow.absorption import weigh_columns
     from grbz_infer.inference.afterglow.kinds import KINDS
 
     bursts, masses, model = case.bursts, case.masses(), case.likelihoods.afterglow
     flags, kind = np.zeros(len(bursts), np.uint16), np.zeros(len(bursts), np.uint8)
     refused = {}
-    for row in np.flatnonzero(has_any(bursts.values, PHOTOMETRY.fields)).tolist():
+    for row in range(len(bursts)):
         try:
             _, weighed = _weigh_row(case, row, masses[row])
         except InputError as error:  # one burst's must not stop a catalogue or a stream
@@ -82,13 +81,7 @@ def _weigh(case: Case) -> Update:
         if weighed.has_weight:
             kind[row] = 1 + KINDS.index(weighed.kind)
             flags[row] |= IN_TRAINING * model.known.one(bursts.names[row]).in_training
-    if (is_absorbed := given(bursts.column("nh_excess"))).any():
-        excess, spread = (bursts.column(n)[is_absorbed] for n in ("nh_excess", "nh_excess_err"))
-        fitted = model.fitted.absorption
-        masses[is_absorbed] = weigh_columns(
-            masses[is_absorbed].astype(float), excess, spread, fitted
-        )
-    used = {PHOTOMETRY.name: kind > 0, XRT.name: is_absorbed}
+    used = {PHOTOMETRY.name: kind > 0, XRT.name: given(bursts.column("nh_excess"))}
     return Update(Gridded(masses), used, flags, kind, refused)
 
 
@@ -113,10 +106,14 @@ def _explain(case: Case) -> Iterator[str]:
     for peak in account.peaks if weighed.has_weight else ():
         low, high = peak.z_range
         is_excluded = high < values.get("z_min", nan) or low > values.get("z_max", nan)
+        wrong = ""
+        if account.sed and peak.wrong is not None:
+            what = "limit" if account.sed.is_limit[peak.wrong] else "detection"
+            wrong = f" It also needs the {what} in {account.sed.filter[peak.wrong]} to be wrong."
         yield (
             f"  The solution at z = {low:.2f} to {high:.2f} ({peak.probability:.0%}) needs, at "
             f"z = {peak.z:.2f}, host dust of A_V = {peak.av:.2f} ({peak.dust_law}) and a spectral "
-            f"slope of {peak.slope:.2f}." + " It lies outside the limits on z." * is_excluded
+            f"slope of {peak.slope:.2f}.{wrong}" + " It lies outside the limits on z." * is_excluded
         )
 
 

@@ -14,19 +14,31 @@ _STYLES = ((BLUE, "-"), (ORANGE, "--"), (GREY, ":"))
 _MICRON = 1e4
 
 
+def _short(name: str) -> str:
+    return name.rpartition("::")[2].removeprefix("uvot_")
+
+
 def draw_spectrum(axes: Any, afterglow: "Explanation") -> None:
-    """Detections as points and limits as triangles, each with its filter's name."""
+    """Detections as points and limits as triangles, each with its filter's name.
+
+    A point that a solution needs to be wrong is crossed out in that solution's colour. Open
+    squares are each spectrum's magnitudes through the filters.
+    """
     sed = afterglow.sed
     assert sed is not None
     x, seen = sed.wavelength / _MICRON, ~sed.is_limit
     for peak, (color, style) in zip(afterglow.peaks, _STYLES, strict=False):
         label = f"$z$ = {peak.z:.2f}, $A_V$ = {peak.av:.1f} ({peak.probability:.0%})"
+        if (wrong := peak.wrong) is not None:
+            label += f", if {_short(sed.filter[wrong])} is wrong"
+            axes.plot(x[wrong], sed.mag[wrong], "x", color=color, ms=13, mew=1.8, zorder=4)
         axes.plot(peak.wavelength / _MICRON, peak.mag, color=color, ls=style, label=label)
+        axes.plot(x, peak.band_mags, "s", color=color, mfc="none", ms=7, mew=0.8)
     axes.errorbar(x[seen], sed.mag[seen], sed.mag_err[seen], fmt="o", color="black", ms=5)
     axes.plot(x[~seen], sed.mag[~seen], "v", color="black", mfc="white", ms=7)
     for name, at in zip(sed.filter, zip(x, sed.mag, strict=True), strict=True):
         place = {"xytext": (0, 9), "textcoords": "offset points", "ha": "center"}
-        axes.annotate(name.removeprefix("uvot_"), at, fontsize=8, **place)
+        axes.annotate(_short(name), at, fontsize=8, **place)
     epoch = f" at {sed.time:,.0f} s" if np.isfinite(sed.time) else ""
     axes.set(xscale="log", xlim=(0.7 * x.min(), 1.3 * x.max()), xlabel="Observed wavelength (µm)")
     axes.set(

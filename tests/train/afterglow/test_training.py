@@ -13,14 +13,14 @@ from sedpy import observate
 from export.afterglow import export_afterglow
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.inference.afterglow import AfterglowModel
-from grbz_infer.inference.afterglow.epoch import reduce
+from grbz_infer.inference.afterglow.light_curve import reduce
 from grbz_infer.inference.afterglow.points import Reddening
 from grbz_infer.inference.afterglow.templates import SLOPE
 from grbz_infer.physics.afterglow import PIVOT, host_hydrogen
 from train.afterglow.build import Trained
 from train.afterglow.cases import FIRST_DAY, Case
 from train.afterglow.curves import SEDPY_CURVES
-from train.afterglow.folds import Split, Variant, cross_validate, fit
+from train.afterglow.folds import Fitter, Split, Variant, cross_validate
 from train.afterglow.grblc import parse_light_curve, read_grblc
 from train.afterglow.tables import build_tables
 from train.data.sources import DataFiles
@@ -35,7 +35,7 @@ def model():
 def test_synthetic_magnitudes_match_sedpy(model, z):
     node, dust = int(abs(model.tables.nodes - np.log1p(z)).argmin()), 4
     z = np.expm1(model.tables.nodes[node])
-    observed = np.geomspace(1500, 36_000, 20_000)
+    observed = np.geomspace(1500, 60_000, 20_000)
     rest = observed / (1 + z)
     wavenumber = np.linspace(0.3, 10, 200)
     law = interp1d(wavenumber, G03_SMCBar()(wavenumber / u.micron), fill_value="extrapolate")
@@ -71,7 +71,7 @@ def test_grblc_traps():
         grblc(
             "100 20 0.1 r' Vega X/Y/Z y 1",
             "100 21 0.0 Rc USNO X/Y/W n 1",
-            "100 18 0.1 Clear Vega X/Y/W n 1",
+            "100 18 0.1 P| Vega X/Y/W n 1",
             "100 18 0.1 U AB NGSO/Swift/UVOT n 12345",
             "100 19 0.1 B AB NGSO/Swift/UVOT n BurstAnalyser",
             "200 21 0.9 B AB NGSO/Swift/UVOT n BurstAnalyser",
@@ -80,7 +80,7 @@ def test_grblc_traps():
             "100 17 0.1 UVW1 AB NGSO/Swift/UVOT n paper",
             "105 18 0.1 V AB NGSO/Swift/UVOT n paper",
         )
-    ).points
+    )
     uvot = ["uvot_u", "uvot_b", "uvot_b", "uvot_uvw2", "uvot_uvw1", "uvot_v"]
     assert points.passband.tolist() == ["r", "R", *uvot]
     assert np.flatnonzero(points.system == "Vega").tolist() == [1, 2, 6, 7]
@@ -115,7 +115,7 @@ def simulated(model):
 
 
 def test_the_fit_learns_and_survives_export(model, simulated, tmp_path):
-    fitted = fit(model.templates, *simulated, Variant())
+    fitted = Fitter(model.templates, *simulated[:2]).fit(simulated[2])
     assert fitted.parameters.brightness == pytest.approx(21, abs=0.4)
     export_afterglow(tmp_path, Trained(model.tables, fitted, {}, [], [], 0))
     assert AfterglowModel(tmp_path).fitted[:3] == fitted[:3]

@@ -80,10 +80,10 @@ def simulate(afterglow, true_mags):
             node,
             av=rng.exponential(np.exp(fitted.log_thick_av if is_thick else fitted.log_thin_av)),
             law=rng.choice(3, p=laws / laws.sum()),
-            slope=rng.normal(fitted.slope, np.exp(fitted.log_slope_spread)),
+            slope=rng.normal(fitted.slope, fitted.slope_spread),
             brightness=rng.normal(mean, np.exp(fitted.log_brightness_spread)),
         )
-        mags = np.tile(mags + rng.normal(0, 0.1, len(mags)), len(times))
+        mags = np.tile(mags + rng.normal(0, 0.08, len(mags)), len(times))
         time = np.repeat(times, len(filters)) * rng.uniform(0.8, 1.25, len(mags))
         mags += 2.5 * rng.normal(0.95, 0.3) * np.log10(time / 3600) + rng.normal(0, 0.05, len(mags))
         is_limit = mags > depth

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import grbz_infer as grbz
-from grbz_infer.inference.afterglow.absorption import Absorption, weigh_columns
-from grbz_infer.inference.gridded import CENTRES, Gridded
-from train.afterglow.columns import Columns, fit_absorption
+from grbz_infer.inference.afterglow.absorption import Absorption
+from grbz_infer.inference.gridded import CENTRES
+from train.afterglow.fitting import fit_absorption
 
 BURST = {"t90": 40, "fluence": 2e-6, "emin": 15, "emax": 150}
 
@@ -59,17 +59,21 @@ def test_the_latest_circulars_column_counts(estimator):
         assert tracker["GRB 310104A"].z_est == estimator.predict(nh_excess=9e21).z_est
 
 
-def test_the_fit_recovers_a_simulated_trend_and_covers(estimator):
-    rng, count, true = np.random.default_rng(0), 1500, Absorption(0.5, -2.0, -0.8)
-    prior = estimator.afterglow.fitted.population
-    log_1pz = rng.choice(CENTRES, count, p=prior / prior.sum())
-    median = true.log_median + true.slope * (log_1pz - np.log(3))
-    excess = 1e21 * np.exp(rng.logistic(median, np.exp(true.log_spread)))
-    error = np.full(count, 2e20)
-    columns = Columns(np.arange(count), np.maximum(rng.normal(excess, error), 0), error)
-    z, masses, is_fitted = np.expm1(log_1pz), np.tile(prior, (count, 1)), columns.burst < 500
-    fitted = fit_absorption(columns.take(is_fitted), z, masses)
-    assert fitted.slope / np.exp(fitted.log_spread) == pytest.approx(-2 / np.exp(-0.8), rel=0.25)
-    after = Gridded(weigh_columns(masses, columns.excess, error, fitted))
-    pit = after.cdf(z[:, None])[~is_fitted, 0]
-    assert np.mean(abs(pit - 0.5) < 0.45) == pytest.approx(0.9, abs=0.03)
+def test_a_column_tells_dust_from_distance(typed, weigh):
+    red = typed("z>22 J=20.3 H=19.6")
+    clear, unknown, absorbed = (
+        weigh(red, nh_excess=excess, nh_excess_err=3e20).masses[np.log(7) < CENTRES].sum()
+        for excess in (0, np.nan, 1e22)
+    )
+    assert clear > 1.5 * unknown > 4 * absorbed
+
+
+def test_the_fit_recovers_a_simulated_trend():
+    rng, count, true = np.random.default_rng(0), 600, Absorption(0.5, -2.0, -0.8, 5.0)
+    log_1pz, av = rng.uniform(0.3, 2, count), np.array([0.0, 0.3, 2])
+    is_own = rng.integers(3, size=(count, 1)) == np.arange(3)
+    log_excess = rng.logistic(true.log_medians(log_1pz, av)[is_own], np.exp(true.log_spread))
+    columns = np.column_stack([rng.normal(1e21 * np.exp(log_excess), 2e20), np.full(count, 2e20)])
+    fitted = fit_absorption(columns, log_1pz, av, np.where(is_own, 0, -30))
+    assert fitted[:3] == pytest.approx(true[:3], abs=0.25)
+    assert fitted.per_av == pytest.approx(5, rel=0.25)

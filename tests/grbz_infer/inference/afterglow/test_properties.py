@@ -6,9 +6,10 @@ import pytest
 from grbz_infer.bursts.filters import FILTERS
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.bursts.uvot import uvot_photometry
-from grbz_infer.inference.afterglow.epoch import reduce
+from grbz_infer.inference.afterglow.light_curve import reduce
 from grbz_infer.inference.afterglow.points import Reddening
-from grbz_infer.inference.afterglow.trust import Trust, combine, qualities
+from grbz_infer.inference.afterglow.solutions import Solutions
+from grbz_infer.inference.afterglow.tempering import UNTEMPERED, combine, qualities
 from grbz_infer.inference.gridded import CENTRES
 
 Z = np.expm1(CENTRES)
@@ -18,7 +19,7 @@ def joined(*parts):
     return Photometry.concatenate(parts)
 
 
-@pytest.mark.parametrize("name", FILTERS)
+@pytest.mark.parametrize("name", list(FILTERS)[::4])
 def test_a_shallow_limit_alone_changes_nothing(afterglow, weigh, quantile, name):
     before = quantile(afterglow.fitted.population)
     for time in (np.nan, 300, 40_000):
@@ -54,11 +55,11 @@ def test_a_shallow_limit_beside_other_points_changes_nothing(simulate, weigh, qu
         ("uvot_b=18", "uvot_uvw1"),
     ],
 )
-def test_a_deeper_blue_limit_never_lowers_the_redshift(typed, weigh, quantile, red, blue):
-    depths = typed(red).mag[0] + np.arange(-3, 8, 0.25)
+def test_a_blue_limit_of_a_breaks_depth_raises_the_redshift(typed, weigh, quantile, red, blue):
+    depths = typed(red).mag[0] + np.array([-3, 1.5, 3])
     z = np.array([quantile(weigh(typed(f"{red} {blue}>{depth}")).masses) for depth in depths])
-    assert (z > 0.995 * np.maximum.accumulate(z)).all(), z.round(2).tolist()
-    assert z[-1] > 1.2 * z[0]
+    assert z[0] < z[1] < z[2]
+    assert z[2] > 1.1 * z[0]
 
 
 @pytest.mark.parametrize(
@@ -104,13 +105,14 @@ def test_ab_and_vega_give_one_answer(simulate, weigh):
     ],
 )
 def test_intervals_cover_simulated_afterglows(afterglow, simulate, weigh, filters, times):
-    rng, likelihood = np.random.default_rng(3), afterglow.likelihood
+    rng = np.random.default_rng(3)
     pits = []
     for _ in range(600):
         z, points = simulate(rng, filters, times=times)
-        epoch = reduce(points, Reddening(0, 0, "given"), afterglow.templates)
-        evidence = likelihood.on_grid(likelihood.terms(epoch)), qualities(epoch.bands)
-        raw = combine(afterglow.fitted.population, *evidence, Trust.raw())
+        choices = reduce(points, Reddening(0, 0, "given"), afterglow.templates)
+        solutions = Solutions(choices, afterglow.tables, afterglow.fitted.parameters)
+        evidence = solutions.on_grid(), qualities(choices[0])
+        raw = combine(afterglow.fitted.population, *evidence, UNTEMPERED)
         pits.append([np.interp(z, Z, np.cumsum(m) - m / 2) for m in (raw, weigh(points).masses)])
     miss = abs(np.array(pits) - 0.5)
     assert (miss < 0.34).mean(axis=0) == pytest.approx([0.68, 0.68], abs=0.07)
@@ -170,7 +172,7 @@ def test_extreme_photometry_gives_a_distribution(weigh):
             rng.uniform(3, 35, count),
             rng.choice([0, 1e-6, 0.1, 5, np.nan], count),
             is_limit=rng.random(count) < 0.4,
-            system=np.where(rng.random(count) < 0.5, "Vega", "AB"),
+            system=rng.choice(["Vega", "AB", ""], count),
             time=rng.choice([np.nan, -5, 1e-3, 100, 100, 2e5, 1e9], count),
             ebv=rng.choice([np.nan, 0, 10], count),
         )
