@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from grbz_infer.arrays import Each, Floats, Indices, Mask
-from grbz_infer.bursts import marks
 from grbz_infer.bursts.filters import FILTERS
 from grbz_infer.bursts.passbands import Passband
 from grbz_infer.errors import InputError
@@ -25,7 +24,7 @@ MICROJANSKY = 10 ** (0.4 * 23.9)
 """The flux of AB magnitude 0."""
 
 AB, VEGA, UNKNOWN_SYSTEM = "AB", "Vega", ""
-OWN, CIRCULAR, COMPILATION, UVOT_TABLE = SOURCES = ("own", marks.RANK, "compilation", "uvot table")
+OWN, CIRCULAR, COMPILATION, UVOT_TABLE = SOURCES = ("own", "circular", "compilation", "uvot table")
 """Where a point came from: the user, a team's message, many papers, or the `uvot_*` fields."""
 
 _PER_MAGNITUDE = log(10) / 2.5
