@@ -1,6 +1,6 @@
 """A live burst in words, for the terminal and the page alike."""
 
-from math import isnan
+from math import isnan, nan
 
 from grbz_infer.alerts.live import LiveBurst
 from grbz_infer.alerts.tracked import Tracked
@@ -82,7 +82,11 @@ def position(result: Tracked) -> str:
 def describe_point(point: Point) -> str:
     """With its time since the trigger."""
     when = "" if isnan(point.time) else f" at {duration(point.time / HOUR)}"
-    return str(point._replace(time=float("nan"))).replace("+/-", "±") + when
+    if not point.flux > 0:
+        return f"{point._replace(time=nan)}{when}"
+    error = f" ± {point.mag_err:.2f}" if point.flux_err >= 0 and not point.is_limit else ""
+    amount = f"{'>' if point.is_limit else '='} {round(point.mag, 2):g}{error} {point.system}"
+    return f"{point.passband} {amount.rstrip()}{when}"
 
 
 def describe_night(night: Night) -> str:
@@ -103,6 +107,8 @@ def _sky(seen: Visibility) -> str:
 
 
 def _redshift(result: Tracked) -> str:
+    if result.status == "skipped":
+        return "none: nothing was read from its messages"
     if result.status != "ok":
         return f"none: {result.reason}"
     peaks = zip(result.peaks, peak_cells(result, 1)[1], strict=True)

@@ -1,5 +1,6 @@
 """The bursts of the last few days, as the observer on shift needs them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf, isnan, nan
@@ -28,6 +29,7 @@ DAYS = 3.0
 LOOK_BACK = 2.0
 """Days before the list's first from which messages are read, as they show that a burst is older."""
 
+_DATED = re.compile(r"(?:EP|SB)?(\d{6})(?:[A-Z]{0,2}|\d{2,3})")
 _NOTHING_READ = "nothing was read from it"
 
 
@@ -115,8 +117,7 @@ def live_among(
     site: Site | None = None,
 ) -> list[LiveBurst]:
     """By P(z > 4), then those without a p(z), and last those whose redshift has been measured."""
-    every = [list(own.values()) for own in collation.bursts_in(messages)] if messages else []
-    if not (recent := [own for own in every if _is_live(own, now, days)]):
+    if not (recent := [own for own in _bursts(messages) if _is_live(own, now, days)]):
         return []
     night = site and Night(site, now)
     groups = map(Group, Tracked.of_bursts(estimator, recent), recent)
@@ -124,24 +125,39 @@ def live_among(
     return sorted(bursts, key=_priority)
 
 
-def _day_named(message: Message) -> float:
-    days = (named_day(bare_name(n).removeprefix("EP")) for n in (message.name, *message.aliases))
-    return next((day for day in days if day == day), nan)
+def unplaced(messages: Sequence[Message]) -> list[str]:
+    """The names of what was measured but cannot be listed, as nothing says when or where it was."""
+    lost = (own for own in _bursts(messages) if isnan(_start(own)))
+    return [own[0].name or "unnamed" for own in lost if any(each.measures for each in own)]
+
+
+def _bursts(messages: Sequence[Message]) -> list[list[Message]]:
+    return [list(own.values()) for own in collation.bursts_in(messages)] if messages else []
+
+
+def _day_named(settled: Message) -> float:
+    dated = (_DATED.fullmatch(bare_name(name)) for name in (settled.name, *settled.aliases))
+    return next((named_day(match[1]) for match in dated if match), nan)
 
 
 def _start(settled: Sequence[Message]) -> float:
-    """The trigger's MJD; else its first message's, or the end of the day in its name if earlier."""
-    triggers = [m.values["trigger_time"] for m in settled if "trigger_time" in m.values]
-    bounds = [_day_named(settled[0]) + 1, *(message.sent or nan for message in settled)]
-    return float(np.fmin.reduce(triggers or bounds))
+    """The trigger's MJD; else its first message's, or the end of the day in its name if earlier.
+
+    It is NaN for what has no time, day or position, as that may be no burst or an old one.
+    """
+    if triggers := [m.values["trigger_time"] for m in settled if "trigger_time" in m.values]:
+        return triggers[0]
+    first = min((message.sent for message in settled if message.sent), default=nan)
+    if (day := _day_named(settled[0])) > first + 1:  # a mistyped name
+        day = nan
+    if isnan(day) and not any("ra" in message.values for message in settled):
+        return nan
+    return float(np.fmin(first, day + 1))
 
 
 def _is_live(settled: Sequence[Message], now: float, days: float) -> bool:
-    """One of which nothing was understood is listed too, if it is named as bursts are."""
-    is_burst = any(message.measures for message in settled) or not isnan(_day_named(settled[0]))
-    start = _start(settled)
-    # What has been sent has happened, even if our clock is slow.
-    return is_burst and start >= now - days and (start <= now or any(m.sent for m in settled))
+    """The day in its name may not be over, and our clock may be slow."""
+    return now - days <= _start(settled) <= now + 1
 
 
 def _live(group: Group, estimator: Estimator, now: float, night: Night | None) -> LiveBurst:

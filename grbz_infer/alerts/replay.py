@@ -23,6 +23,12 @@ class Recalled(NamedTuple):
     notes: list[str]
 
 
+def few_of(names: Sequence[object]) -> str:
+    """The last few, for a note."""
+    more = f" and {len(names) - _MOST_LISTED:,} more" * (len(names) > _MOST_LISTED)
+    return ", ".join(map(str, names[-_MOST_LISTED:])) + more
+
+
 def recall(
     source: Sequence[str] | Path, estimator: Estimator, since: float, at: float | None = None
 ) -> Recalled:
@@ -42,7 +48,5 @@ def recall(
     sent = [m for m in messages if (m.sent <= at if m.sent else not is_past)]
     known = [message for message in sent if (message.edited or 0) <= at]
     if edited := sorted({m.circular_id or 0 for m in sent} - {m.circular_id or 0 for m in known}):
-        numbers = ", ".join(map(str, edited[-_MOST_LISTED:]))
-        more = f" and {len(edited) - _MOST_LISTED} more" * (len(edited) > _MOST_LISTED)
-        notes.append(f"circulars that are held only as edited later are hidden: {numbers}{more}")
+        notes.append(f"circulars that are held only as edited later are hidden: {few_of(edited)}")
     return Recalled(known, estimator.without_lists() if is_past else estimator, notes)

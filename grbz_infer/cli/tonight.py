@@ -12,8 +12,8 @@ from textwrap import wrap
 
 from grbz_infer.alerts import facts
 from grbz_infer.alerts.board.page import check_board, write_board
-from grbz_infer.alerts.live import LOOK_BACK, LiveBurst, live_among
-from grbz_infer.alerts.replay import recall
+from grbz_infer.alerts.live import LOOK_BACK, LiveBurst, live_among, unplaced
+from grbz_infer.alerts.replay import few_of, recall
 from grbz_infer.alerts.state import default_path
 from grbz_infer.bursts.fields import PLACE
 from grbz_infer.cli.encoding import printable
@@ -45,6 +45,8 @@ def run(options: Namespace) -> None:
     known = recall(source, estimator, now - options.days - LOOK_BACK, at)
     bursts = live_among(known.messages, known.estimator, now, options.days, site)
     print_notes(known.notes)
+    if names := unplaced(known.messages):
+        print_notes([f"not listed, for want of a time or a position: {few_of(names)}"])
     if not known.messages and at is None:
         print_notes(["no message is from the last few days; to replay a past night, give --at"])
     if options.output:

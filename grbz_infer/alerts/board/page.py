@@ -80,7 +80,7 @@ def board_html(bursts: Sequence[LiveBurst], now: float, site: Site | None, days:
 {night}
 <p>{facts.describe_count(len(bursts), days)}. Written <time id="written"
 datetime="{moment_of(written):%Y-%m-%dT%H:%M:%SZ}">{facts.date_and_time(written)}</time>.</p>
-{shown * (abs(now - written) > _SAME_MOMENT)}
+{shown if abs(now - written) > _SAME_MOMENT else ""}
 <button id="theme" hidden></button>
 </header>
 <main>
