@@ -16,7 +16,7 @@ from grbz_infer.readers.circulars.teams import UVOT
 from grbz_infer.readers.circulars.vetoes import sift
 
 _READ = (Kind.FOLLOW_UP, Kind.HOST, Kind.SUPERNOVA, Kind.ARCHIVAL)
-_CLUES = ("mag", "Mag", "ptical", "OT", "fterglow", "hotometr", "nfrared", "NIR", "-band")
+_CLUES = ("mag", "Mag", "ptical", "OT", "fterglow", "hotometr", "nfrared", "NIR", "band")
 AUTOMATIC = "master-net observations report"
 _UNCHECKED = Unread("MASTER's automatic limits", "the images may not have covered the afterglow")
 _END_OF_LIST = re.compile(r"[=>~±] ?[\d.]{2,6}[^=>~±]{0,50}$")
@@ -30,7 +30,8 @@ def read_afterglow(circular: Circular) -> Message | None:
     if AUTOMATIC in circular.heading:
         return Message(unread=(_UNCHECKED,))
     has_clue = any(clue in circular.subject or clue in circular.raw for clue in _CLUES)
-    if not has_chart and not (circular.kind in _READ and has_clue):
+    is_joint = circular.kind is Kind.HIGH_ENERGY and "UVOT" in circular.subject
+    if not (has_chart or is_joint or (circular.kind in _READ and has_clue)):
         return None
     setting, found, chart = Setting(circular), [], []
     if has_chart:

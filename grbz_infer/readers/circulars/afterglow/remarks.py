@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import isnan, log10, nan
 
 from grbz_infer.bursts.filters import CAMERAS, FILTERS, band_of, find_filter
@@ -41,7 +41,7 @@ _LETTERS = {
 _UNFILTERED = re.compile(
     r"filter(?:(?<=unfilter)|(?<=un-filter)|(?<=no[n -]filter)|(?<=non-filter)|(?<=open filter)"
     r"|(?<=without filter)|(?<=without a filter)|(?<=without any filter)|less)"
-    r"|clear(?:\)|[- ](?:\([^()]{1,20}\) )?(?:filter|band))|white[- ](?:light|band)"
+    r"|clear(?:\)|[- ](?:\([^()]{1,20}\) )?(?:filter|band|image))|white[- ](?:light|band)"
 )
 _IN_FILTER = re.compile(rf"(?<![\w'])(?:({FILTER})[- ]$|(?<=filter )({FILTER})\b)")
 _BAND = re.compile(r"band|filter")
@@ -86,6 +86,7 @@ class Magnitude(Candidate[Point]):
     clock: float = nan
 
 
+@lru_cache(maxsize=64)  # each row of a table has the same words around it
 def stated_sigma(*texts: str) -> float:
     """The level of the limits, from the first of the texts that names just one."""
     for text in texts:
@@ -97,6 +98,7 @@ def stated_sigma(*texts: str) -> float:
     return nan
 
 
+@lru_cache(maxsize=64)
 def _systems(text: str) -> set[str]:
     if "AB" not in text and "ega" not in text and "VEGA" not in text:
         return set()
@@ -108,6 +110,7 @@ class Setting:
 
     def __init__(self, circular: Circular) -> None:
         self.circular, self.team = circular, find_observer(circular.subject)
+        self.passband = lru_cache(maxsize=None)(self._passband)
         if self.team is ANYONE and "UVOT" in circular.raw and "Swift" in circular.subject:
             self.team = circular.team  # the mission's joint circulars have UVOT's magnitudes
 
@@ -119,15 +122,14 @@ class Setting:
 
     @cached_property
     def telescope(self) -> str:
-        """The team, or the cameras that it used. Failing those, the circular stands for it."""
+        """The team, or the cameras that it used; empty if neither is known."""
         lower = self.circular.lower
         cameras = _CAMERA.findall(self.circular.heading) or [
             each[0]
             for each in ([] if self.team.telescope else _CAMERA.finditer(lower))
             if _USED.search(lower, max(each.start() - 50, 0), each.start())
         ]
-        named = self.team.telescope or " ".join(dict.fromkeys(cameras)).upper()
-        return named or (f"GCN {self.circular.number:g}" if self.circular.number else "")
+        return self.team.telescope or " ".join(dict.fromkeys(cameras)).upper()
 
     @cached_property
     def named_filters(self) -> set[str]:
@@ -155,7 +157,7 @@ class Setting:
         names = {self.passband(each) for each in self.named_filters}
         return min(self.named_filters) if len(names) == 1 else ""
 
-    def passband(self, written: str) -> str:
+    def _passband(self, written: str) -> str:
         """The name of the filter that is written so; empty if it is not known."""
         if prefix := _DECORATION.search(written):
             written = prefix[1].lower() if prefix[1] else written[: prefix.start()]
@@ -183,7 +185,7 @@ class Setting:
         for nearness, text in enumerate(around):
             # Sloan magnitudes are AB, unless the point's own words say otherwise.
             if len(stated := _systems(text)) == 1 and not (nearness and usual == AB):
-                return stated.pop()
+                return min(stated)
         if usual == AB:
             return AB
         named, is_of_all = self._named_systems
@@ -207,7 +209,7 @@ class Setting:
         self, written: str, mag: float, error: float, is_limit: bool, when: When, *around: str
     ) -> Point:
         """A magnitude in standard form. `around` has the words about it, the nearest first."""
-        passband = self.passband(written) if written else ""
+        passband, number = self.passband(written) if written else "", self.circular.number
         if is_limit:
             sigma = stated_sigma(*around)
             sigma = self._sigma if isnan(sigma) else sigma
@@ -221,7 +223,8 @@ class Setting:
             time=when.time,
             mjd=when.mjd,
             ebv=self._reddening_left,
-            telescope=self.telescope,
+            # One circular's points share a calibration, even where their telescope is not known.
+            telescope=self.telescope or (f"GCN {number:g}" if number else ""),
             source=CIRCULAR,
         )
 

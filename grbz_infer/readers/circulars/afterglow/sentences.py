@@ -23,6 +23,9 @@ _COULD_HOLD_TIME = re.compile(
     r"\d(?::\d|\.\d{2}|[- ]?[hmsd](?!ig|ag)|-\d\d-|,? [JFMASOND][a-u]{2})"
     r"|[JFMASOND][a-u]{2}\w*\.? \d"
 )
+_COULD_BE_OBSERVING = re.compile(
+    r"bserv|mag[ei]|xpos|tart|eg[ai]n|poch|mid|mean|median|rames|ained"
+)
 _LONGEST_SENTENCE = 4000  # characters
 _NEAR = 10  # tokens
 _MEMORY = 12  # sentences
@@ -33,6 +36,7 @@ _LARGEST_REDSHIFT = 12.0
 _REFERS_BACK = re.compile(
     r"\b(?:[Ii]ts?|[Tt]h(?:is|at|e) (?:source|object)|^The magnitudes?(?= (?:is|are|we)\b))\b"
 )
+_IS_NEW = words.any_of("new uncatalogued uncataloged subtraction")
 _SIGNS = frozenset("=~:")
 
 
@@ -145,7 +149,12 @@ def _is_limit(clause: Clause, value: _Value) -> bool | None:
     after = [word for word in said[value.at + 1 : value.at + 6] if word not in "(),"][:2]
     cue = last_before(clause.senses, value.at)
     role = cue.role if cue else ""
-    if match["sign"] == ">" or (role == words.LIMIT and cue and cue.first >= value.first - 3):
+    if match["sign"] == ">" or (
+        role == words.LIMIT
+        and cue
+        and words.BEFORE_A_VALUE.issuperset(said[cue.end : value.first])
+        and (cue.end >= value.first - 5)
+    ):
         return True
     if match["error"]:
         return False
@@ -196,6 +205,8 @@ class _Sentence(Clause):
     @cached_property
     def epoch(self) -> When | None:
         """That of the authors' observation, if the sentence dates one."""
+        if not _COULD_BE_OBSERVING.search(self.text):
+            return None
         elapsed, dated, clocks, _ = self.times
         if not (found := elapsed + dated + clocks):
             return None
@@ -289,8 +300,10 @@ class Prose:
         owner = sentence.owner_after(closing.at) or sentence.owner(value.first)
         opening = sentence.source[sentence.start : sentence.tokens[values[0].first].match.start()]
         if owner in ("", words.OWN) and (not opening or _REFERS_BACK.search(opening)):
-            earlier = self._sentences[-2].owner()
-            return earlier if not owner or earlier == words.OTHER else owner
+            earlier = self._sentences[-2]
+            kinds = (words.OTHER,) if owner else (words.OTHER, words.STAR, words.ARCHIVE)
+            if earlier.owner() in kinds and _IS_NEW.isdisjoint(earlier.words):
+                return earlier.owner()
         return owner
 
     def _magnitudes(self, sentence: _Sentence, following: list[_Sentence]) -> Iterator[Magnitude]:

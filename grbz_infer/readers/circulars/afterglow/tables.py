@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from math import isnan, nan
 from statistics import fmean
@@ -41,6 +42,7 @@ _OF_OTHERS = re.compile(
 _DECLINATION = re.compile(r"(?<![\d-])[-+]\d\d?(?:[:d°] ?\d\d|\.\d\d(?=\d\d))")
 _NUMERIC = (*MAGNITUDES, "error", "elapsed", "exposure", "mjd", "other")
 _LONGEST_ROW = 250  # characters
+_LONGEST_WRAP = 45
 _MOST_WORDS = 4
 _HEADER_LINES = 4
 _BRIGHTEST_UNNAMED = 10
@@ -67,7 +69,9 @@ def _unwrapped(lines: Sequence[str], starts: Sequence[int]) -> tuple[list[str], 
     joined, places = [""], [0]
     for line, start in zip(lines, starts, strict=False):
         last = joined[-1]
-        wrapped = len(line) < 80 and len(last) < _LONGEST_ROW and _WRAPPED.fullmatch(line)
+        wrapped = (
+            len(line) < _LONGEST_WRAP and len(last) < _LONGEST_ROW and _WRAPPED.fullmatch(line)
+        )
         is_open = last.count(" ") > 1 and last[-1] not in ":."
         if wrapped and is_open and not (wrapped["filters"] and _is_row(last)):
             joined[-1] += f" {line}"
@@ -163,6 +167,8 @@ def _in_order(columns: Sequence[Heading], cells: Sequence[_Cell]) -> _Pairs:
 
 
 def _between_bars(columns: Sequence[Heading], tokens: Sequence[Token]) -> _Pairs:
+    if not any(token.word == "|" for token in tokens):
+        return []
     bars = [-1, *(i for i, token in enumerate(tokens) if token.word == "|"), len(tokens)]
     parts = [tokens[left + 1 : right] for left, right in pairwise(bars)]
     parts = parts[not parts[0] : len(parts) - (not parts[-1])]
@@ -190,7 +196,7 @@ def _by_looks(columns: Sequence[Heading], cells: Sequence[_Cell]) -> _Pairs:
         found = marked if len(marked) >= len(named) else cells[1:][-len(named) :]
         is_whole = len(found) == len(named) and all(map(_fits, named, found))
         return list(zip(named, found, strict=True)) if is_whole else []
-    mag = next((each for each in measured if each.kind != "limit"), Heading("mag"))
+    mag = next((each for each in measured if each.kind != "limit"), (*measured, Heading("mag"))[0])
     if marked:
         return [(mag, cell) for cell in marked if cell.filter or len(marked) == 1]
     with_errors = [
@@ -235,8 +241,12 @@ def _unit_by_looks(cell: str) -> str:
 
 
 def _when(pairs: _Pairs, tokens: Sequence[Token], day: float, usual_unit: str) -> When:
+    has_date = any(token.kind == "date" for token in tokens)
     times = [
-        seconds(cell.token.match, column.unit or usual_unit or _unit_by_looks(cell.token.word))
+        seconds(
+            cell.token.match,
+            column.unit or usual_unit or _unit_by_looks(cell.token.word) * (not has_date),
+        )
         for column, cell in pairs
         if column.kind == "elapsed" and cell.token.kind == "number"
     ]
@@ -249,7 +259,7 @@ def _when(pairs: _Pairs, tokens: Sequence[Token], day: float, usual_unit: str) -
     clock = (
         first + (others[0] - first) % 1 / 2 if others and (others[0] - first) % 1 < 0.3 else first
     )
-    is_misdated = isnan(mjd) and any(token.kind == "date" for token in tokens)
+    is_misdated = isnan(mjd) and has_date
     return When(
         fmean(times) if times else nan,
         mjd if mjd % 1 else mjd + clock,
@@ -294,7 +304,7 @@ def read_table(table: Table, prose: Prose) -> list[Magnitude]:
         text[table.start : table.rows[0][0]],
         text[table.rows[0][0] : table.rows[-1][1]],
     )
-    bare = _kind_of_bare_magnitudes(table, prose, headings, rows)
+    bare = cache(partial(_kind_of_bare_magnitudes, table, prose, headings, rows))
     has_levels = not re.search(r"\(\d\.[1-46-9][- ]?sig", rows)  # or they are significances
     owner_of_all, band, found = _owner(table, prose), None, []
     for start, end in table.rows:
@@ -330,7 +340,8 @@ def read_table(table: Table, prose: Prose) -> list[Magnitude]:
             for beside, next_cell in pairs[index + 1 : index + 2]:
                 if beside.kind == "error" and next_cell.is_error:
                     error = float(next_cell.token.word)
-            kind = bare if column.kind == "mag" and not has_depth else column.kind
+            is_bare = column.kind == "mag" and not (has_depth or match["sign"] or error >= 0)
+            kind = bare() if is_bare else column.kind
             is_limit = (
                 bool(match["sign"])
                 or (column.kind == "limit" and not (cell.filter and error > 0))

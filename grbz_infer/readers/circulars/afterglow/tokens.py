@@ -20,7 +20,7 @@ FILTER = (
 )
 """What may be a filter. The circular's `Setting` says which one it is."""
 
-_NUMBER = r"(?:\d\d?,\d{3}(?![\d.])|\d{1,7}(?:\.\d{1,12})?)"
+_NUMBER = r"(?:\d{1,3},\d{3}(?![\d.,])|\d{1,7}(?:\.\d{1,12})?)"
 _ERROR = r"(?:[01]?\.\d{1,4}|1(?!\.?\d))"
 _MONTH = f"(?:{'|'.join(map(str.title, MONTHS))})(?:[a-z]{{0,5}}(?:ry|ch|il|e|y|st|t|er))?\\b\\.?"
 _DAY = r"[0-3]?\d(?:\.\d{1,6})?(?![\d:])"
@@ -41,7 +41,7 @@ _KINDS = {
     "after": rf"(?:{ZERO}|[Tt]|GRB) ?\+|(?:[Tt]_?(?:mid)? ?- ?{ZERO}|(?:d|[Dd]elta.?)?[Tt]) ?[=~]",
     "level": r"(?:\d\d?(?:\.\d)?|two|three|five)[- ]{0,3}(?i:sig(?:ma)?|sgima)(?![a-z])",
     "word": r"[^\W\d_][^\W_]*(?:'t)?",
-    "citation": r"\((?=[^()]*(?:GCN|et al))[^()=>~±]*\)",
+    "citation": r"\((?=[^()]*(?:GCN|et al))(?!AB|Vega|calib)[^()=>~±]*\)",
     "position": (
         r"(?<![\d-])[-+]\d\d?(?:[:d°] ?\d\d?[:'m] ?[\d.]+s?|\.\d{4,})"
         r"|\d\d?h ?\d\d?m ?\d\d?\.?\d*s|\d{4}-\d{7}"

@@ -17,6 +17,7 @@ _SAME_MAGNITUDE = 0.5
 _SEVERAL = re.compile(
     r"candidates|(?:two|three|four|several) (?:\w{1,12} ){0,2}(?:sources|objects|transients)"
 )
+_ALSO_THE_HOST = re.compile(r" and .*(?:host|galax)")
 _FADES = re.compile(r"fad(?:e|ing)|decay|declin|first|1st")
 _POSITION = re.compile(r"r(?<!\wr)\.?a\.? ?(?:\(j?2000(?:\.0)?\))? ?[=:]")
 _REJECTION = re.compile(
@@ -34,17 +35,17 @@ _MISSED = re.compile(
 _IN_PART = re.compile(
     r" (?:til(?:es|ed|ing)\b|part(?:ial)?ly cover"
     r"|cover\w{0,3} (?:\S{1,12} ){0,5}(?:square deg|sq\.? ?deg|deg\^?2)"
-    r"|(?:~?[1-8]?\d(?:\.\d+)? ?(?:%|percent)|part|half|portion) of (?:the )?(?:\S{1,12} ){0,3}"
+    r"|(?:~?[1-8]\d(?:\.\d+)? ?(?:%|percent)|part|half|portion) of (?:the )?(?:\S{1,12} ){0,3}"
     r"(?:error|locali[sz]|probab|region|area))"
 )
 """`we covered 60% of the error box`, but not `95% of the error circle`."""
 _AT_THE_SOURCE = re.compile(
-    r" not? [^.]{0,150}?(?:[xf][rx]t|the (?:\w{1,9} )?(?:afterglow|counterpart) (?:\(|reported|at))"
+    r" not? [^.]{0,150}?(?:[xf][rx]t|the (?:\w{1,9} )?(?:afterglow|counterpart) (?:\(|reported|at|in))"
 )
 """`we do not detect the afterglow reported by`, which one tile is enough for."""
 _COARSE = re.compile(r"gbm|ipn|batse|grm|gecam|maxi|balrog")
 _FINE = re.compile(
-    r"xrt|[fwm]xt|\bbat\b|swift|eclairs|integral|ibas|hete|sax|\bep ?\d|\blat\b|\bvt\b|arcmin"
+    r"uvot|xrt|[fwm]xt|\bbat\b|swift|eclairs|integral|ibas|hete|sax|\bep ?\d|\blat\b|\bvt\b|arcmin"
     r"|(?:position|location) of|the (?:\w{1,9} )?(?:afterglow|counterpart|candidate|ot\b)"
     r"|(?:transient|source|afterglow|counterpart) (?:\(|reported|discovered|location)"
 )
@@ -66,6 +67,7 @@ BY_WORDING = (
     _of(words.ARCHIVE, "it is from a survey or an older image", is_quiet=True),
     _of(words.EARLIER, "it is from before the burst", is_quiet=True),
     _of(words.OTHER, "it is of a galaxy, or another source or field"),
+    _of(words.OUTSIDE, "it lies outside the error region"),
     _of(words.QUOTED, "it is quoted from another report"),
     _of(words.SUPPOSED, "it is assumed or predicted, and not measured"),
     Veto("its filter is not stated, or not known", lambda each: not each.value.passband),
@@ -89,7 +91,7 @@ def by_circular(circular: Circular, found: Sequence[Magnitude]) -> list[Veto]:
             kind.value,
             lambda each: (
                 kind in (Kind.ARCHIVAL, Kind.SUPERNOVA)
-                or (kind is Kind.HOST and not (each.value.is_limit and "limit" in circular.heading))
+                or (kind is Kind.HOST and not _ALSO_THE_HOST.search(circular.heading))
             ),
         ),
         Veto("its authors reject the source", lambda c: is_rejected and not c.value.is_limit),

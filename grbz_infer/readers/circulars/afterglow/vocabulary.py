@@ -4,7 +4,7 @@ A phrase is a row of slots. A slot has its words between `|`; `*` is any one tok
 `<filter>` any token of that kind. At each place in a sentence, the longest phrase wins.
 """
 
-OWN, AFTERGLOW, OTHER, STAR = "own", "afterglow", "other", "star"
+OWN, AFTERGLOW, OTHER, STAR, OUTSIDE = "own", "afterglow", "other", "star", "outside"
 ARCHIVE, EARLIER, QUOTED, SUPPOSED = "archive", "earlier", "quoted", "supposed"
 LIMIT, BRIGHTER, DENIAL, SEEN, BOTH = "limit", "brighter", "denial", "seen", "both"
 TRIGGER, OBSERVING, MIDDLE, SINCE = "trigger", "observing", "middle", "since"
@@ -50,9 +50,9 @@ OWNERS = {
         "stars with|of|having|brighter|fainter|between|:",
         f"{_SURVEY} source|object|<position>",
         "for which we assume|derive|adopt|find",
-        'arcsec|arcseconds|" * * away|north|south|east|west',
-        "outside",
+        "to the north|south|east|west",
     ),
+    OUTSIDE: ("outside",),
     ARCHIVE: (
         "archival|archive",
         f"in|from * {_ARCHIVE} * * * with|has",
@@ -69,7 +69,7 @@ OWNERS = {
     QUOTED: (
         "compared|comparing|comparison to|with",
         f"{_VALUE}|brightness|estimate|that * {_REPORTED} by|in|earlier|previously",
-        "<citation>|who|they * report|reported|found|find|measured|give|gave|quote",
+        "<citation>|who|they report|reported|found|find|measured|give|gave|quote",
         "al * * * * * * report|reported|found|measured",
         "measurement|measurements by",
         f"consistent|agreement|agrees with * * detection|detections|report|{_VALUE}",
@@ -103,7 +103,7 @@ OWNERS = {
 
 OWNERS_AFTER = {
     OTHER: ("* galaxy|host|object|extended", "for|of|as the|a|this * * galaxy|host"),
-    IDLE: ("assuming|using star",),
+    IDLE: ("assuming|using star", ", consistent|in|similar|calibrated * * * * *"),
     STAR: ("* star", "for|of|as the|a|this * * star|comparison"),
     ARCHIVE: (f"in|from * {_ARCHIVE}",),
     QUOTED: ("<citation>", ",|;|by|from * * * gcn|et", f"* * {_REPORTED} by"),
@@ -145,7 +145,7 @@ MOMENTS = {
         "exposure|exposures|start|started|starting|began|beginning|epoch|taken|obtained|data",
     ),
     MIDDLE: ("mid|midtime|midpoint|tmid|mean|median|middle|central|centered|centred",),
-    SINCE: (f"after|since|from|post|following|past * * * * {_BURST}", "postburst"),
+    SINCE: (f"after|since|from|post|following|past * * * * {_BURST}",),
 }
 """What the times in a sentence are the times of."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import isnan, nan
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ _ONE_EPOCH = 2.0  # the largest ratio of two times that still describe one obser
 _REACH = 10  # tokens between a phrase and the time that it speaks of
 _UNTIL = frozenset({"to", "-", "--", "and", "until", "till"})
 _ABOUT = words.any_of("~ = : ( ) . + about approximately around roughly of is was time")
-_CLOSING = frozenset({"", ",", "and", "to", "(", ";", ":"})
+_CLOSING = frozenset({"", ",", "respectively", "and", "to", "(", ";", ":"})
 _EXPOSURE = frozenset({"exposure", "exposures", "integration"})
 _COORDINATES = frozenset({"ra", "dec", "decl", "j2000", "coordinates", "<position>"})
 
@@ -121,8 +122,8 @@ def _elapsed(clause: Clause) -> Iterator[Mention]:
             time = seconds(tokens[lead - 1].match, unit)
         elif lead in timed and lead == index - 1 and seconds(tokens[lead].match, "") > time:
             time, used = time + seconds(tokens[lead].match, ""), lead  # 2 h 10 min
-        elif "respectively" in clause.words:
-            while clause.words[lead] in (",", "and") and tokens[lead - 1].kind == "number":
+        elif clause.words[lead] in (",", "and") and "between" not in clause.words[:lead][-5:]:
+            while clause.words[lead] in (",", "and") and lead - 1 in timed:
                 yield Mention(used, time)
                 used, time = lead - 1, seconds(tokens[lead - 1].match, unit)
                 lead = _lead(clause, used)
@@ -143,7 +144,10 @@ def _is_value(clause: Clause, index: int) -> bool:
 
 def _is_the_triggers(clause: Clause, index: int) -> bool:
     cue = last_before(clause.moments, index)
-    return cue is not None and cue.role == words.TRIGGER and index - cue.end <= _REACH
+    if cue is None or cue.role != words.TRIGGER or index - cue.end > _REACH:
+        return False
+    between = pairwise(clause.tokens[cue.end : index])
+    return not any(first.kind == "clock" and second.word == ")" for first, second in between)
 
 
 def mentions(clause: Clause, day: float) -> tuple[list[Mention], ...]:
