@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grbz_infer.bursts.names import gcn_key
 from grbz_infer.errors import InputError
 from grbz_infer.readers.archive import read_archive
+from grbz_infer.times import mjd_of_unix
 
 # Not `GRB 050814.485` or Fermi's `GRB 080916009`, whose letter is unknown.
 _GRB = re.compile(r"GRB[ _-]?(\d{6}[A-Z]?)(?![A-Z\d]|\.\d)", re.IGNORECASE)
@@ -21,6 +22,8 @@ class Circular(NamedTuple):
     number: float
     subject: str
     body: str
+    sent: float | None = None
+    """An MJD."""
 
 
 def grb_names(subject: str) -> set[str]:
@@ -28,11 +31,18 @@ def grb_names(subject: str) -> set[str]:
     return {name.upper() for name in _GRB.findall(subject)}
 
 
+def _sent(milliseconds: float | None) -> float | None:
+    return mjd_of_unix(milliseconds / 1000) if milliseconds else None
+
+
 def read_circulars(path: Path) -> list[Circular]:
     """Every circular in the archive, in either form."""
     records = read_archive(path)
     try:
-        return [Circular(float(r["circularId"]), r["subject"], r["body"]) for r in records]
+        return [
+            Circular(float(r["circularId"]), r["subject"], r["body"], _sent(r.get("createdOn")))
+            for r in records
+        ]
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not a whole archive of circulars ({error!r})") from error
 

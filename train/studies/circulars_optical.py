@@ -63,7 +63,7 @@ class Published(NamedTuple):
 
 
 def _points(circular: Circular) -> tuple[Point, ...]:
-    found = read_afterglow(Parsed(circular.subject, circular.body, circular.number))
+    found = read_afterglow(Parsed(circular.subject, circular.body, circular.number, circular.sent))
     return found.points if found else ()
 
 

@@ -8,6 +8,7 @@ from math import isnan, log10, nan
 from grbz_infer.bursts.filters import CAMERAS, FILTERS, band_of, find_filter
 from grbz_infer.bursts.photometry import AB, CIRCULAR, LIMIT_SIGMAS, UNKNOWN_SYSTEM, VEGA, Point
 from grbz_infer.readers.circulars.afterglow.tokens import FILTER
+from grbz_infer.readers.circulars.afterglow.vocabulary import NUMERALS
 from grbz_infer.readers.circulars.afterglow.when import When
 from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.reddening import galactic_reddening
@@ -50,7 +51,6 @@ _SIGMA = re.compile(r"(?<![\d.])(\d(?:\.\d)?|10|two|three|five)[- ]{0,3}s(?:ig|g
 _SIGNIFICANCE = re.compile(r"\((?![2-9]\.[05])\d\.\d[- ]?sig(?:ma)?\)")
 """`(1.8-sigma)` is that of the flux that was found, but `(2.5 sigma)` is a limit's level."""
 _OF_LIMITS = re.compile(r"sig\w{0,2}\W{1,2}(?:upper|lim)")
-_NUMERALS = {"two": "2", "three": "3", "five": "5"}
 _SYSTEM = re.compile(r"(?<![A-Za-z])(AB|Vega|VEGA|vega)(?:mag|(?![A-Za-z]))")
 _NOT_THE_SYSTEM = re.compile(
     r"(?<=[\dg] )\((?:[=~>] ?)?\d\d\.\d{1,3} (?:mag )?(?:AB|Vega)\)|(?<= \d\.\d) AB|Vega to|to Vega"
@@ -92,7 +92,7 @@ def stated_sigma(*texts: str) -> float:
     for text in texts:
         if "sig" in text or "Sig" in text or "sgi" in text:
             written = _SIGMA.findall(_SIGNIFICANCE.sub("", text))
-            levels = {float(_NUMERALS.get(each.lower(), each)) for each in written}
+            levels = {float(NUMERALS.get(each.lower(), each)) for each in written}
             if len(levels := {level for level in levels if level > 1}) == 1:  # errors are at 1
                 return levels.pop()
     return nan

@@ -21,7 +21,7 @@ COULD_HOLD_MAGNITUDE = re.compile(
 """`19.3` and `> 21`, but not `GCN 21004` or `12.5 hours`. A cheap test before the dear ones."""
 _COULD_HOLD_TIME = re.compile(
     r"\d(?::\d|\.\d{2}|[- ]?[hmsd](?!ig|ag)|-\d\d-|,? [JFMASOND][a-u]{2})"
-    r"|[JFMASOND][a-u]{2}\w*\.? \d"
+    r"|[JFMASOND][a-u]{2}\w*\.? \d|s after"
 )
 _COULD_BE_OBSERVING = re.compile(
     r"bserv|mag[ei]|xpos|tart|eg[ai]n|poch|mid|mean|median|rames|ained"
@@ -324,11 +324,15 @@ class Prose:
             mag, start = float(match["amount"]), sentence.tokens[value.first].match.start()
             if mag < _LARGEST_REDSHIFT and band in ("z", "Z", ""):
                 continue
-            if "<position>" in sentence.words[max(value.first - 2, 0) : value.at] and not band:
+            lead = [t for t in sentence.tokens[max(value.at - 3, 0) : value.at] if not band]
+            is_in_a_row = len(lead) == 3 and all(t.kind == "number" for t in lead)
+            if any(t.kind == "position" for t in lead) or (is_in_a_row and not match["error"]):
                 continue  # a star's row, with its position
             if not value.is_named:
                 band = sentence.filter_near(value.at) or setting.only_filter
             is_limit = _is_limit(sentence, value)
+            if not (is_limit or match["error"] or values[0].first or sentence.senses):
+                is_limit = self._sentences[-2].says(words.LIMIT)  # a list that goes on
             zeros = (0.0, setting.day - 0.5, -1.0)
             times = zip(sentence.times, zeros, strict=False)
             when = When(*(_time_of(value, values, *each) for each in times))

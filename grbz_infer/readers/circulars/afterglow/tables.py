@@ -365,7 +365,7 @@ def read_table(table: Table, prose: Prose) -> list[Magnitude]:
                     point,
                     owner=owner or owner_of_all,
                     is_unclear=kind == "doubtful" and not is_limit and isnan(error),
-                    is_tabulated=bool(bands),
+                    is_tabulated=bool(bands) and (len(bands) > 1 or not cell.filter),
                     is_aside=is_limit and not when.is_known and isnan(when.clock),
                     clock=when.clock,
                 )

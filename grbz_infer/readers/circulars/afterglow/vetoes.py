@@ -40,7 +40,8 @@ _IN_PART = re.compile(
 )
 """`we covered 60% of the error box`, but not `95% of the error circle`."""
 _AT_THE_SOURCE = re.compile(
-    r" not? [^.]{0,150}?(?:[xf][rx]t|the (?:\w{1,9} )?(?:afterglow|counterpart) (?:\(|reported|at|in))"
+    r" not? [^.]{0,150}?(?:[xf][rx]t"
+    r"|the (?:\w{1,9} )?(?:afterglow|counterpart) (?:\(|reported|at|in))"
 )
 """`we do not detect the afterglow reported by`, which one tile is enough for."""
 _COARSE = re.compile(r"gbm|ipn|batse|grm|gecam|maxi|balrog")

@@ -60,6 +60,8 @@ OWNERS = {
         f"limit|depth|magnitude|magnitudes of|from|in * {_ARCHIVE}",
         f"listed|present|visible|detected|seen|source|object * in|on * * {_ARCHIVE}",
         "complete to",
+        f"matches * * {_ARCHIVE}",
+        "survey|catalog|catalogue|tabulated magnitude|magnitudes",
     ),
     EARLIER: (
         "pre - burst|explosion|discovery|imaging|grb|trigger",
@@ -113,7 +115,7 @@ OWNERS_AFTER = {
 
 SENSES = {
     LIMIT: (
-        "limit|limits|limiting|lim|upperlimit|ul|depth|depths|deeper",
+        "limit|limits|limiting|lim|upperlimit|ul|depth|depths|deeper|reach",
         "image|images|stack|observation|observations|we * * reach|reaches|reached",
         "down to",
         "fainter than",
@@ -129,7 +131,7 @@ SENSES = {
         "detection|detections|magnitude|magnitudes|photometry|results * and|or * * * limit|limits",
         "limit|limits and|or * detection|detections|magnitudes",
     ),
-    IDLE: ("no|not * * corrected|correction|present|listed|filter|catalogued|in",),
+    IDLE: ("no|not * * corrected|correction|present|listed|filter|catalogued",),
 }
 """Before a number with no sign and no error, the last of these says whether it is a limit."""
 
@@ -155,6 +157,7 @@ def any_of(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+NUMERALS = {word: 1.0 + n for n, word in enumerate(("one", "two", "three", "four", "five", "six"))}
 BEFORE_A_VALUE = any_of(
     "= ~ : ( ) - band filter channel mag mags magnitude magnitudes brightness of is was are "
     "were to be about approximately around roughly ab vega <level> upper limit limits limiting "

@@ -94,6 +94,10 @@ def _elapsed(clause: Clause) -> Iterator[Mention]:
     timed = [
         i for i, t in enumerate(tokens) if t.kind == "number" and t.match["unit"] in SECONDS_IN
     ]
+    for index in (at - 2 for at, role in roles.items() if role == words.SINCE and at > 1):
+        if clause.words[index] in words.NUMERALS:  # `three hours after the burst`
+            amount, name = clause.words[index : index + 2]
+            yield Mention(index, words.NUMERALS[amount] * SECONDS_IN.get(name, nan))
     used = len(tokens)
     for index in reversed(timed):
         after, lead = index + 1, _lead(clause, index)
