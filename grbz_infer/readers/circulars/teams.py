@@ -91,7 +91,7 @@ OBSERVERS = (
     Team(subject="GROND", telescope="GROND", infrared_system="AB"),
     Team(subject="WINTER|PRIME", infrared_system="AB"),
     Team(subject="PAIRITEL|SMARTS|ANDICAM|IRSF|Kanata|KANATA", infrared_system="Vega"),
-    Team(subject="(?<!ASTRO-)MASTER|ROTSE|TAROT", is_unfiltered=True, filters={"u": "clear"}),
+    Team(subject="(?<!ASTRO-)MASTER|ROTSE|TAROT", is_unfiltered=True),
     Team(subject="XMM", has_other_filters=False),  # the Optical Monitor has its own U, B and V
 )
 """The teams whose photometry is not written in the usual way."""

@@ -220,7 +220,7 @@ def _pairs(columns: Sequence[Heading], tokens: Sequence[Token]) -> _Pairs:
     # "Start" and "Time" may head times of day, and a dash may only set off a comment.
     has_clock = any(token.kind in ("clock", "date") for token in tokens)
     timed = [each for each in numeric if each.kind != "elapsed" or each.unit]
-    filled = [cell for cell in cells if cell.token.kind != "blank"]
+    filled = [cell for cell in cells if cell.token.word.strip("-")]
     for headings in (timed, numeric) if has_clock else (numeric,):
         if pairs := _in_order(headings, cells) or _in_order(headings, filled):
             return pairs
@@ -315,7 +315,8 @@ def read_table(table: Table, prose: Prose) -> list[Magnitude]:
         if owner and not pairs:  # a subheading, as `Host`
             owner_of_all = owner
         bands = {token.match[0] for token in tokens if token.kind == "filter"}
-        bands -= {"Y"} if "oadd" in headings else set()  # `Y` or `N`, for whether it is a stack
+        if "oadd" in headings or "ubtract" in headings:  # a column of yes and no
+            bands -= {"Y", "y"}
         if bands:
             band = min(bands) if len(set(map(setting.passband, bands)) - {""}) <= 1 else ""
             band = next((each for each in sorted(bands) if band and setting.passband(each)), band)
@@ -350,6 +351,10 @@ def read_table(table: Table, prose: Prose) -> list[Magnitude]:
                     and (kind == "limit" or _is_called_a_limit(row, tokens, cell, pairs))
                 )
             )
+            # A limit has no error, and a bare number under `Mag/limit` may be either.
+            is_unclear = (
+                error > 0 and not match["sign"] if is_limit else kind == "doubtful" and isnan(error)
+            )
             if is_limit and written in seen:
                 continue  # beside a detection, a limit is only the depth of the image
             seen.add(written)
@@ -364,7 +369,7 @@ def read_table(table: Table, prose: Prose) -> list[Magnitude]:
                     end,
                     point,
                     owner=owner or owner_of_all,
-                    is_unclear=kind == "doubtful" and not is_limit and isnan(error),
+                    is_unclear=is_unclear,
                     is_tabulated=bool(bands) and (len(bands) > 1 or not cell.filter),
                     is_aside=is_limit and not when.is_known and isnan(when.clock),
                     clock=when.clock,

@@ -15,7 +15,7 @@ FILTER = (
     r"(?:VT[-_ ]?[BR]|(?i:white|wh|(?:uv?)?[wm][12]|uu|bb|vv|[ubv](?=[_ ]?\(?fc))"
     r"(?i:[_ ]?\(?fc\)?)?|(?i:(?:sdss|sloan)[-_ ]?[ugriz]'?|clear|unfiltered|none|lum(?:inance)?)"
     r"|cyan|orange|TESS"
-    r"|m[4-8]\d[05]|[Ff]\d{3}(?:W2?|w|LP|M)|[RI]_?[cC]|[BV]_?[jJ]|[KJ]_?[sS]|[ugrizK]p|zs|C[RV]"
+    r"|m[4-8]\d[05]|[Ff]\d{3}(?:W2?|w|LP|M)|[RI]_?[cC]|[BV]_?[jJ]|[KJ]_?[sS]|[grizK]p|zs|C[RV]"
     r"|[ugrizyK]['*]?|[UBVRIZYJHGLCWbvwqoc])"
 )
 """What may be a filter. The circular's `Setting` says which one it is."""

@@ -96,7 +96,7 @@ def by_circular(circular: Circular, found: Sequence[Magnitude]) -> list[Veto]:
             ),
         ),
         Veto("its authors reject the source", lambda c: is_rejected and not c.value.is_limit),
-        Veto("it is of one of several candidates", lambda c: has_rivals and not c.value.is_limit),
+        Veto("it is of one of several candidates", lambda _: has_rivals and limits < len(found)),
         Veto(
             "the images may not have covered the afterglow",
             lambda each: each.value.is_limit and (is_unplaced or is_partial),

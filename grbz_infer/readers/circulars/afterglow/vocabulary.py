@@ -162,7 +162,7 @@ BEFORE_A_VALUE = any_of(
     "= ~ : ( ) - band filter channel mag mags magnitude magnitudes brightness of is was are "
     "were to be about approximately around roughly ab vega <level> upper limit limits limiting "
     "lim down with a an the afterglow ot source counterpart candidate optical stacked image "
-    "images m depth estimated at than then"
+    "images m depth estimated at than then up"
 )
 """What may stand between a filter and its value, as in `an R-band magnitude of about 19.3`."""
 AFTER_A_VALUE = any_of("( ) , ab vega mag magnitude <level> in for with the system band")

@@ -200,7 +200,7 @@ def test_a_limit_somewhere_in_a_wide_region_is_none():
         ("detection", "It has 19.4 +/- 0.1 mag in the ATLAS-cyan band.", "atlas_c=19.4"),
         ("DDOTI detection", "It has w = 19.6 +/- 0.1.", "w=19.6"),
         ("KAIT detection", "In clear (roughly R) images it has 16.7 mag.", "clear=16.7"),
-        ("MASTER limits", "T-T0(s) Filter Limit\n90 u 19.5", "clear>19.5"),
+        ("MASTER limits", "We have an upper limit up to 19.5 mag.", "clear>19.5"),
         ("TAROT detection", "start end magnitude\n150 253 R=18.5 +/- 0.3", "clear=18.5"),
         ("MASTER news", "Some lie at\n00 54 51.38 14 04 48.9 20.0 mag\n1.1 +17.3825 18.1 mag", ""),
         ("MASTER detection", "The OT has m = 16.2.", "clear=16.2"),
@@ -268,6 +268,9 @@ def test_one_circular_is_one_telescope():
         ),
         ("MJD Filter Mag S/N Site\n62911.5 r 19.6 12.5 Here", "r=19.6", []),
         ("T-T0(h) Filter Mag/Limit\n2.0 r 19.6\n2.0 g >20.5", "g>20.5", [2]),
+        ("T-T0(h) Filter OT Err UL Field\n2.0 R n/d n/d 20.3 1", "R>20.3", [2]),
+        ("T-T0(h) | mag | filter | subtracted\n2.0 | 20.0 +/- 0.1 | r' | y", "r=20", [2]),
+        ("T-T0(h) Filter Limiting magnitude\n2.0 i 19.96 +/- 0.04", "", []),
         ("T-T0(h) Filter Mag\n2.0 r 19.6 (U.L.)", "r>19.6", [2]),
     ],
 )
