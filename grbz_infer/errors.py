@@ -32,7 +32,12 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        raise GrbzError(
-            f"{purpose} needs {module.partition('.')[0]}: "
-            f'run pip install ".[{extra}]" in a clone of grbz-infer'
-        ) from error
+        raise missing_extra(module, extra, purpose) from error
+
+
+def missing_extra(module: str, extra: str, purpose: str) -> GrbzError:
+    """The error that says how to install an optional dependency."""
+    return GrbzError(
+        f"{purpose} needs {module.partition('.')[0]}: "
+        f'run pip install ".[{extra}]" in a clone of grbz-infer'
+    )

@@ -8,6 +8,7 @@ import pytest
 import grbz_infer
 
 ROOT = Path(__file__).parent.parent
+os.environ.pop("GRBZ_NOTIFY", None)  # or a test's listener would write to the developer's channel
 
 
 @pytest.fixture(scope="session")

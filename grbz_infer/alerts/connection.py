@@ -63,7 +63,7 @@ def open_consumer(
     # Left alone, the client writes its log straight to standard error.
     logger = logging.Logger("kafka")
     logger.addHandler(_Forwarder(log))
-    own = {"group.id": group, "enable.auto.commit": False}
+    own = {"group.id": group, "enable.auto.commit": False, "enable.partition.eof": True}
     hooks = {"logger": logger, "error_cb": partial(log_or_raise, log), "on_commit": on_commit}
     settings = _DEFAULTS | dict(gcn_kafka.config_from_env(prefix=_SETTINGS_PREFIX))
     try:

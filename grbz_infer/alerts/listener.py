@@ -1,7 +1,9 @@
 """Scoring Kafka messages so that none is lost."""
 
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from threading import Thread
 from typing import Any
 
@@ -10,11 +12,13 @@ from grbz_infer.alerts.delivery import deliver
 from grbz_infer.alerts.gaps import GapWatch
 from grbz_infer.alerts.lines import json_line
 from grbz_infer.alerts.state import State
+from grbz_infer.alerts.watch import REFRESH, Watch
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
 
 _POLL_WAIT = 0.25  # seconds, and so the longest that a stop request waits
-_CLOSE_WAIT = 5.0
+_CLOSE_WAIT = _ANSWER_WAIT = 5.0
+_BACKLOG_WAIT = 30.0  # of silence, after which a partition that has not ended holds up no alarm
 
 
 @dataclass
@@ -27,17 +31,24 @@ class Listener:
     gaps: GapWatch
     write: Callable[[bytes], None]
     log: Callable[[str], None]
+    watch: Watch
+    _behind: set[tuple[str, int]] = field(default_factory=set)
+    """The partitions that have not been read to their end."""
 
     def run(self, topics: list[str], should_stop: Callable[[], bool]) -> None:
         """Listen until told to stop. The client reconnects by itself after an outage."""
+        refreshed = time.monotonic()
         try:
             self._subscribe(topics)
             while not should_stop():
+                if self.watch.has_board and time.monotonic() - refreshed > REFRESH:
+                    self._refresh_if_connected(topics[0])
+                    refreshed = time.monotonic()
                 message = self.consumer.poll(_POLL_WAIT)
                 if message is None:
                     continue
-                if error := message.error():
-                    log_or_raise(self.log, error)
+                if message.error():
+                    self._on_event(message)
                 else:
                     self._handle(message)
         finally:
@@ -53,12 +64,34 @@ class Listener:
 
     def _on_assign(self, _: object, partitions: list[Any]) -> None:
         self.gaps.check([(partition.topic, partition.partition) for partition in partitions])
+        self._behind = {(partition.topic, partition.partition) for partition in partitions}
+        self.watch.hold(_BACKLOG_WAIT)
         topics = ", ".join(sorted({partition.topic for partition in partitions}))
         self.log(f"listening to {topics or 'nothing: another member of the group has it all'}")
 
+    def _refresh_if_connected(self, topic: str) -> None:
+        """The page of a listener that cannot hear must grow old, so that it warns."""
+        from confluent_kafka import KafkaException
+
+        with suppress(KafkaException):  # the client logs the outage itself
+            self.consumer.list_topics(topic, _ANSWER_WAIT)
+            self.watch.refresh()
+
+    def _on_event(self, event: Any) -> None:
+        from confluent_kafka import KafkaError
+
+        if event.error().code() != KafkaError._PARTITION_EOF:
+            return log_or_raise(self.log, event.error())
+        self._behind.discard((event.topic(), event.partition()))
+        if not self._behind:
+            self.watch.hold(0)
+
     def _handle(self, message: Any) -> None:
+        self._behind.add((message.topic(), message.partition()))
+        self.watch.hold(_BACKLOG_WAIT)
         self.gaps.before(message)
         deliver(message, self.gaps.broker, self.state, self.estimator, self._send)
+        self.watch.hold(_BACKLOG_WAIT)  # anew, as the output may have been blocked for longer
         # Waiting for the answer would block for as long as an outage lasts.
         self.consumer.commit(message, asynchronous=True)
 

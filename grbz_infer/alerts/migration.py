@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from grbz_infer.alerts import outbox
 from grbz_infer.alerts.ledger import TABLES, Ledger, id_of
 from grbz_infer.alerts.roster import relist
 from grbz_infer.bursts.measurements import Fault
@@ -84,7 +85,8 @@ def upgrade(database: sqlite3.Connection, estimator: Estimator | None) -> None:
 
 def _add_tables(database: sqlite3.Connection, *first: str) -> None:
     readers = ("CREATE TABLE readers (version TEXT)", "INSERT INTO readers VALUES (NULL)")
-    for statement in (*first, *TABLES, *readers, f"PRAGMA user_version = {FORMAT_VERSION}"):
+    version = f"PRAGMA user_version = {FORMAT_VERSION}"
+    for statement in (*first, *TABLES, *outbox.TABLES, *readers, version):
         database.execute(statement)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grbz_infer.alerts import migration
 from grbz_infer.alerts.ledger import Ledger
+from grbz_infer.alerts.outbox import Outbox
 from grbz_infer.errors import InputError, OutputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.messages.message import Message
@@ -25,6 +26,7 @@ class State:
         self._database = database
         self.group = group
         self.ledger = Ledger(database, keeps_text=True)
+        self.outbox = Outbox(database)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -100,6 +102,7 @@ def open_state(
             migration.upgrade(database, estimator)
             database.execute("COMMIT")
             database.execute("PRAGMA journal_mode = WAL")  # readers then never hold up a listener
+            database.execute("PRAGMA busy_timeout = 60000")  # ms; couriers write too, briefly
             yield State(database, _group(database))
     except sqlite3.Error as error:
         # Only SQLite's own errors have a code, and not Python's about undecodable text.

@@ -28,7 +28,7 @@ _WORTH_A_LOOK = 0.3
 
 def check_board(path: Path, overwrite: bool = False, inputs: Iterable[str] = ()) -> None:
     """Refuse a path that cannot be written. Without `overwrite`, only a page may be replaced."""
-    check_target(path, overwrite or _is_board(path), inputs)
+    check_target(path, overwrite or is_board(path), inputs)
 
 
 def write_board(
@@ -42,11 +42,12 @@ def write_board(
 ) -> None:
     """Write the page for an MJD, whole or not at all, where `check_board` allows it."""
     page = board_html(bursts, now, site, days).encode(errors="replace")
-    with atomic_write(Path(path), overwrite or _is_board(Path(path))) as file:
+    with atomic_write(Path(path), overwrite or is_board(Path(path))) as file:
         file.write(page)
 
 
-def _is_board(path: Path) -> bool:
+def is_board(path: Path) -> bool:
+    """Whether a file is such a page, or empty."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

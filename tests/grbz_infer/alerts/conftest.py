@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -104,6 +105,50 @@ class Running:
         for reader in self._readers:
             reader.join()
         return code
+
+
+class Chat(ThreadingHTTPServer):
+    """A service on loopback that takes JSON. It answers with `status`, once `gate` is open."""
+
+    secret = "s3cr3tT0ken"
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Post)
+        self.status, self.gate, self.tries, self.taken = 200, threading.Event(), [], []
+        self.gate.set()
+        self.url = f"json://me:{self.secret}@127.0.0.1:{self.server_port}/hooks/{self.secret}"
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    @property
+    def titles(self):
+        return [each["title"] for each in self.taken]
+
+
+class _Post(BaseHTTPRequestHandler):
+    def do_POST(self):
+        status = self.server.status
+        self.server.tries.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        if status == 200:
+            self.server.taken.append(self.server.tries[-1])
+        self.server.gate.wait(PATIENCE)
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(self.path.encode())  # as a server that quotes the address in its error
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def chats():
+    """Starts such services."""
+    pytest.importorskip("apprise")
+    started = []
+    yield lambda: started.append(Chat()) or started[-1]
+    for each in started:
+        each.gate.set()
+        each.shutdown()
+        each.server_close()
 
 
 @pytest.fixture

@@ -1,8 +1,12 @@
 """One made-up burst's circulars, from the first alert to a corrected redshift."""
 
+import json
+from datetime import UTC, datetime, timedelta
+
 from tests.grbz_infer.alerts import samples
 
 NAME = "GRB 310214A"
+TODAY = f"{datetime.now(UTC):%y%m%d}"
 TRIGGER = 62911.25  # 2031-02-14 06:00 UTC
 _TRIGGER_MS = 1928815200000
 
@@ -12,6 +16,13 @@ def circular(number, hours, subject, body, edited=None):
     record = samples.circular(number, subject, body)
     record["createdOn"] = _TRIGGER_MS + round(hours * 3_600_000)
     return record | ({"editedOn": _TRIGGER_MS + round(edited * 3_600_000)} if edited else {})
+
+
+def lately(record, hours_ago=1.0, day=None):
+    """A circular as if it had just been sent, about a burst of that day or of another."""
+    sent = datetime.now(UTC) - timedelta(hours=hours_ago)
+    text = json.dumps(record | {"createdOn": round(sent.timestamp() * 1000)})
+    return text.replace("310214", day or TODAY)
 
 
 def magnitudes(number, hours, text, name=NAME, when="1.0 hours after the trigger", **more):

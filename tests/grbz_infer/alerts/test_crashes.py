@@ -11,6 +11,7 @@ import pytest
 
 from grbz_infer import Tracker
 from grbz_infer.alerts.delivery import deliver
+from grbz_infer.alerts.outbox import Outbox
 from grbz_infer.alerts.state import open_state
 from tests.grbz_infer.alerts import night
 
@@ -28,6 +29,7 @@ from types import SimpleNamespace
 from grbz_infer import Estimator, Tracker
 from grbz_infer.alerts import lines, state, tom
 from grbz_infer.alerts.listener import Listener
+from grbz_infer.alerts.watch import Watch
 from tests.grbz_infer.alerts.test_crashes import MESSAGES, kafka_message
 
 service, folder, old_state = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
@@ -79,7 +81,8 @@ def live(path, output, fatal):
     )
     with state.open_state(path, estimator) as opened:
         gaps = SimpleNamespace(broker="GCN", before=lambda _: None)
-        Listener(consumer, estimator, opened, gaps, write, print).run([], lambda: not queue)
+        watch = Watch(path, estimator, print)
+        Listener(consumer, estimator, opened, gaps, write, print, watch).run([], lambda: not queue)
 
 def is_killed(*arguments):
     if not (child := os.fork()):
@@ -111,6 +114,11 @@ def kafka_message(offset, content, time=None):
     )
 
 
+def news_in(state):
+    with Outbox.beside(state) as outbox:
+        return outbox.since(0)
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("service", ["listen", "tom"])
 def test_a_kill_at_any_step_loses_nothing_and_counts_nothing_twice(service, tmp_path, request):
@@ -119,11 +127,13 @@ def test_a_kill_at_any_step_loses_nothing_and_counts_nothing_twice(service, tmp_
     steps = int(subprocess.check_output(arguments, cwd=request.config.rootpath, timeout=300))
     whole = (tmp_path / f"{steps}.jsonl").read_text().splitlines()
     assert steps > 5 * len(whole) == 5 * len(MESSAGES)
-    repeats = 0
+    repeats, news = 0, news_in(tmp_path / f"{steps}.sqlite")
+    assert [(each.previous, each.line) for each in news] == [tuple(map(json.loads, whole[-2:]))]
     for fatal in range(steps):
         lines = (tmp_path / f"{fatal}.jsonl").read_text().splitlines()
         assert list(dict.fromkeys(lines)) == whole
         assert len(lines) <= len(whole) + 1
+        assert news_in(tmp_path / f"{fatal}.sqlite") == news
         repeats += len(lines) > len(whole)
     assert repeats
 
