@@ -21,6 +21,7 @@ from grbz_infer.physics.elementwise import given, or_else
 from grbz_infer.readers.photometry.options import PhotometryOptions
 from grbz_infer.readers.photometry.table import PointTable
 from grbz_infer.readers.photometry.timing import read_trigger
+from grbz_infer.readers.tables.cells import is_missing
 from grbz_infer.times import DAY, MINUTE
 
 _FEW = 50  # bursts; among more, some name is always a digit away
@@ -75,8 +76,15 @@ class _Roll:
             if len(rows_of) == len(bare):
                 self.names, self.rows_of = list(table.names), rows_of
                 return owners
-        named = zip(table.names, np.diff(table.edges).tolist(), strict=True)
-        return [self._find(name, table.mentioned) if size else () for name, size in named]
+        named = list(zip(table.names, np.diff(table.edges).tolist(), strict=True))
+        owners = [
+            self._find(name, "") if size and not is_missing(name) else () for name, size in named
+        ]
+        # Only now is it known whether there is one burst, to which points without a name may go.
+        return [
+            own or (self._find(name, table.mentioned) if size else ())
+            for own, (name, size) in zip(owners, named, strict=True)
+        ]
 
     def _find(self, name: str, mentioned: str) -> Rows:
         """A name that is new gets a new row."""
@@ -104,8 +112,8 @@ class _Roll:
         is_one = count == 1 or any(len(set(own)) == count for own in self.rows_of.values())
         if count and not is_one and not mentioned:
             raise InputError(
-                "the photometry has no name, and there are several bursts; add a column name, or "
-                "a first line such as '# name: GRB 310301A'"
+                "some points have no name, and there are several bursts; fill in a column name, or "
+                "add a first line such as '# name: GRB 310301A'"
             )
         is_another = mentioned and is_one and given(named_day(self.names[0]))
         return tuple(range(count)) if is_one and not is_another else ()

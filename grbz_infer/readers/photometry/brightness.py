@@ -16,7 +16,7 @@ from grbz_infer.bursts.photometry import (
 )
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given, or_else
-from grbz_infer.readers.photometry.columns import Amounts, Columns
+from grbz_infer.readers.photometry.columns import SAYS_LIMIT, Amounts, Columns
 from grbz_infer.readers.photometry.remarks import Remarks
 from grbz_infer.readers.tables.cells import is_missing
 from grbz_infer.readers.tables.headers import squeeze
@@ -25,9 +25,6 @@ from grbz_infer.readers.tables.units import microjanskys_in
 
 _YES = re.compile(r"(?i)1(?:\.0*)?|t|true|y|yes")
 _NO = re.compile(r"(?i)0(?:\.0*)?|f|false|n|no")
-_SAYS_LIMIT = re.compile(
-    r"(?i)u\.?l\.?|(?:up(?:per)?[ _-]?)?lim(?:it)?|upper|no[nt]?[ _-]?det\w*|undetected|[<>≥≤]"
-)
 _SAYS_SEEN = re.compile(r"(?i)=|det(?:ect\w*)?")
 _IN_MAGNITUDES = re.compile(r"(?i)mags?|magnitudes?|mag ?\(\s*\)")
 _NOT_MEASURED = 90.0  # 99, 99.99 and the like
@@ -51,8 +48,8 @@ def _answers(columns: Columns, meaning: Meaning | None, limit_means: bool | None
     """A column of yes and no as 1 and 0, and NaN where it is empty."""
 
     def answer(text: str) -> float:
-        if limit_means is not None and (_SAYS_LIMIT.fullmatch(text) or _SAYS_SEEN.fullmatch(text)):
-            return bool(_SAYS_LIMIT.fullmatch(text)) == limit_means
+        if limit_means is not None and (SAYS_LIMIT.fullmatch(text) or _SAYS_SEEN.fullmatch(text)):
+            return bool(SAYS_LIMIT.fullmatch(text)) == limit_means
         if _YES.fullmatch(text) or _NO.fullmatch(text):
             return bool(_YES.fullmatch(text))
         if meaning and not is_missing(text):
@@ -86,9 +83,9 @@ def _flags(columns: Columns) -> tuple[Mask, bool, dict[str, Meaning | None]]:
         is_limit |= _answers(columns, meaning, limit_means=False) == 0
     for column in (each for each in columns.unknown() if not columns.holds_numbers(each)):
         labels = columns.peek(column)
-        if any(map(_SAYS_LIMIT.fullmatch, labels.texts)):
+        if any(map(SAYS_LIMIT.fullmatch, labels.texts)):
             columns.use("mag_limit", column)
-            is_limit |= labels.map(lambda text: bool(_SAYS_LIMIT.fullmatch(text)), bool)
+            is_limit |= labels.map(lambda text: bool(SAYS_LIMIT.fullmatch(text)), bool)
     return is_limit, not columns.used.keys().isdisjoint(("detected", *depths)), depths
 
 
@@ -146,6 +143,7 @@ def _from_magnitudes(
     if not given(error).any() and (snr := columns.one("snr")):
         ratio = columns.numbers(snr)
         error = 1 / _PER_MAGNITUDE / np.where(ratio > 0, ratio, nan)
+    is_limit |= errors.is_limit | (np.isnan(error) & (mag == limit))
     is_unsure = errors.is_nan & np.isnan(error) & given(mag) & ~is_limit
     if (is_marked and depth is None) or is_limit.any():
         is_unsure = is_unsure & False  # the table has another way to mark its limits

@@ -17,6 +17,10 @@ from grbz_infer.readers.tables.cells import find_decimal_mark, is_missing, plain
 from grbz_infer.readers.tables.meaning import Meaning, describe
 from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list, cell_text
 
+SAYS_LIMIT = re.compile(
+    r"(?i)u\.?l\.?|(?:up(?:per)?[ _-]?)?lim(?:it)?|upper|no[nt]?[ _-]?det\w*|undetected|[<>≥≤]"
+)
+
 _FEW = 2000
 _ODD = 0x9E3779B97F4A7C15
 _LIMIT_SIGN = re.compile(r"[<>≤≥≲≳][=~]? ?")
@@ -229,6 +233,8 @@ class Columns:
         is_limit = np.zeros(len(texts), bool)
         if bad is not None:
             odd = [plain(texts[place]) for place in np.flatnonzero(bad)]
+            if meaning.role == "error":  # `UL` in place of an error
+                odd = [">" if SAYS_LIMIT.fullmatch(text) else text for text in odd]
             is_limit[bad] = [bool(_LIMIT_SIGN.match(text)) for text in odd]
             values[bad], is_wrong, more = to_numbers(list(map(_bare, odd)), self._mark)
             errors[bad] = nan if more is None else more

@@ -3,7 +3,12 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
+from grbz_infer.arrays import Mask
 from grbz_infer.errors import InputError
+from grbz_infer.physics.elementwise import given
+from grbz_infer.readers.photometry.brightness import Brightness
 from grbz_infer.readers.photometry.columns import Columns
 from grbz_infer.readers.tables.table import TIME_LIKE, RawColumn
 
@@ -11,6 +16,9 @@ _FLAG, _NUMBER = r"[01](?:\.0*)?|[tfyn]|true|false|yes|no", r"\d*\.?\d+(?:e[-+]?
 _SMALL, _DATE = r"\d?(?:\.\d+)?", r"(?:24)?[56]\d{4}\.\d+|\d{4}-\d\d-\d\d.\d\d:.*"
 _HARMLESS = frozenset({"0", "0.0", "false", "no"})
 _AT_ODDS = re.compile(r"(?i)abs(?:olute)?|rest(?:[ _-]?frame)?")
+_OF_LIMITS = re.compile(r"(?i)limit|\bUL\b|no[nt]?[ -]?detect")
+_OF_SYSTEMS = re.compile(r"\b(?:AB|[Vv]ega)\b")
+_MOST_CODES = 3
 
 
 class _Doubt(NamedTuple):
@@ -75,16 +83,41 @@ def _refuse(columns: Columns, column: RawColumn, doubt: _Doubt) -> None:
     raise InputError(f"column {column.header!r} may {doubt.what}; add {' or '.join(options)}")
 
 
-def refuse_doubtful(columns: Columns) -> None:
+def _sets_apart(columns: Columns, column: RawColumn, rows: Mask) -> bool:
+    """Whether a column of few values has one for these rows, and others for the rest."""
+    texts, code = columns.peek(column)
+    is_coded = len(texts) <= _MOST_CODES and all(
+        re.fullmatch(rf"(?i){_FLAG}|\D*", t) for t in texts
+    )
+    return is_coded and len(own := np.unique(code[rows])) == 1 and own[0] not in code[~rows]
+
+
+def refuse_doubtful(columns: Columns, brightness: Brightness) -> None:
     """Once all else has been read."""
+    has_error = given(brightness.flux_err)
+    is_bare = ~(has_error | brightness.is_limit) & has_error.any()
     for column in columns.unknown():
         for doubt in _DOUBTS:
             is_settled = not columns.used.keys().isdisjoint(doubt.settled_by)
             if re.search(doubt.header, column.header) and not is_settled:
                 _refuse(columns, column, doubt)
-        words = () if columns.holds_numbers(column) else columns.peek(column).texts
-        for word in filter(_AT_ODDS.fullmatch, words):
+        if is_bare.any() and _sets_apart(columns, column, ~has_error):
+            _refuse(columns, column, _DOUBTS[0])
+        if columns.holds_numbers(column):
+            continue
+        labels = columns.peek(column)
+        is_unheeded = labels.map(lambda text: bool(_OF_LIMITS.search(text)), bool) & is_bare
+        said = [
+            *filter(_AT_ODDS.fullmatch, labels.texts),
+            *filter(_OF_SYSTEMS.search, labels.texts * ("system" not in columns.used)),
+            *(labels.texts[code] for code in labels.code[is_unheeded][:1]),
+        ]
+        if said:
             raise InputError(
-                f"column {column.header!r} says {word!r}, but the points must be as they were "
-                f"observed; convert them, or if they are, add --column 'ignore={column.header}'"
+                f"column {column.header!r} says {said[0][:60]!r}, which was not applied; apply it "
+                f"to the points, or if it does not matter, add --column 'ignore={column.header}'"
             )
+    if is_bare.any() and "mag_err" in columns.used:
+        columns.notes.append(
+            f"points with no error, as in row {columns.first(is_bare)}, were taken as detections"
+        )

@@ -135,6 +135,8 @@ def read_setups(columns: Columns, options: PhotometryOptions) -> tuple[list[Setu
         ):
             reason = "X-ray and radio points are not used"
         elif not known and wavelength == wavelength:
+            if is_missing(width):
+                raise InputError(f"the filter at {wavelength:g} angstrom needs a column width")
             passband = Curve.top_hat(wavelength, float(width or nan))
         setups.append(Setup(spelling, telescope, passband))
         reasons.append(reason)
@@ -168,6 +170,12 @@ def require_known(setups: list[Setup], index: Indices) -> None:
 def _system_columns(columns: Columns) -> list[Labels]:
     """Those that are called so, and any other that holds nothing but AB and Vega."""
     found = list(map(columns.labels, columns.all("system")))
+    for meaning, labels in zip(columns.all("system"), found, strict=True):
+        if odd := [text for text in labels.stated() if not _SAYS_SYSTEM.fullmatch(text)]:
+            raise InputError(
+                f"unknown magnitude system {listed(odd, 3)}; write AB or Vega, or add "
+                + meaning.option(field="ignore")
+            )
     for column in (each for each in columns.unknown() if not columns.holds_numbers(each)):
         stated = (labels := columns.peek(column)).stated()
         if stated and all(map(_SAYS_SYSTEM.fullmatch, stated)):

@@ -83,23 +83,21 @@ def read_points(table: RawTable, options: PhotometryOptions, others: Collection[
     if 0 < (untimed := np.isnan(time) & np.isnan(mjd)).sum() < len(columns):
         columns.notes.append(f"some points have no time, from row {columns.first(untimed)}")
     systems = read_systems(columns, setups, setup, brightness.is_absolute, remarks, options)
-    refuse_doubtful(columns)
+    refuse_doubtful(columns, brightness)
     if unused := [column.header for column in columns.unread()] + unused_keys:
         columns.notes.append(f"not used: {listed(unused)}. --column FIELD=COLUMN reads a column")
 
     burst = names.code[columns.rows]
     order = slice(None) if (np.diff(burst) >= 0).all() else _stable_order(burst)
-    own = setup[order]
+    numbers = {"flux_err": brightness.flux_err, "time": time, "mjd": mjd, "ebv": brightness.ebv}
+    own, telescopes = setup[order], np.array([each.telescope for each in setups], object)
     photometry = Photometry.of(
         np.fromiter((each.passband for each in setups), object)[own],
         brightness.flux[order],
-        flux_err=brightness.flux_err[order],
         is_limit=brightness.is_limit[order],
         system=systems[order],
-        time=time[order],
-        mjd=mjd[order],
-        ebv=brightness.ebv[order],
-        telescope=np.array([each.telescope for each in setups], object)[own],
+        telescope=telescopes[own] if any(telescopes) else "",
+        **{name: values[order] for name, values in numbers.items() if given(values).any()},
     )
     edges = np.append(0, np.cumsum(np.bincount(burst, minlength=len(names.texts))))
     return PointTable(

@@ -126,7 +126,13 @@ def _from_text(columns: Columns, meaning: Meaning, clock: Meaning | None) -> Tim
 def _is_vague(meaning: Meaning) -> bool:
     """Whether it may only number the nights, or be in days as well as in seconds."""
     is_said = meaning.column.chosen or meaning.units
-    return not is_said and squeeze(meaning.column.header) in ("epoch", "phase", "delay", "deltat")
+    return not is_said and squeeze(meaning.column.header) in (
+        "epoch",
+        "phase",
+        "delay",
+        "deltat",
+        "δt",
+    )
 
 
 def _read(
@@ -136,7 +142,7 @@ def _read(
     if found := _from_text(columns, meaning, None):
         return found
     values, header = columns.numbers(meaning), meaning.column.header
-    known, nothing = values[given(values)], np.full(len(values), nan)
+    known, nothing = values[given(values)], np.broadcast_to(nan, len(values))
     if not len(known):
         return Times(nothing, nothing)
     unit, is_date = _stated_unit(like if like and not meaning.units else meaning)
@@ -170,7 +176,7 @@ def _read(
             f"column {header!r} may hold the points' times; give the unit, as with "
             f"{meaning.option('d')}, or add {meaning.option(field='ignore')}"
         )
-    if is_bare and len(later := known[known > 0]) and np.median(later) < _NOT_SECONDS:
+    if is_bare and 2 * ((later := known[known > 0]) < _NOT_SECONDS).sum() > len(later):
         if later.min() >= _SURELY_DAYS:
             raise InputError(
                 f"column {header!r} has no unit, and is too early for seconds; add "

@@ -24,8 +24,9 @@ ALIASES = {
     "width": r"width|fwhm",
     "telescope": r"tel(?:escope)?(?:name)?(?:inst(?:rument)?)?|inst(?:r|rument)?(?:name)?|camera"
     r"|facility|observatory",
-    "mag": _MAG,
-    "mag_err": rf"{_MAG}(?:{_ERROR}|e)|(?:{_ERROR}|d|e){_MAG}2?|{_ERROR}|merr|dm",
+    "mag": rf"{_MAG}|mab|mvega",
+    "mag_err": rf"{_MAG}(?:{_ERROR}|e)(?:auto|aper|psf)?|(?:{_ERROR}|d|e){_MAG}2?|{_ERROR}"
+    r"|merr|dm|σ|sigmapsf",
     "mag_limit": rf"(?:is|{_MAG}|flag)?{_LIMIT}(?:{_MAG}|flag)?|diffmaglim|(?:fivesigma)?depth"
     r"|m5|mag[35]sig",
     "limit_sigma": rf"{_LIMIT}(?:mag)?n?sig(?:ma)?s?|nsigma",
@@ -37,7 +38,7 @@ ALIASES = {
     "flux_unit": r"flux(?:density)?units?",
     "zp": r"(?:mag)?(?:zpt?|zeropoint)",
     "system": r"(?:mag(?:nitude)?|phot(?:ometric)?|zp)?sys(?:tem)?",
-    "time": rf"(?:(?:t|time|dt|deltat(?:ime)?|tt0|ttrig|ttgrb|epoch|phase|delay|elapsed(?:time)?"
+    "time": rf"(?:(?:t|time|[dδ]t|deltat(?:ime)?|tt0|ttrig|ttgrb|epoch|phase|delay|elapsed(?:time)?"
     rf"|(?:t|time){_MIDDLE}(?:t0)?|{_MIDDLE}(?:t|time))|{_UNIT})(?:{_SINCE})?(?:{_UNIT})?",
     "mjd": rf"(?:obs|{_MIDDLE})?{_DATE}(?:obs|{_MIDDLE})?",
     "start": rf"{_MOMENT}(?:start|begin){_MOMENT}(?:t0)?",
@@ -69,5 +70,6 @@ def field_of(header: str) -> str:
     key, stem, role, _ = parse_header(header)
     if re.search(r"(?i)E ?\(B ?- ?V\)", header):
         key = stem = key + "bv"
+    key = "err" if header in ("±", "+/-", "+-") else key
     match = _ANY.fullmatch(key) or _ANY.fullmatch(stem + _SUFFIX[role])
     return str(match.lastgroup) if match else ""

@@ -27,6 +27,7 @@ _HEADER = re.compile(
 )
 _AROUND_NUMBER = re.compile(r"^[<>≥~ ]+|(?<=\d)[^\d.,eE].*")
 _MAGNITUDES = (10.0, 32.0)  # of a column's median; no list's redshifts reach it
+_RARE_LETTERS = frozenset("cCoqwL")  # in a catalogue, far likelier to mean something else
 _SEEN = 500
 
 
@@ -79,6 +80,8 @@ def filter_columns(table: RawTable, options: PhotometryOptions) -> dict[str, dic
             part = None
         last = part if part and part.field in ("mag", "flux") else None
         if not part or (part.field == "mag" and part.is_bare and not _holds_magnitudes(column)):
+            continue
+        if is_catalogue and part.is_bare and part.spelling in _RARE_LETTERS:
             continue
         is_sure |= bool(last and not last.is_bare)
         if found.setdefault(part.spelling, {}).setdefault(part.field, column) is not column:

@@ -26,7 +26,7 @@ _CLOSING_NOTE = re.compile(
 _NMMA = re.compile(
     r"(?:[ \t]*(?:#(?!.*(?i:mag|flux).*(?i:err)).*|\r)?\n)*+[ \t]*"
     r"(?:\d{4}-\d\d-\d\dT[\d:.]+Z?|[56]\d{4}\.\d+)[ \t]+\S*[A-Za-z]\S*"
-    r"[ \t]+[\d.]+[ \t]+(?:[\d.]+|inf)\s"
+    r"[ \t]+[\d.]+[ \t]+(?:[\d.]+|inf|nan)\s"
 )
 _NMMAS_HEADER = "# system: AB\nmjd filter mag mag_err\n"
 _BROWSE_FOOTER = re.compile(r"\nNumber of rows:.*\n+Number of columns:.*\s*\Z")

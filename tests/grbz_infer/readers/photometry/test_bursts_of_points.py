@@ -50,6 +50,21 @@ def test_a_name_that_nearly_matches(read):
         assert "has a row of its own; if it is of 'GRB 330405A'" in apart.notes[0]
 
 
+def test_a_point_without_a_name_is_not_given_to_the_first_of_several(read):
+    with pytest.raises(InputError, match="some points have no name"):
+        read(_two("name", "A", "") + "i,20,B\n")
+    assert len(read(_two("name", "", "A")).measurements) == 1
+
+
+def test_a_circular_gives_the_trigger_time(points):
+    circular = (
+        "TITLE:   GCN CIRCULAR\nNUMBER:  50001\nSUBJECT: GRB 330405A: Swift detection of a burst\n"
+        "\nAt 06:00:00 UT, the Swift Burst Alert Telescope (BAT) triggered and located "
+        "GRB 330405A.\n"
+    )
+    assert points(circular, "filter,mag,date\nr,20,2033-04-05T07:00\n") == ["r=20.00 @3600"]
+
+
 def test_a_title_names_the_burst(read):
     text = "# Imaging of GRB 330406A\n" + _two("time", 100, 200)
     assert read(CATALOG, text).measurements.names.tolist() == ["GRB 330405A", "GRB 330406A"]

@@ -20,6 +20,11 @@ def _two(header, first, second):
     ("text", "count"),
     [
         (_two("flag", 1, 0), 3),
+        (_two("mag_err,seen", ",False", "0.1,True"), 3),
+        (_two("mag_err,type", ",U", "0.1,D"), 1),
+        (_two("mag_err,comment", ",a 3-sigma upper limit", "0.1,"), 1),
+        (_two("comment", "in Vega", "cloudy"), 1),
+        (_two("system", "AB", "USNO"), 1),
         (_two("rms", 0.1, 0.2), 2),
         (_two("AB_offset", 0.1, 0.2), 1),
         (_two("A_V", 0.3, 0.3), 3),
