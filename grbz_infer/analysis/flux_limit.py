@@ -1,12 +1,9 @@
-"""The part of a catalogue that is complete above a peak flux, and its luminosities."""
+"""The part of a catalogue that is complete above a peak flux."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
-from grbz_infer.analysis.emission import Emission, RestFrame
 from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.conversion import TYPICAL_SPECTRUM, conversion_spectrum
@@ -15,7 +12,7 @@ from grbz_infer.bursts.measurements import Measurements, energy_band, instrument
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import or_else
 from grbz_infer.physics.energetics import BOLOMETRIC
-from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
+from grbz_infer.physics.spectra import Spectrum
 
 FEWEST_BURSTS = 40
 MOST_MISSING = 0.1
@@ -24,20 +21,6 @@ MOST_MISSING = 0.1
 _MARGIN = 1.5  # above the peak of the counts, where the trigger still misses some
 _SMOOTHING = 0.15  # dex
 _ROUNDING = 1e-6  # of single precision
-_TYPICAL_STRETCH = 3.0  # 1 + z
-_EPEAK_DOUBT = 2.0  # the factor by which Epeak scatters, which no one spectrum can stand for
-_STRETCH = np.geomspace(1, 31, 100)
-
-
-class LogLuminosities(NamedTuple):
-    """Of each burst, in log10 erg/s."""
-
-    limit: Floats
-    """That of the flux limit at its redshift, with the typical spectrum."""
-    typical: Floats
-    """Its own with the typical spectrum, which that limit cuts exactly."""
-    own: Floats
-    """With its own spectrum, if it has one."""
 
 
 @dataclass
@@ -51,42 +34,44 @@ class FluxLimited:
     threshold: float
     """Halfway from the faintest of them to the next burst: catalogues round their fluxes."""
     rows: Indices
-    emission: Emission
-    """At the peak."""
+    flux: Floats
+    spectra: Spectrum
+    """At the peak, as observed. A burst without one of its own has the sample's typical one."""
     has_spectrum: Mask
-    typical: Spectrum
-    """The sample's median spectrum, in the rest frame."""
 
     @property
     def unit(self) -> str:
         """Of the limit."""
         return FIELDS[self.field].unit
 
+    @property
+    def has_spectra(self) -> bool:
+        """Whether enough bursts have an Epeak to speak for the rest."""
+        return bool(self.has_spectrum.mean() >= 0.5)
+
     def take(self, rows: Indices) -> "FluxLimited":
         """Some of these bursts."""
-        emission, has_spectrum = self.emission.take(rows), self.has_spectrum[rows]
-        return replace(self, rows=self.rows[rows], emission=emission, has_spectrum=has_spectrum)
-
-    def luminosities(self, frame: RestFrame) -> Callable[[Floats, float], LogLuminosities]:
-        """A function of the bursts' redshifts, and of a normal deviate for the typical Epeak."""
-        alpha, beta, epeak = self.typical
-        epeaks = np.outer(_EPEAK_DOUBT ** np.array([-1.0, 0, 1]), np.divide(epeak, _STRETCH))
-        observed = Spectrum(alpha, beta, epeaks)
-        integral = photon_flux if self.field == "peak_photon_flux" else energy_flux
-        wanted = [edge / _STRETCH for edge in frame.band] if frame.band else self.band
-        softer, at_limit, harder = np.log10(
-            self.threshold * energy_flux(observed, *wanted) / integral(observed, *self.band)
+        return replace(
+            self,
+            rows=self.rows[rows],
+            flux=self.flux[rows],
+            spectra=Spectrum(*np.array(self.spectra)[:, rows]),
+            has_spectrum=self.has_spectrum[rows],
         )
-        above = np.log10(self.emission.brightness[:, 0] / self.threshold)
-        own = self.emission.tabulate_isotropic(frame)
 
-        def at(z: Floats, deviate: float) -> LogLuminosities:
-            limit = np.interp(1 + z, _STRETCH, at_limit + deviate * (harder - softer) / 2)
-            limit += frame.log_distance_factor(z, True)
-            typical = limit + above
-            return LogLuminosities(limit, typical, np.where(self.has_spectrum, own(z), typical))
+    def above(self, factor: float) -> "FluxLimited":
+        """Those above a limit that is so many times as high, to two digits."""
+        limit = float(f"{factor * self.limit:.2g}")
+        rows, threshold = _cut(self.flux, limit)
+        return replace(self.take(rows), limit=limit, threshold=threshold, is_default=False)
 
-        return at
+
+def _cut(flux: Floats, limit: float) -> tuple[Indices, float]:
+    """The bursts at or above a limit, and their `threshold`."""
+    rows = np.flatnonzero(flux >= limit * (1 - _ROUNDING))
+    faintest = flux[rows].min() if len(rows) else limit
+    next_burst = np.max(flux[flux < faintest], initial=0) or min(limit, faintest)
+    return rows, float((faintest + max(next_burst, faintest / _MARGIN)) / 2 * (1 - _ROUNDING))
 
 
 def default_limit(flux: Floats) -> float:
@@ -135,7 +120,7 @@ def flux_limited(bursts: Measurements, limit: float | None = None) -> FluxLimite
     field, band, flux = _one_survey(bursts)
     is_default, default = limit is None, default_limit(flux[flux > 0])
     limit = default if limit is None else limit
-    rows, named = np.flatnonzero(flux >= limit * (1 - _ROUNDING)), f"{limit:g} {FIELDS[field].unit}"
+    (rows, threshold), named = _cut(flux, limit), f"{limit:g} {FIELDS[field].unit}"
     if len(rows) < FEWEST_BURSTS:
         raise InputError(f"{len(rows)} bursts are above {named}, and {FEWEST_BURSTS} are needed")
     if _counts_fall_short(flux[rows], limit):
@@ -144,27 +129,17 @@ def flux_limited(bursts: Measurements, limit: float | None = None) -> FluxLimite
             "than brighter ones" + ("" if is_default else f"; the default limit is {default:g}")
         )
 
-    faintest = flux[rows].min()
-    next_burst = np.max(flux[flux < faintest], initial=0) or min(limit, faintest)
-    threshold = (faintest + max(next_burst, faintest / _MARGIN)) / 2 * (1 - _ROUNDING)
-
     shape = conversion_spectrum(bursts.take(rows).values, "peak_", BOLOMETRIC[1])
-    alpha, beta, epeak, low, high, flux, zeros = (
-        np.broadcast_to(column, len(rows)).astype(np.float64)[:, None]
-        for column in (*shape, *band, flux[rows], 0)
-    )
+    alpha, _, epeak = spectra = np.array([np.broadcast_to(v, len(rows)) for v in shape], np.float64)
     # A power law, which is all that BAT measures, gives no bolometric luminosity.
     is_typical = (alpha == TYPICAL_SPECTRUM.alpha) & (epeak == TYPICAL_SPECTRUM.epeak)
-    has_spectrum = ~(is_typical | np.isnan(epeak))[:, 0]
-    typical = TYPICAL_SPECTRUM
-    if has_spectrum.sum() >= len(rows) / 2:
-        medians = np.median([alpha[has_spectrum, 0], epeak[has_spectrum, 0]], axis=1)
-        typical = typical._replace(alpha=medians[0], epeak=medians[1])
-    typical = typical._replace(epeak=np.multiply(typical.epeak, _TYPICAL_STRETCH))
-    emission = Emission(
-        True, alpha, beta, epeak, zeros, zeros, zeros, low, high, flux, zeros,
-        np.full(flux.shape, field == "peak_photon_flux"), zeros > 0,
+    has_spectrum = ~(is_typical | np.isnan(epeak))
+    spectra[:, ~has_spectrum] = np.array(TYPICAL_SPECTRUM)[:, None]
+    sample = FluxLimited(
+        limit, is_default, field, band, threshold, rows, flux[rows].astype(np.float64),
+        Spectrum(*spectra), has_spectrum,
     )  # fmt: skip
-    return FluxLimited(
-        limit, is_default, field, band, threshold, rows, emission, has_spectrum, typical
-    )
+    if sample.has_spectra:
+        for column in (alpha, epeak):
+            column[~has_spectrum] = np.median(column[has_spectrum])
+    return sample

@@ -1,5 +1,6 @@
 """Estimates with 68% bands, from many imputed catalogues."""
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,11 @@ class Estimate(NamedTuple):
         centre = (share + inverse_n / 2) / (1 + inverse_n)
         half = np.sqrt(share * (1 - share) * inverse_n + inverse_n**2 / 4) / (1 + inverse_n)
         return Estimate(share, (centre - half).clip(0, share), (centre + half).clip(share, 1))
+
+    def holding(self, others: list[Each]) -> "Estimate":
+        """With the band stretched to hold other estimates, where they are not NaN."""
+        low, high = reduce(np.fmin, others, self.lo68), reduce(np.fmax, others, self.hi68)
+        return Estimate(self.value, *np.where(np.isnan(self.value), np.nan, [low, high]))
 
     def to_dict(self, name: str) -> dict[str, Any]:
         """`name`, `name_lo68` and `name_hi68`, ready for `json.dumps`."""

@@ -1,34 +1,33 @@
 """Luminosity evolution, the luminosity function and the comoving rate of a flux-limited sample.
 
-Luminosities are L = L0 (1+z)^k. Efron and Petrosian's test finds the k for which L0 is independent
-of z, and Lynden-Bell's method then separates their two distributions.
-
-Both see each burst as if it had the sample's typical rest-frame spectrum, so that the limit is one
-curve in z. Limits from the bursts' own spectra would turn any trend of spectrum with z into false
-evolution. Own spectra give the luminosities that are then binned.
+Once the evolution is taken out, what a burst is does not depend on where it is. Lynden-Bell's
+method then gives the distribution in z, from how far each burst could be seen.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grbz_infer.analysis.emission import RestFrame
-from grbz_infer.analysis.flux_limit import FluxLimited, LogLuminosities
+from grbz_infer.analysis.evolution import K_RANGE, Evolution, excess, fit_evolution
+from grbz_infer.analysis.flux_limit import FluxLimited
 from grbz_infer.analysis.intervals import Estimate, json_numbers
+from grbz_infer.analysis.reach import Survey
 from grbz_infer.arrays import Floats, Mask
 from grbz_infer.errors import InputError
 from grbz_infer.physics.rates import bursts_per_year, star_formation_rate
-from grbz_infer.physics.truncation import lynden_bell, rank_excess
+from grbz_infer.physics.truncation import lynden_bell
 from grbz_infer.results import json_number
 
 REFERENCE_Z = np.array([1.0, 2.0])
 """A relative rate is 1 on average over this range."""
-K_RANGE = (-6.0, 10.0)
+YONETOKU_SLOPE = (0.35, 0.15)
+"""Of log Epeak on log L, and its doubt, for bursts without an Epeak. Konus-Wind's bursts give 0.35,
+and Yonetoku et al. 2004 give 0.5."""
 
-_K_STEP = 0.5
+_FIRST_GUESS = Evolution(2.5, 0.5)  # high, since far below the true k the test says little
+_EPEAK_DOUBT = 0.3  # dex, in the typical Epeak
 _MOST_UNSOLVED = 0.15  # so that no edge of a 68% band rests on them
 _FEWEST_IN_A_BIN = 5
 _BELOW_THE_REFERENCE = 0.2  # at most, of the sample
@@ -41,6 +40,8 @@ class Luminosities:
 
     n: int
     k: Estimate
+    delta: Estimate
+    """The rest-frame Epeak grows as (1+z) to this power."""
     tau: float
     """Efron and Petrosian's statistic for no evolution, in sigma."""
     log_l_edges: Floats
@@ -53,74 +54,80 @@ class Luminosities:
     """In each bin of redshift."""
     reference_rate: float
     """Its mean over `REFERENCE_Z`."""
+    higher_limits: dict[float, "Luminosities | None"] = field(default_factory=dict)
+    """The same above each higher flux limit; None where those bursts support no fit."""
+
+    def holding(self, higher_limits: dict[float, "Luminosities | None"]) -> "Luminosities":
+        """With each band stretched to hold the estimates at higher limits."""
+        fits = [fit for fit in higher_limits.values() if fit]
+        bands = {
+            name: getattr(self, name).holding([getattr(fit, name).value for fit in fits])
+            for name in ("k", "delta", "function", "rate")
+        }
+        return replace(self, higher_limits=higher_limits, **bands)
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for `json.dumps`."""
         return {
             "n": self.n,
             **self.k.to_dict("k"),
+            **self.delta.to_dict("delta"),
             "tau": json_number(self.tau),
             "log_l_edges": json_numbers(self.log_l_edges),
             "log_l_reference": self.log_l_reference,
             **self.function.to_dict("luminosity_function"),
             **self.rate.to_dict("rate"),
+            "higher_limits": [
+                {"flux_limit": limit, "flux_limited": fit and fit.to_dict()}
+                for limit, fit in self.higher_limits.items()
+            ],
         }
-
-
-def _solve(excess: Callable[[float], float], start: float) -> float:
-    """The k nearest to `start` at which the rank excess falls through zero, or a bound."""
-    k, step = start, _K_STEP if excess(start) > 0 else -_K_STEP
-    while K_RANGE[0] <= k + step <= K_RANGE[1]:
-        if (excess(k + step) > 0) != (excess(k) > 0):
-            return k + step * excess(k) / (excess(k) - excess(k + step))
-        k += step
-    return k
 
 
 class _Replicate(NamedTuple):
     """One imputed and reweighted catalogue."""
 
-    k: float
+    evolution: Evolution
     unevolved_excess: float
     by_luminosity: Floats
-    """The share of the luminosity function in each bin."""
+    """The number of bursts in each bin, seen or not."""
     seen_by_luminosity: Floats
     by_redshift: Floats
-    """The number of bursts in each bin, seen or not."""
+    """The share of them in each bin."""
     seen_by_redshift: Floats
     in_reference: float
 
 
+def _binned(values: Floats, edges: Floats, each: Floats | None = None) -> Floats:
+    bins = np.searchsorted(edges, values, side="right")
+    return np.bincount(bins, each, len(edges) + 1)[1:-1].astype(np.float64)
+
+
 def _replicate(
+    sample: FluxLimited,
+    survey: Survey,
     z: Floats,
-    luminosities: LogLuminosities,
-    weights: Floats,
     z_edges: Floats,
-    find_k: Callable[[Callable[[float], float]], float],
+    start: Evolution,
+    is_k_assumed: bool,
+    rng: np.random.Generator,
 ) -> _Replicate:
-    limit, typical, own = luminosities
-    stretch, z_rank = np.log10(1 + z), np.argsort(np.argsort(z))
-
-    @cache
-    def excess(k: float) -> float:
-        return rank_excess(typical - k * stretch, limit - k * stretch, z_rank, weights)
-
-    k = find_k(excess)
-    shares, visible = lynden_bell(typical - k * stretch, limit - k * stretch, weights)
-    stands_for = weights / visible
-
-    def binned(values: Floats, edges: Floats, each: Floats | None = None) -> Floats:
-        bins = np.searchsorted(edges, values, side="right")
-        return np.bincount(bins, each, len(edges) + 1)[1:-1].astype(np.float64)
-
+    weights, slope = rng.exponential(size=len(z)), rng.normal(*YONETOKU_SLOPE)
+    placed = survey.place(z, slope, rng.normal(0, _EPEAK_DOUBT) * (not sample.has_spectra))
+    of_spectra = weights * sample.has_spectrum if sample.has_spectra else slope
+    evolution, track = fit_evolution(survey, placed, weights, start, is_k_assumed, of_spectra)
+    reach = track.at(evolution.k)[0]
+    rows = np.flatnonzero(reach > placed.distance)
+    shares, in_reach = lynden_bell(-placed.distance[rows], -reach[rows], weights[rows])
+    log_l0 = (placed.log_luminosity - evolution.k * placed.stretch)[rows]
     return _Replicate(
-        k,
-        excess(0.0),
-        binned(own - k * stretch, _LOG_L_EDGES, shares),
-        binned(own - k * stretch, _LOG_L_EDGES),
-        binned(z, z_edges, stands_for),
-        binned(z, z_edges),
-        binned(z, REFERENCE_Z, stands_for)[0],
+        evolution,
+        excess(placed, track, weights, 0.0),
+        _binned(log_l0, _LOG_L_EDGES, weights[rows] / in_reach),
+        _binned(log_l0, _LOG_L_EDGES),
+        _binned(z[rows], z_edges, shares),
+        _binned(z[rows], z_edges),
+        _binned(z[rows], REFERENCE_Z, shares)[0],
     )
 
 
@@ -150,27 +157,22 @@ def fit_luminosities(
     `exposure` is in years of the whole sky. `like` lends its bins and reference luminosity.
     `InputError` says why a sample supports no fit.
     """
-    luminosities, count = sample.luminosities(frame), len(sample.rows)
+    survey, count = Survey(sample, frame), len(sample.rows)
     found: list[_Replicate] = []
-    unsolved = 0
-
-    def find_k(excess: Callable[[float], float]) -> float:
-        if evolution is not None:
-            return evolution
-        so_far = float(np.median([each.k for each in found] or 0))
-        return _solve(excess, _K_STEP * round(so_far / _K_STEP))
-
+    start, unsolved = Evolution(like.k.value, like.delta.value) if like else _FIRST_GUESS, 0
+    start = start if evolution is None else start._replace(k=evolution)
     for z in redshifts:
-        weights = rng.exponential(size=count)
-        found.append(_replicate(z, luminosities(z, rng.normal()), weights, z_edges, find_k))
-        unsolved += evolution is None and found[-1].k in K_RANGE
+        found.append(_replicate(sample, survey, z, z_edges, start, evolution is not None, rng))
+        if len(found) in (4, 16):
+            start = Evolution(*np.median([each.evolution for each in found], axis=0))
+        unsolved += evolution is None and found[-1].evolution.k in K_RANGE
         if unsolved > _MOST_UNSOLVED * len(redshifts):
             raise InputError(
                 f"the {count:,} bursts above the limit do not fix the evolution: too often no k "
                 f"from {K_RANGE[0]:g} to {K_RANGE[1]:g} makes luminosity independent of redshift; "
                 "give --evolution to assume one"
             )
-    k, excess, shares, seen, by_redshift, seen_by_redshift, reference = map(
+    indices, unevolved, numbers, seen, by_redshift, seen_by_redshift, reference = map(
         np.array, zip(*found, strict=True)
     )
     if np.mean(reference == 0) > _MOST_UNSOLVED:
@@ -185,8 +187,8 @@ def fit_luminosities(
     else:
         first, last = filled[0], filled[-1] + 1
         pivot = np.searchsorted(np.cumsum(seen), _BELOW_THE_REFERENCE * count)
-    total = np.maximum(shares[:, pivot:].sum(axis=1, keepdims=True), 1e-30)
-    function = shares[:, first:last] / total / np.diff(_LOG_L_EDGES)[first:last]
+    total = np.maximum(numbers[:, pivot:].sum(axis=1, keepdims=True), 1e-30)
+    function = numbers[:, first:last] / total / np.diff(_LOG_L_EDGES)[first:last]
 
     rate = by_redshift / bursts_per_year(z_edges, frame.cosmology)
     reference = np.maximum(reference, 1e-30)[:, None] / bursts_per_year(
@@ -196,8 +198,9 @@ def fit_luminosities(
     has_rate = is_labelled & (np.median(seen_by_redshift, axis=0) >= _FEWEST_IN_A_BIN)
     return Luminosities(
         count,
-        Estimate.of(k),
-        float(excess.mean() / excess.std(ddof=1)),
+        Estimate.of(indices[:, 0]),
+        Estimate.of(indices[:, 1]),
+        float(unevolved.mean() / unevolved.std(ddof=1)),
         _LOG_L_EDGES[first : last + 1],
         float(_LOG_L_EDGES[pivot]),
         Estimate.of(function, is_filled[first:last]),

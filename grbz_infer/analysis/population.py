@@ -5,6 +5,7 @@ the models that the labels allow. That is valid if getting a redshift depends on
 model sees of a burst.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
@@ -13,15 +14,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from grbz_infer.analysis.emission import RestFrame
+from grbz_infer.analysis.evolution import K_RANGE
 from grbz_infer.analysis.flux_limit import FEWEST_BURSTS, MOST_MISSING, FluxLimited, flux_limited
 from grbz_infer.analysis.imputation import draw_redshifts
 from grbz_infer.analysis.intervals import Estimate, json_numbers
-from grbz_infer.analysis.luminosity import (
-    K_RANGE,
-    Luminosities,
-    fit_luminosities,
-    relative_star_formation,
-)
+from grbz_infer.analysis.luminosity import Luminosities, fit_luminosities, relative_star_formation
 from grbz_infer.analysis.samples import (
     adopted_redshifts,
     is_called_short,
@@ -41,6 +38,12 @@ from grbz_infer.results import Results
 Z_EDGES = (0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 10, 30)
 FEWEST_FOR_A_DISTRIBUTION = 10
 
+HIGHER_LIMITS = (1.5, 2.0)
+"""Times the flux limit. A trigger's threshold is not sharp, and the answer moves with the limit."""
+MOST_IN_A_FIT = 20_000
+"""Of more bursts above the limit a random part is fitted, as the model then limits the result."""
+
+_FEWEST_DRAWS_AT_A_HIGHER_LIMIT = 20
 _MOST_DRAWS, _FEWEST_DRAWS, _POINTS_IN_ALL_DRAWS = 200, 50, 4_000_000
 _Z_RANGE = (1e-3, 29.9)
 _MOST_BINS = 1000  # more than there are measured redshifts
@@ -216,18 +219,34 @@ def analyse(
     behind = np.histogram(np.union1d(labels, z_measured[is_measured]), z_edges)[0]
     is_labelled, sample = behind >= _FEWEST_LABELS_IN_A_BIN, None
 
-    def fit(part: FluxLimited, years: float | None, like: Luminosities | None) -> Luminosities:
-        z = redshifts[:, part.rows].clip(*_Z_RANGE)
+    def fit(
+        part: FluxLimited, z: Floats, years: float | None, like: Luminosities | None
+    ) -> Luminosities:
+        z = z[:, part.rows].clip(*_Z_RANGE)
         return fit_luminosities(part, z, frame, z_edges, is_labelled, rng, evolution, years, like)
+
+    def thinned(part: FluxLimited, whole: FluxLimited) -> tuple[FluxLimited, float | None]:
+        """The bursts to fit, and the exposure of which they would be a fair share."""
+        if len(part.rows) > MOST_IN_A_FIT:
+            part = part.take(np.sort(rng.choice(len(part.rows), MOST_IN_A_FIT, replace=False)))
+        return part, exposure and exposure * len(part.rows) / len(whole.rows)
 
     try:
         sample = flux_limited(bursts, flux_limit)
         if unscored is not None:
             _require_scored(sample, unscored)
-        imputed.luminosities = fit(sample, exposure, None)
+        part, years = thinned(sample, sample)
+        at_limit, higher = fit(part, redshifts, years, None), dict[float, Luminosities | None]()
+        fewer = redshifts[: max(len(redshifts) // 4, _FEWEST_DRAWS_AT_A_HIGHER_LIMIT)]
+        for brighter in map(part.above, HIGHER_LIMITS):
+            higher[brighter.limit] = None
+            if len(brighter.rows) >= FEWEST_BURSTS:
+                with suppress(InputError):
+                    higher[brighter.limit] = fit(brighter, fewer, years, at_limit)
+        imputed.luminosities = at_limit.holding(higher)
     except InputError as error:
         imputed.refused, measured.refused = str(error), measured.refused or str(error)
-    if sample and imputed.luminosities and not measured.refused:
+    if sample and imputed.luminosities and not (measured.refused or is_measured.all()):
         part = sample.take(np.flatnonzero(is_measured[sample.rows]))
         try:
             if len(part.rows) < FEWEST_BURSTS:
@@ -235,9 +254,8 @@ def analyse(
                     f"{len(part.rows)} bursts above the limit have a measured redshift, and "
                     f"{FEWEST_BURSTS} are needed"
                 )
-            # As if they were a fair share of the bursts above the limit.
-            years = exposure and exposure * len(part.rows) / len(sample.rows)
-            measured.luminosities = fit(part, years, imputed.luminosities)
+            part, years = thinned(part, sample)
+            measured.luminosities = fit(part, redshifts, years, imputed.luminosities)
         except InputError as error:
             measured.refused = str(error)
     if is_measured.all():  # the same bursts, which must not differ by the bootstrap's noise

@@ -115,12 +115,17 @@ def _population(found: Population) -> Iterator[str]:
         )
     if found.imputed.luminosities and (sample := found.sample):
         evolution = "was found by the test of Efron & Petrosian 1992"
+        spectra = "as a fitted power of 1+z"
+        if not sample.has_spectra:
+            spectra = "with the luminosity, by the relation of Yonetoku et al. 2004"
         if found.evolution is not None:
             evolution = f"was assumed, with k = {found.evolution:g}"
         yield (
             f"Above a peak flux of {sample.limit:g} {sample.unit}, the luminosity evolution "
-            f"(1+z)^k {evolution}, and the luminosity function and comoving rate follow by "
-            "the method of Lynden-Bell 1971. The star-formation history is the fit of "
+            f"(1+z)^k {evolution}. Each burst has the limit that its spectrum implies, with a "
+            f"rest-frame Epeak that evolves {spectra}. The luminosity function and comoving rate "
+            "follow by the method of Lynden-Bell 1971, and their bands are stretched to hold the "
+            "estimates at higher flux limits. The star-formation history is the fit of "
             "Madau & Dickinson 2014."
         )
 

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grbz_infer.analysis.flux_limit import FluxLimited
 from grbz_infer.analysis.intervals import Estimate
+from grbz_infer.analysis.luminosity import Luminosities
 from grbz_infer.analysis.population import Findings, Population
 from grbz_infer.arrays import Floats
 from grbz_infer.outputs.wording import counted, describe_joined, describe_photometric, with_interval
@@ -48,16 +50,21 @@ def _flux_limited(found: Population, both: tuple[Findings, Findings]) -> list[Se
     fit, sample, fits = found.imputed.luminosities, found.sample, [f.luminosities for f in both]
     if not (fit and sample):
         return []
-    counts = [fit.n, int(found.is_measured[sample.rows].sum())]
+    counts = [fit.n, fits[1].n if fits[1] else int(found.is_measured[sample.rows].sum())]
     origin = "1.5 times the flux at which the counts peak" if sample.is_default else "as given"
     low, high = sample.band
     limit = f"a peak flux of {sample.limit:g} {sample.unit} in {low:g}-{high:g} keV ({origin})"
     ks = [_cells(f.k if f else None, 1)[0] for f in fits]
+    deltas = [_cells(f.delta if f else None, 1)[0] for f in fits]
     taus = [f"{f.tau:.1f} sigma" if f else _NO_VALUE for f in fits]
     evolution = Section(
-        f"Luminosity evolution, L = L0 (1+z)^k, above {limit}.",
+        f"Evolution, L = L0 (1+z)^k and rest-frame Epeak = Epeak0 (1+z)^delta, above {limit}.",
         _headers("", counts),
-        [["k" if found.evolution is None else "k, assumed", *ks], ["tau at k = 0", *taus]],
+        [
+            ["k" if found.evolution is None else "k, assumed", *ks],
+            ["tau at k = 0", *taus],
+            ["delta" if sample.has_spectra else "delta, assumed", *deltas],
+        ],
     )
     bins, reference = len(fit.log_l_edges) - 1, f"L0 = 10^{fit.log_l_reference:g} erg/s"
     function = Section(
@@ -75,7 +82,22 @@ def _flux_limited(found: Population, both: tuple[Findings, Findings]) -> list[Se
         )
     headers = [*_headers("z", counts), "Star formation"]
     rate = Section(caption, headers, [row for row in rows if set(row[1:3]) != {_NO_VALUE}])
-    return [evolution, function, rate]
+    return [evolution, function, rate, _by_limit(found, fit, sample)]
+
+
+def _by_limit(found: Population, fit: Luminosities, sample: FluxLimited) -> Section:
+    fits, bins = {sample.limit: fit, **fit.higher_limits}, len(found.z_edges) - 1
+    rates = _rows(found.z_edges, *(_cells(f.rate if f else None, bins) for f in fits.values()))
+    rows = [
+        ["bursts", *(f"{f.n:,}" if f else _NO_VALUE for f in fits.values())],
+        ["k", *(_cells(f.k if f else None, 1)[0] for f in fits.values())],
+        *([f"rate, z = {z}", *cells] for z, *cells in rates if set(cells) != {_NO_VALUE}),
+    ]
+    caption = (
+        f"How k and the rate move with the flux limit. The bands at {sample.limit:g} {sample.unit} "
+        "are stretched to hold the estimates at the higher limits."
+    )
+    return Section(caption, ["Flux limit", *(f"{limit:g}" for limit in fits)], rows)
 
 
 def population_sections(found: Population) -> list[Section]:
@@ -95,10 +117,20 @@ def population_notes(found: Population) -> list[str]:
         notes.append(
             "A dash marks a bin with under five bursts, or under three known redshifts behind it."
         )
+        if untried := [f"{limit:g}" for limit, each in fit.higher_limits.items() if not each]:
+            notes.append(
+                f"The bursts above {' or '.join(untried)} {sample.unit} support no fit, so the "
+                "result could not be checked there."
+            )
         if typical := int(np.sum(~sample.has_spectrum)):
             notes.append(
-                f"{typical:,} of the {fit.n:,} bursts above the limit have no usable Epeak, and "
-                "take a typical spectrum."
+                f"{typical:,} of the {len(sample.rows):,} bursts above the limit have no usable "
+                "Epeak, and take one from the Yonetoku relation."
+            )
+        if fit.n < len(sample.rows):
+            notes.append(
+                f"A random {fit.n:,} of the {len(sample.rows):,} bursts above the limit were "
+                "fitted, and the bands are those of so many."
             )
     for name in found.dated_models:
         notes.append(

@@ -2,7 +2,8 @@
 
 Each burst has a luminosity, and a limit below which it would not be in the sample. Its associated
 set is the more luminous bursts at whose distance it would still have been seen. Any rising function
-may stand for luminosity and limit. Weights let a bootstrap do without ties.
+may stand for luminosity and limit. So may minus the distance and minus the distance out to which a
+burst would be seen, which lets each have a limit of its own. Weights let a bootstrap avoid ties.
 """
 
 import numpy as np
@@ -31,6 +32,17 @@ def rank_excess(luminosity: Floats, limit: Floats, z_rank: Indices, weights: Flo
         low_before = np.concatenate([[0], change[: len(low)].cumsum()])[high - np.arange(len(high))]
         nearer += np.maximum(change[len(low) :], 0) @ low_before
     return float(pairs / 2 - nearer)
+
+
+def pair_differences(distance: Floats, reach: Floats, values: Floats, weights: Floats) -> Floats:
+    """The farther burst's value less the nearer's, summed over the pairs in each other's reach.
+
+    `reach` is the distance out to which a burst would be seen. `values` is (quantities, bursts).
+    """
+    order = np.argsort(np.concatenate([distance, reach]))
+    change, values = np.concatenate([weights, -weights])[order], np.tile(values, 2)[:, order]
+    differences = values * np.cumsum(change) - np.cumsum(change * values, axis=1)
+    return np.asarray(differences @ np.maximum(change, 0))
 
 
 def lynden_bell(luminosity: Floats, limit: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -17,6 +17,7 @@ from grbz_infer.physics.spectra import Spectrum, energy_flux, photon_flux
 _Z = np.linspace(0.02, 10, 1000)
 LOG_LUMINOSITY_RANGE = (50.5, 54.7)
 _LOG_LUMINOSITY = np.linspace(*LOG_LUMINOSITY_RANGE, 500)
+YONETOKU_SLOPE = 0.35
 _THRESHOLD = 1.2  # ph/cm2/s, at which half the bursts trigger
 
 
@@ -36,18 +37,21 @@ def luminosity_function(log_luminosity: Floats) -> Floats:
     return 10 ** (-np.where(above_knee < 0, 0.3, 1.1) * above_knee)
 
 
-def _triggered(count: int, rng: np.random.Generator, evolution: float) -> dict[str, Floats]:
+def _triggered(
+    count: int, rng: np.random.Generator, evolution: float, hardening: float
+) -> dict[str, Floats]:
     distances = luminosity_distance(_Z)
     comoving = distances / (1 + _Z)
     rate = comoving_rate(_Z) / (1 + _Z)  # seen through time dilation
     z = _draw(_Z, rate * comoving**2 * np.gradient(comoving), count, rng)
     log_luminosity = _draw(_LOG_LUMINOSITY, luminosity_function(_LOG_LUMINOSITY), count, rng)
-    peak_epeak = 10 ** rng.normal(2.6 + 0.35 * (log_luminosity - 52.5), 0.27) / (1 + z)
+    peak_epeak = 10 ** rng.normal(2.6 + YONETOKU_SLOPE * (log_luminosity - 52.5), 0.27) / (1 + z)
+    peak_epeak *= ((1 + z) / 3) ** hardening
     alpha = np.clip(rng.normal(-0.95, 0.3, count), -1.8, 0.5)
     beta = -2.05 - rng.gamma(2, 0.25, count)
     peak = Spectrum(alpha + 0.2, beta, peak_epeak)
     bolometric = 10**log_luminosity / (4 * np.pi * np.interp(z, _Z, distances) ** 2)
-    # Evolution leaves bursts at z = 2 as they were, and every rest-frame spectrum.
+    # Evolution leaves bursts at z = 2 as they were.
     bolometric *= ((1 + z) / 3) ** evolution
     amplitude = bolometric / energy_flux(peak, 1 / (1 + z), 1e4 / (1 + z))
     photons = amplitude * photon_flux(peak, *DEFAULT_BAND)
@@ -71,14 +75,17 @@ def _triggered(count: int, rng: np.random.Generator, evolution: float) -> dict[s
     return {name: values[seen] for name, values in columns.items()}
 
 
-def simulate(count: int, seed: int = 0, evolution: float = 0.0) -> dict[str, NDArray[Any]]:
+def simulate(
+    count: int, seed: int = 0, evolution: float = 0.0, hardening: float = 0.0
+) -> dict[str, NDArray[Any]]:
     """A table of triggered bursts in the package's fields, with their true redshifts.
 
-    Luminosities grow as (1+z) to the power `evolution`.
+    Luminosities grow as (1+z) to the power `evolution`, and rest-frame Epeaks to the power
+    `hardening`. One Yonetoku relation holds at every z if that is `YONETOKU_SLOPE * evolution`.
     """
     rng = np.random.default_rng(seed)
     batches: list[dict[str, Floats]] = []
     while sum(len(batch["t90"]) for batch in batches) < count:
-        batches.append(_triggered(min(20 * count, 50_000), rng, evolution))
+        batches.append(_triggered(min(20 * count, 50_000), rng, evolution, hardening))
     table = {name: np.concatenate([b[name] for b in batches])[:count] for name in batches[0]}
     return {"name": np.strings.add("SIM", np.arange(count).astype(f"U{len(str(count))}"))} | table

@@ -83,6 +83,11 @@ def draw_rate(axes: Any, found: Population) -> None:
     fit, _ = fits = _fits(found)
     labels = _labels(found, [each.n if each else 0 for each in fits])
     _draw_pair(axes, found.z_edges, [each.rate if each else None for each in fits], labels)
+    centres = (found.z_edges[1:] + found.z_edges[:-1]) / 2
+    for (limit, each), dashes in zip(fit.higher_limits.items(), ("-.", ":"), strict=False):
+        if each:
+            label = f"Above {limit:g} ({each.n:,}), $k = {each.k.value:.1f}$"
+            axes.plot(centres, each.rate.value, color=BLUE, ls=dashes, lw=1, label=label)
     formed, volume = (
         bursts_per_year(REFERENCE_Z, found.frame.cosmology, rate)
         for rate in (star_formation_rate, np.ones_like)
@@ -94,7 +99,8 @@ def draw_rate(axes: Any, found: Population) -> None:
     if found.exposure is not None:
         label = f"Rate, $L_0 > 10^{{{fit.log_l_reference:g}}}$ (Gpc$^{{-3}}$ yr$^{{-1}}$)"
     axes.set(xlabel="Redshift $z$", ylabel=label, xlim=_z_range(found), yscale="log")
-    axes.legend(frameon=False, fontsize=9, loc="lower left")
+    axes.set_ylim(bottom=axes.get_ylim()[0] / 4)  # room for the legend
+    axes.legend(frameon=False, fontsize=8, loc="lower left")
 
 
 PANELS: dict[str, Callable[[Any, Population], None]] = {

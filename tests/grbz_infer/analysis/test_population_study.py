@@ -8,9 +8,9 @@ from scipy.stats import norm
 
 import grbz_infer as grbz
 from grbz_infer.analysis.emission import RestFrame
-from grbz_infer.analysis.flux_limit import default_limit
+from grbz_infer.analysis.flux_limit import default_limit, flux_limited
 from grbz_infer.analysis.imputation import draw_redshifts
-from grbz_infer.analysis.population import analyse
+from grbz_infer.analysis.luminosity import fit_luminosities
 from grbz_infer.cli.main import run
 from grbz_infer.physics.cosmology import luminosity_distance
 from grbz_infer.physics.rates import bursts_per_year
@@ -124,13 +124,14 @@ def known_population(k, field, rate=3.0, years=2.0, seed=0):
 @pytest.mark.parametrize(("k", "field"), [(0, "peak_photon_flux"), (1.5, "peak_flux")])
 def test_a_known_evolution_and_absolute_rate_come_back(k, field):
     fitted, rates, rng = [], [], np.random.default_rng(0)
-    edges = [0.5, 1, 2, 3, 4]
+    edges = np.array([0.5, 1, 2, 3, 4])
     for seed in range(12):
         table, limit = known_population(k, field, seed=seed)
-        bursts, z = read_catalog(table).measurements, table["redshift"]
-        arguments = (bursts, z, np.ones((12, len(z))), z, RestFrame(), rng, edges, limit)
-        fitted.append(analyse(*arguments).imputed.luminosities)
-        fixed = analyse(*arguments, evolution=k, exposure=2.0).imputed.luminosities
+        sample = flux_limited(read_catalog(table).measurements, limit)
+        z = np.tile(table["redshift"][sample.rows], (12, 1))
+        arguments = (sample, z, RestFrame(), edges, np.ones(4, bool), rng)
+        fitted.append(fit_luminosities(*arguments))
+        fixed = fit_luminosities(*arguments, evolution=k, exposure=2.0)
         rates.append(fixed.rate.value / (2 * norm.sf(fixed.log_l_reference, 51, 0.8)))
     assert np.median([fit.k.value for fit in fitted]) == pytest.approx(k, abs=0.45)
     assert (np.median([fit.tau for fit in fitted]) > 2) == (k > 0)

@@ -5,7 +5,7 @@ from scipy.integrate import quad
 from scipy.stats import kendalltau
 
 from grbz_infer.physics.rates import bursts_per_year, comoving_volume, star_formation_rate
-from grbz_infer.physics.truncation import lynden_bell, rank_excess
+from grbz_infer.physics.truncation import lynden_bell, pair_differences, rank_excess
 
 COSMOLOGY = FlatLambdaCDM(67.3, 0.315)
 
@@ -26,6 +26,15 @@ def test_the_rank_excess_is_the_sum_over_comparable_pairs(count, limit_at):
     agree = np.sign(np.subtract.outer(z, z) * np.subtract.outer(luminosity, luminosity))
     found = rank_excess(luminosity, limit, z.argsort().argsort(), weights)
     assert found == pytest.approx(weights @ (comparable * agree) @ weights / 4, abs=1e-9)
+
+
+def test_pair_differences_sum_over_the_pairs_in_each_others_reach():
+    rng = np.random.default_rng(0)
+    distance, extra, weights, values = rng.random((4, 60))
+    reach = np.where(extra < 0.9, distance + extra / 2, np.inf)
+    is_nearer_and_seen = (distance < distance[:, None]) & (reach > distance[:, None])
+    expected = weights @ (is_nearer_and_seen * np.subtract.outer(values, values)) @ weights
+    assert pair_differences(distance, reach, values[None], weights) == pytest.approx([expected])
 
 
 def test_without_a_limit_it_is_kendalls_tau():

@@ -199,6 +199,19 @@ def test_grbweb_says_which_bands_it_had_to_assume():
     assert "no band" in catalog.notes[0]
 
 
+def test_a_redshift_that_only_grbweb_has_is_tentative(estimator):
+    table = {"GRB_name": ["GRB300101A", "GRB130427A", "GRB080916C"], "T90": 30.0, "fluence": 1e-5}
+    table |= {"GRB_name_Fermi": ["GRB300101500", "GRB130427324", "GRB080916009"]}
+    table |= {"redshift": [1.4, 0.9, 4.35]}
+    for merge in (False, True):
+        results = estimator.predict_table(table, merge=merge)
+        assert results.z_measured == pytest.approx([np.nan, 0.34, np.nan], abs=0.01, nan_ok=True)
+        assert results.z_reported_kind.tolist() == ["tentative", "", "photometric"]
+        assert results.z_reported[0] == pytest.approx(1.4)
+    named = estimator.predict_table(table, columns={"redshift": "redshift"})
+    assert named.z_measured[0] == pytest.approx(1.4)
+
+
 def test_an_alias_keeps_its_meaning_unless_a_publisher_shows_another(estimator):
     plain = {"duration": [20.0], "flux_1024": [2.0]}
     assert row_of(read_catalog(plain).measurements, 0, "t90", "emin") == [20, np.nan]
