@@ -130,8 +130,10 @@ def _angle(written: str, degrees_per_unit: int) -> tuple[float, float]:
 
 def _error(words: str) -> float | None:
     """An error that is not said to be at 90% is taken to be at 1 sigma."""
-    matches = filter(None, (_ERROR.search(words), _ERROR_AFTER_SIZE.search(words)))
-    if not (match := min(matches, key=re.Match.end, default=None)):
+    match = _ERROR.search(words)
+    if any(clue in words[: match.start() + 6 if match else None] for clue in ('" ', "sec", "' ")):
+        match = _ERROR_AFTER_SIZE.search(words, 0, match.end() if match else len(words)) or match
+    if not match:
         return None
     unit = match["unit"]
     per_unit = _DEGREES_IN[('"' if "sec" in unit else "'") if "arc" in unit else unit[0]]

@@ -85,7 +85,8 @@ def _read(
             found["peak_photon_flux"] = Quantity(flux, None)
             noted[marks.CONVERTED] = noted[marks.ROUGH["peak_photon_flux"]] = 1.0
     noted |= {marks.ROUGH[field]: 1.0 for field in team.rough if field in found}
-    return _one_sigma(found, sigmas_per_error(body, team)) | noted
+    has_errors = any(error for _, error in found.values())
+    return _one_sigma(found, sigmas_per_error(body, team) if has_errors else None) | noted
 
 
 def _longest_fit(sentences: list[Scoped]) -> float:

@@ -24,6 +24,7 @@ _TRIGGERS = {
     "sb{}": re.compile(r"\bsb[ -]?(\d{8})(?!\d)"),
     "EP {}": re.compile(rf"(?:trigger|\bep|wxt|\bid){_NUMBERED}(0\d{{10}})(?!\d)"),
 }
+_LONG_NUMBER = re.compile(r"\d{8}")
 _OWN_TRIGGERS = {
     "bat": ("Swift {}",),
     "gbm": ("Fermi {}", "bn{}"),
@@ -45,6 +46,18 @@ _OTHER_EVENT_BODY = re.compile(
     rf"|(?:trigger|event|burst) {_HEDGES}(?:is|was|originate[sd]|comes|came) {_HEDGES}"
     r"(?:due to |caused by |from )?(?:an? |the )?"
     rf"(?:{_OTHER_SOURCE}|(?:solar|giant) flare|tgf\b|(?:local |charged )?particle)"
+)
+_VERDICT_CLUES = (
+    " not a",
+    " not due",
+    "sgr",
+    "magnetar",
+    "repeater",
+    "axp",
+    " 1e",
+    "flare",
+    "tgf",
+    "particle",
 )
 _CATALOGUED_SOURCE = re.compile(r"\b(?:swift|igr|maxi|xte|psr) ?j\d{4}")
 _CALLED_A_BURST = re.compile(
@@ -85,6 +98,8 @@ def _day(names: list[str]) -> float:
 
 def triggers_in_subject(subject: str) -> list[str]:
     """The missions' numbers for the event. A subject that lists several of one kind gives none."""
+    if "trig" not in subject and not _LONG_NUMBER.search(subject):
+        return []
     is_swifts = "swift" in subject or subject.startswith(("trigger", "bat "))
     forms = [form for form in _TRIGGERS if is_swifts or not form.startswith("Swift")]
     found = ((form, set(_TRIGGERS[form].findall(subject))) for form in forms)
@@ -131,7 +146,7 @@ def lists_bursts(subject: str) -> bool:
 
 def why_not_a_detection(name: str, subject: str, body: str) -> str | None:
     """The reason that a gamma-ray team's figures are not a GRB's, if there is one."""
-    has_verdict = any(
+    has_verdict = any(clue in body for clue in _VERDICT_CLUES) and any(
         not _ONLY_A_POSSIBILITY.search(body, max(verdict.start() - 40, 0), verdict.start())
         for verdict in _OTHER_EVENT_BODY.finditer(body)
     )

@@ -15,14 +15,16 @@ Found: TypeAlias = Candidate[Place]
 
 _UNSTATED_ERROR = 0.99 * ARCSEC  # of an optical or radio position, which is better than XRT's
 _FINE_ENOUGH = 2 * ARCSEC  # a position without an error must be written to this
+_MOSTLY_WITHIN = 70  # characters, which are searched first for speed
 _X_RAY_TELESCOPES = {"xrt", "fxt", "mxt", "wxt", "bat"}
-_ASIDE = re.compile(
-    r" \([^()]{0,200}\)|(?:\bnot?|absent)\b[a-z ]{0,25} (?:in|on|from) (?:the )?\S+"
-    r"|(?:away from|(?:north|south|east|west) of) the \w+"
+_ASIDES = (
+    re.compile(r" \([^()]{0,200}\)"),
+    re.compile(r" (?:not?|absent)\b[a-z ]{0,25} (?:in|on|from) (?:the )?\S+"),
+    re.compile(r" (?:away from|(?:north|south)?(?:east|west|(?<=h)) of) the \w+"),
 )
 """These say how a source was measured or where it lies, and change no subject."""
 _CUE = re.compile(
-    r"\b(?:(?P<other>stars?\b|usno|nomad|2mass|calibrated|galax|host|quasar|agn\b"
+    r"(?<![a-z])(?:(?P<other>stars?\b|usno|nomad|2mass|calibrated|galax|host|quasar|agn\b"
     r"|cent(?:er|re)d?\b|corners?\b|pointing|will observe|error-box"
     r"|(?:not|n't) (?:\w{1,9} )?(?:detect|see|f\w{1,2}nd)"
     r"|(?:known|catalogu?ed|nearby|second|(?:an)?other|constant) "
@@ -49,10 +51,11 @@ _IS_THE_AFTERGLOW = re.compile(
 def _named(found: Found) -> str | None:
     """`burst`, `x_rays` or `other`: the last thing to be named before it."""
     for words in (found.before, found.previous):
-        if named := [
-            cue.lastgroup for cue in _CUE.finditer(_ASIDE.sub("", words)) if cue.lastgroup
-        ]:
-            return named[-1]
+        for aside in _ASIDES:
+            words = aside.sub("", words)
+        for start in (len(words) - _MOSTLY_WITHIN, 0):
+            if named := [cue.lastgroup for cue in _CUE.finditer(words, start)]:
+                return named[-1]
     return None
 
 

@@ -110,7 +110,7 @@ _OTHER_SYSTEM = re.compile(
     r"(?:\S{1,12} ){0,4}(?:system|absorber|galax|object|source)|cluster|quasar|\bqso\b|\bagn\b"
     r"|unrelated"
 )
-_AFTER_THE_OTHERS = re.compile(r".*(?:highest|conclude|\bwe (?:infer|derive|measure))")
+_AFTER_THE_OTHERS = re.compile(r"^.*(?:highest|conclude|\bwe (?:infer|derive|measure))")
 
 
 def _is_of_another_system(found: Found) -> bool:

@@ -193,6 +193,18 @@ _OWN_VOICE = re.compile(
     r"|(?P<gbm>\bgbm\)? (?:triggered|light ?curve|team report)|t90\) of .{1,25}\(50-300 kev)"
     r"|(?P<bat>\bbat (?:ground|light ?curve|grb|team report)|mask-weighted|t90 \(15-350 kev)"
 )
+_VOICE_CLUES = (
+    "konus-wind",
+    "t90",
+    "mask-w",
+    "gbm) ",
+    "gbm trigg",
+    "gbm light",
+    "bat ground",
+    "bat light",
+    "bat grb",
+    "team report",
+)
 _ERROR_LEVEL = re.compile(
     r"(?:errors|uncertainties)\b[^.]{0,70}?(?<![\d.])(?P<level>\d\d(?:\.\d)?|[123]|one)"
     r"[- ]?(?P<unit>%|percent|sigma)(?! containment)"
@@ -244,7 +256,11 @@ def _mission_team(subject: str, body: str) -> tuple[Team | None, set[str]]:
         authors = {"bat"}  # a joint analysis, whose other parts are scoped out
     if not in_byline and len(authors) > 1 and authors not in _JOINT:
         return None, set()
-    if not authors and (voice := _OWN_VOICE.search(body)):
+    if (
+        not authors
+        and any(clue in body for clue in _VOICE_CLUES)
+        and (voice := _OWN_VOICE.search(body))
+    ):
         authors = {str(voice.lastgroup)}
     is_discovery = may_announce and in_subject <= {"wxt"} and (in_byline or "detect" in subject)
     if "wxt" in authors and not (is_discovery or _NEW_TRANSIENT.search(subject)):

@@ -55,11 +55,12 @@ _REPAIRS = tuple(
 )
 """A cheap clue that a pattern may be there, the pattern, and what takes its place."""
 _WRAPPED_AT_HYPHEN = re.compile(r"-(?<=\w-)\s(?=[A-Za-z])(?!and |or )")
+_SIGNS = frozenset("-+=~:")
 _RULE = "-=_+|:*#~'. "
 # Full stops are often left out, so a capital "The" begins a sentence too. An initial ends none, and
 # "Both in the 20 keV - 10 MeV range" belongs to the sentence before it.
 SENTENCE_BREAK = re.compile(
-    r" (?:(?<=[.!?] )(?<![ (.][A-Z]\. )(?<!al\. )(?<!Circ\. )(?<!Dec\. )(?<! et\. )"
+    r" (?=[A-Z\d])(?:(?<=[.!?] )(?<![ (.][A-Z]\. )(?<!al\. )(?<!Circ\. )(?<!Dec\. )(?<! et\. )"
     r"(?!Both (?:in|are|val))(?=[A-Z]|(?<![A-Z][a-z]{2}\. )\d[-.) ])"
     r"|(?=The |A Band|All the )|(?<=\d s )(?=T90 \(15))"
 )
@@ -83,13 +84,10 @@ def normalise(text: str) -> str:
     for clue, pattern, plain in _REPAIRS:
         if clue in text:
             text = pattern.sub(plain, text)
-    lines = (" ".join(line.split()) for line in text.split("\n"))
-    return _WRAPPED_AT_HYPHEN.sub("-", "\n".join(line for line in lines if _is_text(line)))
-
-
-def _is_text(line: str) -> bool:
-    """Whether it is neither empty nor a rule. Mail may have put a lone sign on a line."""
-    return bool(line.strip(_RULE)) or (len(line) == 1 and line in "-+=~:")
+    lines = [" ".join(line.split()) for line in text.split("\n")]
+    # Mail may have put a lone sign on a line.
+    text = "\n".join([line for line in lines if line.strip(_RULE) or line in _SIGNS])
+    return _WRAPPED_AT_HYPHEN.sub("-", text)
 
 
 def _plain_command(command: re.Match[str]) -> str:
