@@ -42,10 +42,12 @@ ODD_TEXTS = (
         "1 UT, the ",
         "is not a GRB if ",
     ),
+    *("afterglow at RA = 10:01:02.6, Dec = -10:29:24.7 ", "10:01:02.66 -00:29:24.7 ", "Source 1: "),
+    *("host galaxy r = 23.4 ", "absorption lines at z = 1.23. ", "SDSS galaxy photo-z = 0.5 "),
 )
 """Each is repeated to make a text that a careless pattern would take quadratic time over."""
 
-_READERS = ("alerts.messages import read_alert", "readers.any_message import read_message")
+_READERS = ("readers.messages import read_alert", "readers.any_message import read_message")
 _READ_ARCHIVE = """
 import gzip, sys, time
 from grbz_infer.{reader} as read
@@ -61,6 +63,7 @@ ODD_HEADINGS = (
     (_SUBJECT, ""),
     ("GRB 310214A: Swift detection of a burst", "BAT triggered. "),
     ("GRB 310214A: optical redshift (correction)", "r = 20.1. "),
+    ("EP310214a: Einstein Probe detection of an X-ray transient", "FXT saw it. "),
 )
 """Subjects and openings that send the text to each of the readers."""
 _BODY = (
@@ -106,8 +109,8 @@ def _time_archive() -> None:
         print(f"{archive} is missing, so the archive is not timed")
         return
     programs = [_READ_ARCHIVE.format(reader=reader) for reader in _READERS]
-    old, new = race_release(programs[0], programs[1], archive)
-    print(f"the archive: {new:.1f} s of CPU, and {old:.1f} s with 0.1.0: {new / old:.2f} times")
+    old, new = race_release(programs[0], programs[1], archive, "0.2.0")
+    print(f"the archive: {new:.1f} s of CPU, and {old:.1f} s with 0.2.0: {new / old:.2f} times")
 
 
 def _time_odd_texts() -> None:

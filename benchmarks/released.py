@@ -1,4 +1,4 @@
-"""Racing this checkout against the first release, which is unpacked from git."""
+"""Racing this checkout against a release, which is unpacked from git."""
 
 import io
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 _ROOT = Path(__file__).resolve().parents[1]
-_RELEASE = "d3f2936"  # 0.1.0
+_COMMITS = {"0.1.0": "d3f2936", "0.2.0": "61cc763"}
 _ROUNDS = 3
 
 
@@ -19,10 +19,12 @@ def _seconds(folder: Path, program: str, argument: Path) -> float:
     return float(subprocess.check_output(command, cwd=folder, env=environment))
 
 
-def race_release(old_program: str, new_program: str, argument: Path) -> tuple[float, float]:
+def race_release(
+    old_program: str, new_program: str, argument: Path, version: str = "0.1.0"
+) -> tuple[float, float]:
     """The least seconds that each version's program prints. They take turns."""
     packed = subprocess.check_output(
-        ["git", "archive", _RELEASE, "grbz_infer", "models"], cwd=_ROOT
+        ["git", "archive", _COMMITS[version], "grbz_infer", "models"], cwd=_ROOT
     )
     with TemporaryDirectory() as unpacked:
         with tarfile.open(fileobj=io.BytesIO(packed)) as tar:

@@ -1,4 +1,4 @@
-"""The tables of docs/circulars.md. The readers were developed on the even-numbered circulars."""
+"""The tables of docs/circulars.md."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,12 +8,20 @@ from train.data.archive import Circular, read_circulars
 from train.data.labels import read_labels
 from train.data.sources import DataFiles
 from train.studies import circulars_gamma_rays as gamma_rays
-from train.studies import circulars_optical, circulars_redshifts
+from train.studies import circulars_optical, circulars_positions, circulars_redshifts
 from train.studies.pages import write_page
 
 
 def _read(circulars: Iterable[Circular]) -> list[gamma_rays.Read]:
-    return [(each, read_circular(each.subject, each.body, each.number)) for each in circulars]
+    return [
+        (
+            c,
+            read_circular(c.subject, c.body, c.number)._replace(
+                circular_id=c.number, subject=c.subject
+            ),
+        )
+        for c in circulars
+    ]
 
 
 def write_accuracy(data: Path, docs: Path) -> None:
@@ -27,5 +35,7 @@ def write_accuracy(data: Path, docs: Path) -> None:
         "teams beside gbm": gamma_rays.teams_table(even, odd, truth),
         "gamma-ray accuracy": gamma_rays.accuracy_table(gamma_rays.outcomes(odd, truth)),
     }
-    tables |= circulars_redshifts.tables(data)
+    messages = {circular.number: message for circular, message in read}
+    tables["redshift accuracy"] = circulars_redshifts.table(data, messages)
+    tables["position accuracy"] = circulars_positions.table(files["swift_all"], messages.values())
     write_page(docs / "circulars.md", tables | circulars_optical.tables(data), {})

@@ -1,85 +1,78 @@
-"""How well circulars' redshifts are read, against lists that others compiled."""
+"""How well circulars' redshifts are read, against labels and lists that others compiled.
 
+The reader was developed on one half of the circulars that Sharma et al. (2025) labelled, and on
+the rest of the archive. The other half was scored once.
+"""
+
+import csv
+import random
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-import numpy as np
-
 from grbz_infer.bursts.fields import SAME_REDSHIFT
-from grbz_infer.readers.circulars.reader import read_circular
-from train.data.archive import Archive, Circular, read_circulars
+from grbz_infer.bursts.names import gcn_key
+from grbz_infer.messages.message import Message
 from train.data.labels import decide
 from train.data.redshift_lists import Claim, bat_claims, read_greiner
 from train.data.sources import DataFiles
-from train.studies.circulars_optical import ODD, Check, _prints, _table
+from train.studies.pages import markdown_table
 
-_DOUBT = re.compile(r"(?i)tentative|possible|probable|putative|candidate|photo")
+LABELS = "peers/sharma2025_redshifts.csv"
+OUTCOMES = ("Firm, right", "Firm, wrong", "Reported, right", "Neither")
+_SEED = 19
 
 
-def _listed_redshifts(files: DataFiles) -> Iterator[Claim]:
+def labelled_halves(path: Path) -> tuple[dict[float, float], dict[float, float]]:
+    """The plain spectroscopic redshifts by circular: those for development, and the others."""
+    with path.open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    numbers = sorted(int(row["circular"]) for row in rows)
+    random.Random(_SEED).shuffle(numbers)
+    labels = {
+        int(row["circular"]): float(row["redshift"])
+        for row in rows
+        if row["redshift_type"] == "Spectroscopic" and re.fullmatch(r"[\d.]+", row["redshift"])
+    }
+    develop, test = ({float(n): labels[n] for n in numbers[i::2] if n in labels} for i in (0, 1))
+    return develop, test
+
+
+def outcome(message: Message, z: float) -> str:
+    """One of `OUTCOMES`."""
+    firm, reported = (message.values.get(field, 0) for field in ("redshift", "z_reported"))
+    if firm:
+        return OUTCOMES[abs(firm - z) > SAME_REDSHIFT * z]
+    return OUTCOMES[2 + (abs(reported - z) > SAME_REDSHIFT * z)]
+
+
+def _listed(files: DataFiles) -> dict[str, float]:
     claims = defaultdict(list)
     for claim in bat_claims(files["bat_redshifts"]) + read_greiner(files["greiner"])[0]:
         claims[claim.key].append(claim)
-    for verdict in map(decide, claims.values()):
-        if isinstance(verdict, Claim) and verdict.quality == "spectroscopic":
-            yield verdict
-
-
-def redshift_checks(files: DataFiles, archive: Archive, parity: int) -> dict[str, list[Check]]:
-    """Each value and limit read, and each burst by the first circular that prints its redshift."""
-    checks: dict[str, list[Check]] = {
-        "right": [],
-        "found": [],
-        "firm": [],
-        "limit": [],
-        "report": [],
+    verdicts = {key: decide(own) for key, own in claims.items()}
+    return {
+        key: verdict.z
+        for key, verdict in verdicts.items()
+        if isinstance(verdict, Claim) and verdict.quality == "spectroscopic"
     }
-    for claim in _listed_redshifts(files):
-        z, slack = claim.z, SAME_REDSHIFT * claim.z
-        circulars = archive.about([claim.key])
-        reports = {c: read_circular(c.subject, c.body) for c in circulars if c.number % 2 == parity}
-        is_found = False
-        for circular, report in reports.items():
-            for field, value in report.values.items() if report else ():
-                what = f"{claim.key} {field} {value} against {z}"
-                if field == "redshift":
-                    agrees = abs(value - z) <= slack
-                    is_found |= agrees
-                    is_printed = agrees or _prints([circular], z, slack / 10)
-                    checks["right"].append(Check(circular.number, what, agrees, is_printed))
-                elif field in ("z_min", "z_max"):
-                    agrees = value <= z + slack if field == "z_min" else value >= z - slack
-                    checks["limit"].append(Check(circular.number, what, agrees))
-        first = next((c for c in circulars if _prints_redshift(c, z)), None)
-        if first in reports and first:
-            what, report = f"{claim.key} {z}", reports[first]
-            checks["found"].append(Check(first.number, what, is_found))
-            if not _DOUBT.search(first.subject):
-                checks["firm"].append(checks["found"][-1])
-            checks["report"].append(
-                Check(first.number, what, bool(report and report.is_redshift_report))
-            )
-    return checks
 
 
-def _prints_redshift(circular: Circular, z: float) -> bool:
-    """Whether a number within 1% of it follows closely on `z` or `redshift`."""
-    text = " ".join(f"{circular.subject} {circular.body}".split())
-    numbers = re.findall(r"(?:\bz\b|[Rr]edshift)\D{0,30}(\d\.\d+)", text)
-    return bool(np.isclose([float(each) for each in numbers], z, rtol=0.01).any())
+def _row(title: str, outcomes: Iterable[str]) -> list[object]:
+    counts = Counter(outcomes)
+    return [title, counts.total(), *(counts[each] for each in OUTCOMES)]
 
 
-def tables(data: Path, parity: int = ODD) -> dict[str, str]:
-    """The Markdown table of docs/circulars.md, by its mark."""
-    files = DataFiles(data)
-    redshifts = redshift_checks(files, Archive(read_circulars(files["circulars"])), parity)
-    redshift_rows = {
-        "Redshifts: right": redshifts["right"],
-        "Redshifts: found": redshifts["found"],
-        "Found, where the subject voices no doubt": redshifts["firm"],
-        "Limits that hold": redshifts["limit"],
-        "First mentions known as reports": redshifts["report"],
-    }
-    return {"redshift accuracy": _table(redshift_rows)}
+def table(data: Path, read: Mapping[float, Message]) -> str:
+    """The Markdown table of docs/circulars.md. The labels' rows need their file."""
+    rows = []
+    if (data / LABELS).exists():
+        titles = ("Sharma et al., development half", "Sharma et al., test half")
+        for title, labels in zip(titles, labelled_halves(data / LABELS), strict=True):
+            rows.append(_row(title, (outcome(read[n], z) for n, z in labels.items())))
+    listed = _listed(DataFiles(data))
+    firm = (each for each in read.values() if "redshift" in each.values)
+    known = (outcome(each, z) for each in firm if (z := listed.get(gcn_key(each.name))))
+    rows.append([*_row("All with a firm value, against the lists", known)[:4], "", ""])
+    return markdown_table(["Circulars", "Number", *OUTCOMES], rows)

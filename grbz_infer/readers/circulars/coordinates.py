@@ -52,8 +52,11 @@ _BARE = re.compile(
 )
 """Without labels, as in `at 07:21:12.0 +42:00:01`."""
 _DECLINATION = re.compile(r"[-+]\d\d[d: ] ?[0-5]\d[m:' ]")
-_LABEL = re.compile(r"r(?<!\wr)\.? ?a(?![a-z])|alpha ?[(=] ?(?:j|\d\d:)")
-_LONGEST_ANGLE = 22
+_LABELS = (
+    re.compile(r"r(?=[. a])(?<!\wr)\.? ?a(?![a-z])"),
+    re.compile(r"alpha ?[(=] ?(?:j|\d\d:)"),
+)
+_REACH = 22  # characters in an angle
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _SIZE = (
     r"(?<![\d.:])(?P<size>\d{0,3}\.?\d{1,3})[- ]?"
@@ -95,14 +98,14 @@ def _is_same(one: Place, other: Place) -> bool:
 
 def _matches(text: str) -> Iterator[re.Match[str]]:
     """Each dear pattern is tried only where a cheap one points."""
-    starts = (label.start() for label in _LABEL.finditer(text))
-    found = [_COORDINATES.match(text, start) for start in starts]
-    for dec in _DECLINATION.finditer(text):
-        found.append(
-            _BARE.search(text, max(dec.start() - _LONGEST_ANGLE, 0), dec.start() + _LONGEST_ANGLE)
-        )
+    starts = (label.start() for pattern in _LABELS for label in pattern.finditer(text))
+    found = [match for start in starts if (match := _COORDINATES.match(text, start))]
+    labelled = {match.start("sign") for match in found}
+    for sign in (dec.start() for dec in _DECLINATION.finditer(text)):
+        if sign not in labelled and (bare := _BARE.search(text, sign - _REACH, sign + _REACH)):
+            found.append(bare)
     end = 0
-    for match in sorted(filter(None, found), key=re.Match.start):
+    for match in sorted(found, key=re.Match.start):
         if match.start() >= end:
             end = match.end()
             yield match
