@@ -96,6 +96,7 @@ def export_model(
         "requires": declaration.intake.requires,
         "band_kev": declaration.intake.band,
         "fit": declaration.intake.fit,
+        "usual": declaration.intake.usual,
         "graph_sha256": sha256(graph),
         "parity": check_parity(graph, stack, checked_inputs),
         "source_sha256": {path.name: sha256(path.read_bytes()) for path in dataset.sample.sources},

@@ -26,17 +26,19 @@ from grbz_infer.errors import InputError
 from grbz_infer.inference.closed_form import ClosedForm
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.gridded import Gridded
+from grbz_infer.inference.missions import has_own_prior
 from grbz_infer.inference.model import Model
 from grbz_infer.inference.parallel import map_blocks
 from grbz_infer.inference.scoring import NUMBERS, has_other_evidence, score
 from grbz_infer.inference.terms.afterglow import TERM as AFTERGLOW
-from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL, Manifest
+from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL, Manifest, read_shipped
 from grbz_infer.physics.elementwise import any_of
 from grbz_infer.readers.fields import read_fields
 from grbz_infer.results import OK, Origin, Result, Results, Scores
 
 if TYPE_CHECKING:
     from grbz_infer.inference.afterglow.model import AfterglowModel
+    from grbz_infer.inference.host import HostModel
     from grbz_infer.messages.collation import Collated
     from grbz_infer.messages.message import Message
 
@@ -276,6 +278,13 @@ class Estimator:
         return AfterglowModel()
 
     @cached_property
+    def host(self) -> "HostModel":
+        """The host galaxy's likelihood, loaded when it is first needed."""
+        from grbz_infer.inference.host import HostModel
+
+        return HostModel(**read_shipped("host")["parameters"])
+
+    @cached_property
     def _swift(self) -> Model:
         return Model(SWIFT_MODEL)
 
@@ -285,9 +294,8 @@ class Estimator:
             return False
         if not any_of(more := has_other_evidence(values, self.model.intake)):
             return is_narrow_band(values)
-        return is_narrow_band(values) | (
-            more & (has_any(values, (*BRIGHTNESS, marks.ANNOUNCED)) ^ True)
-        )
+        is_located = has_own_prior(values) | (has_any(values, [marks.ANNOUNCED]) ^ True)
+        return is_narrow_band(values) | (more & is_located & (has_any(values, BRIGHTNESS) ^ True))
 
     def _score_rows(
         self,

@@ -38,6 +38,15 @@ def find_model(model: str | os.PathLike[str]) -> Path:
     )
 
 
+def read_shipped(name: str) -> Manifest:
+    """What the replay of the circulars fitted or measured: `missions`, `host` or `replay`."""
+    try:
+        content: Manifest = json.loads((SHIPPED / f"{name}.json").read_bytes())
+    except (OSError, ValueError) as error:
+        raise damaged(SHIPPED, f"{name}.json cannot be read ({error})") from error
+    return content
+
+
 def damaged(folder: Path, cause: object) -> ModelError:
     """The error for a model folder that cannot be used."""
     return ModelError(f"the model in {folder} is damaged: {cause}. Reinstall or export it again")

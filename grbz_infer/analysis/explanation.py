@@ -23,9 +23,11 @@ from grbz_infer.estimator import Estimator
 from grbz_infer.inference.afterglow.model import Weighed
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import Intake, prepare
+from grbz_infer.inference.missions import OWN_PRIORS, is_found_by
 from grbz_infer.inference.product import Product
 from grbz_infer.inference.terms import PIECES, TERM_FIELDS, afterglow
 from grbz_infer.inference.terms.term import Case, Term
+from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL
 from grbz_infer.messages.collation import alone
 from grbz_infer.messages.message import Message, by_reason
 from grbz_infer.physics.elementwise import given
@@ -54,8 +56,10 @@ def _source(values: Mapping[str, float], field: str) -> str:
 def _conversion(values: Mapping[str, float], field: str, taken: float, intake: Intake) -> str:
     if np.isclose(taken, values[field], rtol=1e-5, atol=0):
         return ""
-    if field not in BRIGHTNESS:
+    if intake.takes_bats_index and field == "alpha" and "epeak" in values:
         return f"; its slope in BAT's band is {taken:.3g}"
+    if field not in BRIGHTNESS:
+        return f"; its error draws it towards the usual value, to {_amount(field, taken)}"
     window = "" if field == "fluence" else f" on {peak_window(values, field):g} s"
     stated = "{:g}-{:g} keV".format(*energy_band(values, field)) + window
     wanted = "{:g}-{:g} keV".format(*intake.band) + " on 1.024 s" * bool(window)
@@ -85,6 +89,9 @@ def _inputs(values: Mapping[str, float], result: Result, intake: Intake) -> Iter
     else:
         title = INSTRUMENTS[int(instrument_code(values))].title
         yield f"The {result.model} model scores the gamma rays, as measured by {title}."
+    for mission in OWN_PRIORS:
+        if is_found_by(values, mission) and result.model in (DEFAULT_MODEL, SWIFT_MODEL):
+            yield f"{mission} found the burst, so p(z) starts from that mission's own prior."
     used, unused = [], []
     for field in (name for name in MEASURED if name in values and name not in _CONVENTIONS):
         line = f"  {field} = {_amount(field, values[field])}"

@@ -19,6 +19,9 @@ from grbz_infer.results import Results
 
 ADVICE = "Quote the interval, not z_est alone."
 HEADERS = ("Bursts", "Model: inputs, brightness", "r", "Mean error in z", "In the 90% interval")
+ALARM, BEYOND_DOUBT = 0.5, 3.5
+"""The P(z > 4) above which a burst is called distant, and the z past which that was right."""
+UNREPORTED, REPORTED = "before any redshift report", "with a redshift report by 48 hours"
 _FOLLOWED_UP = 0.2
 
 

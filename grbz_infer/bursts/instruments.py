@@ -30,3 +30,7 @@ INSTRUMENTS = (
 )
 CODE_OF = {instrument.name: float(code) for code, instrument in enumerate(INSTRUMENTS)}
 """What a reader puts in the mark `instrument`."""
+
+SWIFT, SVOM, EINSTEIN_PROBE = "Swift", "SVOM", "Einstein Probe"
+LOCATED_BY = {SWIFT: "bat", SVOM: "eclairs", EINSTEIN_PROBE: "wxt"}
+"""The imager of each mission that finds afterglows. A burst that several saw is the first one's."""

@@ -8,6 +8,8 @@ from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, ISOTROPIC
 
 INSTRUMENT = "instrument"
 """The place in `INSTRUMENTS` of the one that measured the row."""
+LOCATOR = "locator"
+"""For a merged burst, the same for the first of `LOCATED_BY` that saw it."""
 CATALOGUE = "catalogue"
 """A number for the table that the row is from. One table does not list a burst twice."""
 RANK = "rank"
@@ -47,7 +49,7 @@ OWN_WINDOW = {field: f"{field}_window" for field in BRIGHTNESS[1:]}
 
 MARKS = frozenset(
     {
-        *(INSTRUMENT, CATALOGUE, RANK, POINTS, UVOT_DELAY, Z_REPORTED_KIND),
+        *(INSTRUMENT, LOCATOR, CATALOGUE, RANK, POINTS, UVOT_DELAY, Z_REPORTED_KIND),
         *(WXT_DURATION, WXT_FLUX, WXT_INDEX),
         *(ANNOUNCED, CALLED_SHORT, CONVERTED, DISAGREES, QUOTED_REDSHIFT),
         *(mark for each in (HELD_FIXED, ROUGH, LENT_BY, OWN_WINDOW) for mark in each.values()),

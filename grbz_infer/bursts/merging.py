@@ -12,12 +12,14 @@ from grbz_infer.bursts.conversion import saw_only_part
 from grbz_infer.bursts.fields import (
     AFTERGLOW,
     BRIGHTNESS,
+    HOST,
     POSITION,
     SAME_REDSHIFT,
     SHORT_T90,
     SPECTRUM,
 )
 from grbz_infer.bursts.identity import position_errors
+from grbz_infer.bursts.instruments import CODE_OF, LOCATED_BY
 from grbz_infer.bursts.measurements import (
     Measurements,
     energy_band,
@@ -184,6 +186,16 @@ def _fill_redshifts(merger: _Merger) -> Mask:
     return disagree
 
 
+def _fill_mission_and_host(merger: _Merger) -> None:
+    rows = merger.rows
+    if marks.INSTRUMENT in rows.values:
+        for code in (CODE_OF[name] for name in reversed(LOCATED_BY.values())):
+            is_own = (rows.values[marks.INSTRUMENT] == code) & merger.is_sound
+            merger.put(marks.LOCATOR, code, merger.first_with(is_own))
+    for name in rows.values.keys() & set(HOST):
+        merger.copy([name], merger.latest_with(given(rows.column(name)) & merger.is_sound))
+
+
 def merge(rows: Measurements, burst: Indices) -> Measurements:
     """A row for each of `identify`'s numbers, under the first name that the burst was given."""
     with np.errstate(all="ignore"):  # invalid rows may hold anything
@@ -196,6 +208,7 @@ def merge(rows: Measurements, burst: Indices) -> Measurements:
     merger.copy(
         ["nh_excess"], merger.latest_with(given(rows.column("nh_excess")) & merger.is_sound)
     )
+    _fill_mission_and_host(merger)
     has_uvot = has_any(rows.values, list(AFTERGLOW)) & merger.is_sound
     merger.copy([*AFTERGLOW, marks.UVOT_DELAY], merger.first_with(has_uvot))
     by_precision = merger.order[np.argsort(position_errors(rows)[merger.order], kind="stable")]

@@ -44,6 +44,23 @@ FAILS_PAPERS_CUTS = {
 _WRONG_SIGN = Fault("invalid_input", "alpha must be negative: it is minus BAT's photon index")
 
 
+class Usual(NamedTuple):
+    """An input's centre and spread among all long bursts. An Epeak's spread is that of its ln."""
+
+    field: str
+    centre: float
+    spread: float
+
+    def expected(self, value: Each, error: Each) -> Each:
+        """The true value's mean, given its measurement: a loose one says little, and counts so."""
+        is_energy = self.field.endswith("epeak")
+        noise = (error / value if is_energy else error) / self.spread
+        weight = 1 / (1 + noise * noise)
+        if is_energy:
+            return self.centre * (value / self.centre) ** weight
+        return self.centre + (value - self.centre) * weight
+
+
 @dataclass(frozen=True)
 class Intake:
     """What a model takes in."""
@@ -53,6 +70,8 @@ class Intake:
     """A burst needs one field from each of these groups."""
     band: tuple[float, float]
     fit: Fit
+    usual: tuple[Usual, ...] = ()
+    """For the inputs whose errors it takes in."""
 
     @cached_property
     def requirements(self) -> list[tuple[tuple[str, ...], Fault]]:
@@ -153,6 +172,12 @@ def prepare(values: Values, intake: Intake) -> Prepared:
             wrong.append((is_rising, _WRONG_SIGN))
         no_spectrum = missing(alpha)
         converted = converted | (given(alpha) & given(epeak))
+    for usual in intake.usual:
+        if (error := values.get(f"{usual.field}_err")) is not None and usual.field in changed:
+            value, is_loose = changed[usual.field], error > 0
+            if intake.takes_bats_index:  # a curved fit's slope is far better known than its alpha
+                is_loose = is_loose & missing(values.get("epeak", nan))
+            changed[usual.field] = where(is_loose, usual.expected(value, error), value)
     is_dark = False
     if intake.takes_uvot:
         changed["uvot_detected"] = uvot_detected(values)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from functools import cached_property
 from math import exp, log, nan
 
 import numpy as np
@@ -14,8 +15,17 @@ from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.bursts.known import KnownBursts
 from grbz_infer.inference.closed_form import Base, ClosedForm
 from grbz_infer.inference.distribution import Distribution
-from grbz_infer.inference.features import Intake, as_matrix
-from grbz_infer.manifests import damaged, find_model, read_manifest
+from grbz_infer.inference.features import Intake, Usual, as_matrix
+from grbz_infer.inference.missions import Shift
+from grbz_infer.manifests import (
+    DEFAULT_MODEL,
+    SHIPPED,
+    SWIFT_MODEL,
+    damaged,
+    find_model,
+    read_manifest,
+    read_shipped,
+)
 
 INPUT = "bursts"
 OUTPUTS = ["estimates", "parameters"]
@@ -62,15 +72,13 @@ class Model:
             self._session = open_session(graph)
             metadata = self._session.get_modelmeta().custom_metadata_map
             self.bases = [Base(table) for table in json.loads(metadata[BASES_KEY])]
-            self._cuts = [
-                base.log_odds([REIONISATION_Z, SUPERNOVA_Z]).tolist() for base in self.bases
-            ]
             low, high = manifest["band_kev"]
             self.intake = Intake(
                 tuple(entry["name"] for entry in manifest["inputs"]),
                 tuple(map(tuple, manifest["requires"])),
                 (float(low), float(high)),
                 manifest["fit"],
+                tuple(Usual(n, float(c), float(s)) for n, c, s in manifest.get("usual", ())),
             )
             if ",".join(self.intake.inputs) != metadata["inputs"]:
                 raise ValueError("the manifest's inputs are not the graph's")
@@ -86,6 +94,24 @@ class Model:
     def prior(self) -> Distribution:
         """The smoothed distribution of the training redshifts."""
         return ClosedForm(self.bases, 0.0, 1.0)
+
+    @cached_property
+    def _cuts(self) -> list[list[float]]:
+        return [base.log_odds([REIONISATION_Z, SUPERNOVA_Z]).tolist() for base in self.bases]
+
+    @cached_property
+    def shifts(self) -> dict[str, Shift]:
+        """The missions' own priors, which were fitted for the two default models alone."""
+        if self.folder not in (SHIPPED / DEFAULT_MODEL, SHIPPED / SWIFT_MODEL):
+            return {}
+        return {name: Shift(**each) for name, each in read_shipped("missions")["shifts"].items()}
+
+    def estimates(self, location: Each, scale: Each, base_index: Each) -> list[Each]:
+        """The graph's `ESTIMATES`, for a p(z) that has been moved since."""
+        closed = ClosedForm(self.bases, location, scale, base_index)
+        both = (closed.ppf(list(QUANTILES.values())), closed.sf(list(THRESHOLDS.values())))
+        columns = np.concatenate(both, axis=-1).T
+        return list(columns if closed.shape else columns.tolist())
 
     def run(self, matrix: NDArray[np.float32]) -> list[NDArray[np.float32]]:
         """The `ESTIMATES` and the `PARAMETERS` of each row of inputs."""

@@ -34,19 +34,24 @@ def peaks_of(one: Gridded) -> tuple[Peak, ...]:
 
 def several_peaks(bursts: Gridded) -> dict[int, tuple[Peak, ...]]:
     """The peaks of the rows that have more than one."""
-    # A valley is a fall and then a rise. Few rows have one, so the others are passed over at once.
-    masses = bursts.masses
-    below = np.cumsum(masses, axis=1)
-    is_inner = (below > 0.9 * _LEAST_PEAK) & (below - masses < 1 - 0.9 * _LEAST_PEAK)
-    per_z = masses * np.exp(-bursts.centres.astype(np.float32))
-    rows = np.flatnonzero(_has_valley(masses, is_inner) | _has_valley(per_z, is_inner))
+    masses, centres = bursts.masses, bursts.centres.astype(np.float32)
+    densities = (masses, masses * np.exp(-centres))
+    may_split = np.any([_may_be_valley(masses, each).any(axis=1) for each in densities], axis=0)
+    rows = np.flatnonzero(may_split)
     found = ((row, peaks_of(bursts.take(row))) for row in rows.tolist())
     return {row: peaks for row, peaks in found if len(peaks) > 1}
 
 
-def _has_valley(density: Floats, is_inner: Mask) -> Mask:
-    is_turn = (density[:, 1:-1] <= density[:, :-2]) & (density[:, 1:-1] < density[:, 2:])
-    return np.asarray((is_turn & is_inner[:, 1:-1]).any(axis=1))
+def _may_be_valley(masses: Floats, density: Floats) -> Mask:
+    """For all but the first and last cell: whether it could part the whole grid into two peaks."""
+    inner, below = density[..., 1:-1], np.cumsum(masses[..., :-2], axis=-1)
+    is_turn = (inner <= density[..., :-2]) & (inner < density[..., 2:])
+    is_turn &= (below >= _LEAST_PEAK) & (below <= 1 - _LEAST_PEAK)
+    if is_turn.any():
+        left = np.maximum.accumulate(density, axis=-1)
+        right = np.maximum.accumulate(density[..., ::-1], axis=-1)[..., ::-1]
+        is_turn &= inner <= _DIP * np.minimum(left, right)[..., 1:-1]
+    return np.asarray(is_turn)
 
 
 def find_peaks(masses: Floats, centres: Floats = CENTRES) -> list[Indices]:
@@ -61,14 +66,13 @@ def find_peaks(masses: Floats, centres: Floats = CENTRES) -> list[Indices]:
 
 
 def _split(masses: Floats, density: Floats) -> list[Indices]:
-    rises = np.diff(density) > 0
-    valleys = (np.flatnonzero(~rises[:-1] & rises[1:]) + 1).tolist()
+    valleys = (np.flatnonzero(_may_be_valley(masses, density)) + 1).tolist()
     while True:
-        parts = np.split(np.arange(len(masses)), valleys)
-        heights = np.array([density[part].max() for part in parts])
-        shares = np.array([masses[part].sum() for part in parts])
+        heights = np.maximum.reduceat(density, [0, *valleys])
+        shares = np.add.reduceat(masses, [0, *valleys])
         shallowness = density[valleys] / np.maximum(np.minimum(heights[:-1], heights[1:]), 1e-300)
         is_slight = np.minimum(shares[:-1], shares[1:]) < _LEAST_PEAK
         if not (is_false := (shallowness > _DIP) | is_slight).any():
+            parts = np.split(np.arange(len(masses)), valleys)
             return [parts[index] for index in np.argsort(-shares)]
         valleys.pop(int(np.where(is_false, shallowness, -1).argmax()))

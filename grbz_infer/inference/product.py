@@ -16,6 +16,7 @@ from grbz_infer.inference.gridded import CELLS, EDGES, Gridded, tabulate
 from grbz_infer.inference.model import QUANTILES, REIONISATION_Z, SUPERNOVA_Z, THRESHOLDS
 from grbz_infer.inference.peaks import several_peaks
 from grbz_infer.inference.terms import TERMS
+from grbz_infer.inference.terms.limits import LIMIT
 from grbz_infer.inference.terms.term import Case, Likelihoods, Term, Update
 
 
@@ -45,7 +46,9 @@ class Product:
         if len(rows := np.flatnonzero(~self._is_gridded)):
             self._take_in(Update(tabulate(stack.take(rows), nan, nan)[0], {}), rows)
         self.distribution = Gridded(self._masses, self._low, self._high)
-        self._peaks = several_peaks(self.distribution)
+        rows = np.flatnonzero(self.evidence & ~np.uint16(BIT_OF[LIMIT.name]))  # a cut makes no peak
+        found = several_peaks(self.distribution.take(rows))
+        self._peaks = {int(rows[row]): peaks for row, peaks in found.items()}
         self.flags[list(self._peaks)] |= TWO_PEAKS
 
     def _so_far(self, rows: Indices) -> Distribution:

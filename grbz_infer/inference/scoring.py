@@ -13,13 +13,13 @@ from grbz_infer.inference.draws import uniform_draw
 from grbz_infer.inference.evidence import PRIOR, STACK
 from grbz_infer.inference.features import Intake, prepare
 from grbz_infer.inference.flags import AMBIGUOUS_CLASS, CONFLICT, EXTRAPOLATED, IN_TRAINING
+from grbz_infer.inference.missions import has_own_prior, shifted
 from grbz_infer.inference.model import ESTIMATES, Model
 from grbz_infer.inference.terms import TERM_FIELDS
 from grbz_infer.physics.elementwise import any_of, given, missing, or_else, where
 
 MERGER = Fault("merger", "it is a known merger, and the models know only collapsars")
 NUMBERS = (*ESTIMATES, "z_draw", "z_measured", "p_z_gt_6", "z_reported", "z_peak", "p_z_lt_0p5")
-_BEYOND_THE_STACK = TERM_FIELDS | {marks.ANNOUNCED}
 
 
 class Scored(NamedTuple):
@@ -41,17 +41,19 @@ class Scored(NamedTuple):
 
 def has_other_evidence(values: Values, intake: Intake) -> Each:
     """Whether there is more to a burst's p(z) than the stack's."""
-    if _BEYOND_THE_STACK.isdisjoint(values):
-        return False
+    if TERM_FIELDS.isdisjoint(values):
+        return _is_bare_alert(values)
     return has_any(intake.left_to_terms(values), tuple(TERM_FIELDS)) | _is_bare_alert(values)
 
 
 def _is_bare_alert(values: Values) -> Each:
     """Whether it is a first alert without a duration or a brightness: the prior answers it."""
-    if marks.ANNOUNCED not in values:
+    is_alert = has_own_prior(values)
+    if marks.ANNOUNCED in values:
+        is_alert = is_alert | (values[marks.ANNOUNCED] > 0)
+    if not any_of(is_alert):
         return False
-    has_both = has_any(values, ["t90"]) & has_any(values, BRIGHTNESS)
-    return (values[marks.ANNOUNCED] > 0) & (has_both ^ True)
+    return is_alert & ((has_any(values, ["t90"]) & has_any(values, BRIGHTNESS)) ^ True)
 
 
 def _is_valid(values: Values, field: str) -> Each:
@@ -109,6 +111,10 @@ def score(
     *estimates, location, scale, base_index, excess = model.run_each(inputs, by_stack)
     if any_of(by_prior := ok ^ by_stack):
         location, scale = where(by_prior, 0.0, location), where(by_prior, 1.0, scale)
+    if any_of(is_moved := has_own_prior(values)) and model.shifts:
+        location, scale = shifted(location, scale, values, model.shifts)
+        moved = model.estimates(location, scale, base_index)
+        estimates = [where(is_moved, *pair) for pair in zip(moved, estimates, strict=True)]
     quantile = uniform_draw(names, values, seed)
     z_draw, p_z_gt_6, p_z_lt_0p5 = model.draw_and_tails(location, scale, base_index, quantile)
     z_measured = _measured(values, known)

@@ -32,6 +32,7 @@ _REFERENCES = {
     "Schlegel et al. 1998": "ApJ 500, 525. The map of Galactic reddening",
     "Schlafly & Finkbeiner 2011": "ApJ 737, 103. The calibration of that map",
     "Grupe et al. 2007": "AJ 133, 2216. The X-ray absorbing column as a bound on the redshift",
+    "Blanchard et al. 2016": "ApJ 817, 144. The magnitudes of long bursts' host galaxies",
     "Bloom et al. 2001": "AJ 121, 2879. The k-correction",
     "Amati et al. 2002": "A&A 390, 81. The relation of Epeak and Eiso",
     "Yonetoku et al. 2004": "ApJ 609, 935. The relation of Epeak and Liso",

@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
         ("reproduce", "rebuild the paper's Tables 2-5 and Figures 1-7"),
         ("population", "rebuild the tests of population studies"),
         ("compare", "rebuild the comparison with other estimators"),
-        ("replay", "replay the circulars, and rebuild the tables of skill through the night"),
+        ("replay", "replay the circulars: fit hosts and missions, and measure the skill"),
         ("card", "rebuild the tables of the model card and the afterglow page"),
         ("ideas", "measure what each part of the afterglow likelihood gives"),
         ("circulars", "rebuild the tables of how well circulars are read"),
@@ -67,6 +67,10 @@ def _parser() -> argparse.ArgumentParser:
         )
         if name not in ("card", "circulars"):
             study.add_argument("--seed", type=int, default=0)
+        if name == "replay":
+            study.add_argument(
+                "--models", type=Path, default=Path("models"), help="for what it fits (models)"
+            )
         study.set_defaults(run=_study, study=name)
     return parser
 
@@ -91,9 +95,9 @@ def _study(options: argparse.Namespace) -> None:
     elif options.study == "ideas":
         afterglow_ideas.write_ideas(data, options.output, options.seed)
     elif options.study == "replay":
-        from train.studies.replay_skill import write_replay
+        from train.studies.replay_tables import write_replay
 
-        write_replay(data, options.output, options.seed)
+        write_replay(data, options.output, options.models, options.seed)
     else:
         run = {
             "reproduce": reproduction.reproduce,

@@ -93,6 +93,12 @@ SOURCES = {
         "a98af1487e29f3572655bd6c7258c15d9f9a5eae/catalogs/SHOALS_cat/SHOALS_cat_OG.txt",
         b"SHOALS GRB Sample",
     ),
+    "hosts": Source(
+        "hosts/blanchard2016.txt",
+        f"{_RAW}krittisharma/frb_host_sharma2024/9d8dd7758a85270e3fa05798735638f1717cab96/"
+        "other_transients_data/blanchard_et_al.txt",
+        b"Tie Objects",
+    ),
     "narendra": Source(
         "peers/narendra2025_cross_validation.csv",
         "https://raw.githubusercontent.com/gammarayapp/GRB-Web-App/"

@@ -10,7 +10,7 @@ from grbz_infer.bursts.fields import (
     SPECTRUM,
 )
 from grbz_infer.bursts.measurements import Fit
-from grbz_infer.inference.features import Intake
+from grbz_infer.inference.features import Intake, Usual
 from train.data.catalogues import GBM, KONUS_I, KONUS_II, SWIFT
 from train.data.sample import BAT_CIRCULAR, GBM_CIRCULAR, KONUS_CIRCULAR
 
@@ -32,12 +32,21 @@ class Declaration:
 
 
 _PROMPT_INPUTS = ("t90", *SPECTRUM, "fluence", *PEAK_SPECTRUM, "peak_flux", "peak_photon_flux")
+# The medians, and half the central 68% less the usual error, of the long bursts in the GBM
+# catalogue and the Swift table. No redshift enters them.
+_USUAL_SPECTRA = (
+    Usual("alpha", -0.93, 0.37),
+    Usual("epeak", 174.0, 0.83),
+    Usual("peak_alpha", -0.79, 0.33),
+    Usual("peak_epeak", 222.0, 0.81),
+)
+_USUAL_SLOPE = (Usual("alpha", -1.65, 0.32),)
 
 PROMPT = Declaration(
     name="prompt",
     description="GBM and Konus-Wind long bursts; uses whichever prompt-emission fields a burst has",
     instruments=(GBM, KONUS_I, KONUS_II, GBM_CIRCULAR, KONUS_CIRCULAR),
-    intake=Intake(_PROMPT_INPUTS, (("t90",), BRIGHTNESS), DEFAULT_BAND, "best"),
+    intake=Intake(_PROMPT_INPUTS, (("t90",), BRIGHTNESS), DEFAULT_BAND, "best", _USUAL_SPECTRA),
     cases={
         "all inputs": _PROMPT_INPUTS,
         "GBM alert": ("t90", *SPECTRUM, "fluence", "peak_photon_flux"),
@@ -56,7 +65,9 @@ SWIFT_MODEL = Declaration(
     name="swift",
     description="Swift long bursts; uses whichever of BAT's fields a burst has",
     instruments=(SWIFT, BAT_CIRCULAR),
-    intake=Intake(_BAT, (("t90",), ("fluence", "peak_photon_flux")), BAT_BAND, "best"),
+    intake=Intake(
+        _BAT, (("t90",), ("fluence", "peak_photon_flux")), BAT_BAND, "best", _USUAL_SLOPE
+    ),
     cases={
         "all inputs": _BAT,
         "t90, fluence": ("t90", "fluence"),

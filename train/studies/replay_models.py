@@ -11,15 +11,21 @@ from grbz_infer.estimator import Estimator
 from grbz_infer.inference.afterglow.folder import Fitted
 from grbz_infer.inference.afterglow.model import AfterglowModel
 from grbz_infer.inference.model import Model
+from grbz_infer.readers.any_message import read_message
+from grbz_infer.readers.archive import read_archive
 from train.afterglow.cases import read_cases
 from train.afterglow.folds import Fitter, make_splits
 from train.afterglow.gamma_rays import read_population
+from train.data.histories import histories
 from train.data.labels import Label
 from train.data.sources import DataFiles
+from train.host import Hosts, read_hosts
+from train.progress import counting
 from train.stack.dataset import read_dataset
 from train.stack.declarations import PROMPT
 from train.stack.fitting import Stack, fit_stack
 from train.stack.networks import Recipe
+from train.studies.replay import Replay, fit_hosts_and_missions
 
 _STACKS = 3  # a stream of the seed that the afterglow's folds and fits do not use
 
@@ -30,8 +36,6 @@ class Truth(NamedTuple):
     labels: list[Label]
     z: Floats
     """The spectroscopic redshift of a long burst, and otherwise NaN."""
-    is_bats: Mask
-    """Whether BAT measured it."""
 
 
 class Fold(NamedTuple):
@@ -86,5 +90,20 @@ def fit_folds(
         afterglow = fitter.fit(split)
         fitted.append(Fold(~split.training[: len(labels)], wide, narrow, afterglow))
         advance()
-    is_bats = np.asarray(~np.isnan(population.inputs[: len(labels)]).all(axis=1))
-    return Truth(labels, population.z[: len(labels)], is_bats), fitted
+    return Truth(labels, population.z[: len(labels)]), fitted
+
+
+def held_out_replay(files: DataFiles, seed: int = 0, folds: int = 10) -> tuple[Replay, Hosts]:
+    """Read the archive, and refit all that is learnt from bursts without each fold of them."""
+    with counting("replay", folds) as advance:
+        truth, fitted = fit_folds(files, seed, folds, advance)
+    archive = [read_message(record) for record in read_archive(files["circulars"])]
+    bursts, listed = histories(archive, truth.labels), len(truth.labels)
+    z = np.append(truth.z, np.full(len(bursts) - listed, np.nan))
+    fold_of = np.arange(len(bursts)) % folds
+    fold_of[:listed] = np.argmax([fold.held_out for fold in fitted], axis=0)
+    priors = np.array([fold.prior for fold in fitted])
+    replay = Replay(bursts, z, fold_of, [fold.estimator() for fold in fitted], priors)
+    hosts = read_hosts(files["hosts"], truth.labels, bursts)
+    fit_hosts_and_missions(replay, hosts)
+    return replay, hosts

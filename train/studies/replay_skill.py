@@ -1,137 +1,156 @@
-"""The tables of docs/alerts.md: the skill of the replay, on bursts that no fit saw."""
+"""What the replay measures, on bursts that no fit saw, and what it leaves in `models`."""
 
-import re
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from grbz_infer.analysis.metrics import summarise
-from grbz_infer.arrays import Floats, Mask
-from grbz_infer.bursts.measurements import Measurements
-from grbz_infer.inference.gridded import CELLS, tabulate
+from grbz_infer.analysis.metrics import HIGH_Z, Outcomes, resampled_figures, summarise
+from grbz_infer.analysis.track_record import ALARM, BEYOND_DOUBT, REPORTED, UNREPORTED
+from grbz_infer.arrays import Mask
+from grbz_infer.bursts.fields import HOST
+from grbz_infer.bursts.instruments import LOCATED_BY
+from grbz_infer.estimator import Estimator
+from grbz_infer.inference.afterglow.kinds import KINDS
+from grbz_infer.inference.gridded import Gridded
+from grbz_infer.inference.missions import OWN_PRIORS
+from grbz_infer.inference.terms.host import GALAXY
 from grbz_infer.messages.message import Message
-from grbz_infer.readers.any_message import read_message
-from grbz_infer.readers.archive import read_archive
+from grbz_infer.outputs.atomic import atomic_write
 from train.afterglow.scores import judge_masses
-from train.data.labels import Label
-from train.data.sources import DataFiles
-from train.progress import counting
-from train.studies.pages import markdown_table, with_error, write_page
-from train.studies.replay import BEFORE_REPORT, FIRST_ALERT, HOURS, Timetable
-from train.studies.replay_models import Fold, Truth, fit_folds
+from train.data.histories import History
+from train.host import Hosts, fit_host
+from train.studies.replay import SETTLED_HOURS, Answers, Replay, give_shifts, without_fields
 
-SWIFT, SVOM, EINSTEIN_PROBE = "Swift", "SVOM", "Einstein Probe"
-_FOLDS = 10
-_MOMENTS = (*HOURS, BEFORE_REPORT)
-_DISCOVERERS = {
-    SWIFT: re.compile(
-        r"swift(?:[ /-]BAT)? (?:detection of an? |refined)|BAT refined", re.IGNORECASE
-    ),
-    SVOM: re.compile(r"SVOM.{0,10} (?:detection|trigger)|SVOM[ /-](?:GRM|ECLAIRs)", re.IGNORECASE),
-    EINSTEIN_PROBE: re.compile(r"\bEP ?\d{6}|EP-WXT"),
+FIRST_ALERT, BEFORE_REPORT, SETTLED = "At the first alert", "Before the redshift report", "48 hours"
+_HOURS = {"30 minutes": 0.5, "3 hours": 3.0, "12 hours": 12.0, SETTLED: SETTLED_HOURS}
+MOMENTS: dict[str, Callable[[History], Sequence[Message]]] = {
+    FIRST_ALERT: History.at_first_alert,
+    **{name: partial(History.until, hours=hours) for name, hours in _HOURS.items()},
+    BEFORE_REPORT: History.before_report,
 }
+_FEWEST_TO_QUOTE = 10
+_QUOTED = ("n", "n_high_z", "r", "r_err", "mae", "coverage90", "high_z_in_top_fifth")
 
 
-class Answers(NamedTuple):
-    """Each burst's p(z) at one moment."""
+class Skill:
+    """Every burst's held-out answers at each moment, and the figures of any group of them."""
 
-    masses: Floats
-    """The prior's, where there was no answer."""
-    is_answered: Mask
+    def __init__(self, replay: Replay) -> None:
+        self.replay, self.is_known = replay, replay.z > 0
+        self.is_found = replay.of_missions(*LOCATED_BY)
+        """By a mission that finds afterglows. The others get a redshift only by rare luck."""
+        self.sample = self.is_known & self.is_found
+        self.was_reported = np.array(
+            [each.reported <= each.trigger + SETTLED_HOURS / 24 for each in replay.histories]
+        )
+        self.answers: dict[str, Answers] = {}
+        self.without_host: dict[str, Answers] = {}
+        self.without_shifts: dict[str, Answers] = {}
+        self.has_host_mag = np.zeros(len(replay.z), bool)
+        """Before the report."""
+        for name, moment in MOMENTS.items():
+            wider = {SETTLED: self.is_found, BEFORE_REPORT: self.is_known}
+            rows, bursts = replay.rows(self.sample | wider.get(name, False), moment)
+            self.answers[name] = answers = replay.score(rows, bursts)
+            if name in wider:
+                own = (replay.of_missions(*OWN_PRIORS) & self.is_known)[bursts]
+                with _swifts_prior(replay):
+                    self.without_shifts[name] = replay.score(rows.take(own), bursts[own])
+            if name == BEFORE_REPORT:
+                own = answers.rests_on(GALAXY.name)[bursts]
+                hidden = without_fields(rows.take(own), HOST)
+                self.without_host[name] = replay.score(hidden, bursts[own])
+                self.has_host_mag[bursts] = rows.column("host_mag") > 0
+
+    def outcomes(self, answers: Answers, bursts: Mask) -> Outcomes:
+        """Beside Swift's prior, whatever the mission."""
+        replay = self.replay
+        prior = replay.priors[replay.fold[bursts]]
+        return judge_masses(answers.masses[bursts], replay.z[bursts], prior)
+
+    def figures(self, answers: Answers, bursts: Mask) -> dict[str, Any]:
+        """`summarise`, with the share that had an answer and the mean PIT."""
+        outcomes = self.outcomes(answers, bursts)
+        return summarise(outcomes, np.flatnonzero(bursts)) | {
+            "answered": answers.is_answered[bursts].mean(),
+            "mean_pit": outcomes.pit.mean(),
+            "mean_pit_err": outcomes.pit.std() / np.sqrt(bursts.sum()),
+        }
+
+    def gain(self, better: Answers, plain: Answers, bursts: Mask) -> dict[str, float]:
+        """The paired differences of the figures, with their errors."""
+        first, second = (
+            resampled_figures(self.outcomes(each, bursts), np.flatnonzero(bursts))
+            for each in (better, plain)
+        )
+        gains = {name: first[name] - second[name] for name in ("crps_skill", "log_score")}
+        errors = {f"{name}_err": float(each[1:].std()) for name, each in gains.items()}
+        return {name: float(each[0]) for name, each in gains.items()} | errors
+
+    def alarms(self, moment: str) -> Mask:
+        """Which bursts were called distant."""
+        return np.asarray(Gridded(self.answers[moment].masses).sf(HIGH_Z) > ALARM)
+
+    def record(self) -> dict[str, Any]:
+        """What the line on trust quotes, for a burst with or without a redshift report."""
+        record = {}
+        stages = {
+            UNREPORTED: (BEFORE_REPORT, self.sample),
+            REPORTED: (SETTLED, self.sample & self.was_reported),
+        }
+        for stage, (moment, sample) in stages.items():
+            answers = self.answers[moment]
+            groups = {
+                **{kind: answers.photometry_kind == code for code, kind in enumerate(KINDS, 1)},
+                **{mission: self.replay.of_missions(mission) for mission in OWN_PRIORS},
+                GALAXY.name: answers.rests_on(GALAXY.name),
+            }
+            situations = {
+                name: self.figures(answers, bursts)
+                for name, own in groups.items()
+                if (bursts := own & sample & answers.is_answered).sum() >= _FEWEST_TO_QUOTE
+            }
+            called = self.replay.z[self.alarms(moment) & sample]
+            record[stage] = {
+                "situations": {k: {n: f[n] for n in _QUOTED} for k, f in situations.items()},
+                "alarms": len(called),
+                "right_alarms": int((called > BEYOND_DOUBT).sum()),
+            }
+        return record
 
 
-def _mission(label: Label, is_bats: bool) -> str:
-    """A burst that several saw is the first one's. Subjects decide, and not what was read."""
-    subjects = "\n".join(circular.subject for circular in label.circulars)
-    seen = (name for name, subject in _DISCOVERERS.items() if subject.search(subjects))
-    return SWIFT if is_bats else next(seen, "")
+@contextmanager
+def _swifts_prior(replay: Replay) -> Iterator[None]:
+    """For every mission, as a control."""
+    models = [model for each in replay.estimators for model in (each.model, each._swift)]
+    fitted = [model.shifts for model in models]
+    for model in models:
+        model.shifts = {}
+    yield
+    for model, shifts in zip(models, fitted, strict=True):
+        model.shifts = shifts
 
 
-def _score(rows: Mapping[int, Measurements], folds: Sequence[Fold], priors: Floats) -> Answers:
-    answers = Answers(priors.copy(), np.zeros(len(priors), bool))
-    for fold in folds:
-        if not len(own := np.array([burst for burst in rows if fold.held_out[burst]], np.intp)):
-            continue
-        table = Measurements.concatenate([rows[burst] for burst in own.tolist()])
-        results = fold.estimator().predict_measurements(table)
-        if (ok := results.ok).any():
-            gridded, _ = tabulate(results.distribution.take(np.flatnonzero(ok)), np.nan, np.nan)
-            answers.masses[own[ok]] = np.maximum(gridded.masses, np.finfo(np.float32).tiny)
-            answers.is_answered[own[ok]] = True
-    return answers
-
-
-def measure(
-    alerts: Sequence[Message], truth: Truth, folds: Sequence[Fold]
-) -> dict[str, dict[str, dict[str, Any]]]:
-    """The figures of each mission's bursts at each moment."""
-    labels, timetable = truth.labels, Timetable(alerts)
-    missions = np.array([_mission(*each) for each in zip(labels, truth.is_bats, strict=True)])
-    missions[~(truth.z > 0)] = ""
-    joined = timetable.final_circulars(labels)
-    checkpoints = [
-        checkpoint
-        for burst in np.flatnonzero(missions != "").tolist()
-        for checkpoint in timetable.checkpoints(burst, labels[burst], joined[burst])
-    ]
-    rows: dict[str, dict[int, Measurements]] = {name: {} for name in (FIRST_ALERT, *_MOMENTS)}
-    for checkpoint, row in timetable.replay(labels, checkpoints):
-        if row:
-            rows[checkpoint.moment][checkpoint.burst] = row
-    priors = np.zeros((len(labels), CELLS))
-    for fold in folds:
-        priors[fold.held_out] = fold.prior
-
-    figures: dict[str, dict[str, dict[str, Any]]] = {mission: {} for mission in _DISCOVERERS}
-    for moment, merged in rows.items():
-        masses, is_answered = _score(merged, folds, priors)
-        for mission, own in figures.items():
-            if len(bursts := np.flatnonzero(missions == mission)):
-                outcomes = judge_masses(masses[bursts], truth.z[bursts], priors[bursts])
-                own[moment] = summarise(outcomes, bursts) | {"answered": is_answered[bursts].mean()}
-    return figures
-
-
-def _cell(figures: Mapping[str, Any], name: str) -> str:
-    if name in ("r", "crps_skill"):
-        return with_error(figures[name], figures[f"{name}_err"])
-    if name == "high_z_in_top_fifth":
-        return f"{100 * figures[name]:.0f} ± {figures[f'{name}_err']:.0%}"
-    return f"{figures[name]:.0%}"
-
-
-def replay_tables(figures: Mapping[str, Mapping[str, Mapping[str, Any]]]) -> dict[str, str]:
-    """Each table, by the name of its marks."""
-    swift = figures[SWIFT]
-    columns = ("answered", "r", "crps_skill", "high_z_in_top_fifth", "coverage90")
-    counts = swift[FIRST_ALERT]
-    title = f"Swift: {counts['n']} bursts, {counts['n_high_z']} at z > 4"
-    skill = [[moment, *(_cell(f, name) for name in columns)] for moment, f in swift.items()]
-    others = [
-        [
-            f"{mission}: {moment[0].lower()}{moment[1:]}",
-            f["n"],
-            *(_cell(f, name) for name in ("answered", "crps_skill", "coverage90")),
-        ]
-        for mission in (SVOM, EINSTEIN_PROBE)
-        for moment, f in figures[mission].items()
-        if moment != FIRST_ALERT
-    ]
-    headers = ["Answered", "r", "CRPS skill", "z > 4 in the top 20%", "90% holds"]
+def fit_to_all(replay: Replay, hosts: Hosts) -> dict[str, dict[str, Any]]:
+    """The shipped `host.json` and `missions.json`, the second for the shipped stacks."""
+    rows, bursts = replay.settled_rows()
+    shifts = give_shifts(Estimator(), rows, replay.z[bursts])
+    host = fit_host(hosts, replay.z, replay.priors.mean(axis=0))
+    fitted = np.unique(hosts.burst[replay.z[hosts.burst] > 0])
     return {
-        "replay": markdown_table([title, *headers], skill),
-        "replay missions": markdown_table(
-            ["", "Bursts", "Answered", "CRPS skill", "90% holds"], others
-        ),
+        "host": {"parameters": host._asdict(), "bursts": len(fitted)},
+        "missions": {"shifts": {name: shift._asdict() for name, shift in shifts.items()}},
     }
 
 
-def write_replay(data: Path, docs: Path, seed: int = 0) -> None:
-    """Refit the models in folds, replay the archive, and rewrite the page's tables."""
-    files = DataFiles(data)
-    alerts = [read_message(record) for record in read_archive(files["circulars"])]
-    with counting("replay", _FOLDS) as advance:
-        truth, folds = fit_folds(files, seed, _FOLDS, advance)
-    write_page(docs / "alerts.md", replay_tables(measure(alerts, truth, folds)), {})
+def write_models(folder: Path, contents: Mapping[str, Any]) -> None:
+    """A JSON file for each."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in contents.items():
+        with atomic_write(folder / f"{name}.json", overwrite=True) as file:
+            file.write((json.dumps(content, indent=1, allow_nan=False) + "\n").encode())

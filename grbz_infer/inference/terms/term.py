@@ -11,6 +11,7 @@ from grbz_infer.inference.gridded import Gridded, tabulate
 
 if TYPE_CHECKING:
     from grbz_infer.inference.afterglow.model import AfterglowModel
+    from grbz_infer.inference.host import HostModel
 
 
 class Likelihoods(Protocol):
@@ -19,6 +20,10 @@ class Likelihoods(Protocol):
     @property
     def afterglow(self) -> "AfterglowModel":
         """Of photometry and X-ray columns."""
+
+    @property
+    def host(self) -> "HostModel":
+        """Of host galaxies."""
 
 
 class Case(NamedTuple):

@@ -127,6 +127,7 @@ SWIFT_ALERT = BAT._replace(
 GRM = Team(
     "grm",
     index_sign=1,
+    confidence=_ONE_SIGMA,  # where its team, which is GECAM's too, states a level
     plain_duration=_BY_EYE,
     least_fitted_share=0.5,
     locates=True,

@@ -14,6 +14,7 @@ BURST = {"t90": 30.0, "fluence": 1e-5}
 EXAMPLES = {
     "photometry": {"uvot_b": 18.0},
     "xrt": {"nh_excess": 5e21},
+    "host": {"host_mag": 21.0},
     "limit": {"z_max": 2.0},
 }
 

@@ -147,7 +147,7 @@ def test_a_bare_first_alert_is_still_answered_beside_a_localisation(shipped):
 @pytest.mark.parametrize(
     ("instrument", "model", "expected"),
     [
-        ("grm", "prompt", {"t90": 12, "alpha": -1.1, "epeak": 150, "fluence": 3e-6, "emin": 10, "emax": 1000}),
+        ("grm", "prompt", {"t90": 12, "alpha": -1.1, "epeak": 150, "fluence": 3e-6, "emin": 10, "emax": 1000, "t90_err": 1.5, "alpha_err": 0.1, "epeak_err": 20, "fluence_err": 2e-7}),
         ("eclairs", "swift", {"t90": 12, "alpha": -1.7, "fluence": 8e-7, "emin": 4, "emax": 120}),
         ("gecam", "prompt", {"t90": 12, "fluence": 3e-6, "emin": 20, "emax": 1000}),
         ("hxmt", "prompt", {"t90": 12, "t90_rough": 1, "fluence": 3e-6, "emin": 200, "emax": 5000}),
