@@ -54,6 +54,8 @@ def verdict(result: Tracked) -> str:
         return f"z = {result.z_measured:g}, measured" + ", short" * (result.status == "short")
     if result.status != "ok":
         return _KINDS.get(result.status, "No p(z) yet")
+    if result.evidence == ("prior",):
+        return "No clue to z yet"
     return f"z ~ {result.z_peak:.1f}"
 
 

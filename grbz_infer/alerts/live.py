@@ -201,8 +201,9 @@ def _priority(burst: LiveBurst) -> tuple[bool, float, float, str]:
 
 
 def _recency(point: Point) -> tuple[float, bool, float]:
-    """Of limits taken together, the deepest."""
-    return or_else(point.time, -inf), not point.is_limit, -point.flux
+    """Of points taken together, the best measured, or else the deepest limit."""
+    doubt = point.flux if point.is_limit else or_else(point.mag_err, inf)
+    return or_else(point.time, -inf), not point.is_limit, -doubt
 
 
 def _numbers(record: Mapping[str, Any]) -> dict[str, Any]:

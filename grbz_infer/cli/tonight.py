@@ -27,6 +27,7 @@ from grbz_infer.times import JD_OF_MJD_ZERO, mjd_now, mjd_of
 _MOST_DAYS = 366
 _LABEL = 13
 _WIDEST = 110
+_MOST_SUBJECTS = 3
 
 
 def run(options: Namespace) -> None:
@@ -99,17 +100,26 @@ def _lines(
     if site:
         yield facts.describe_night(Night(site, now))
     width = min(max(get_terminal_size((_WIDEST, 0)).columns, 40), _WIDEST)
+    indent = " " * _LABEL
     for burst in bursts:
         result = burst.result
         yield ""
         name = printable(result.name) or "Unnamed"
         yield f"{name}, {facts.age(burst)} old: {facts.verdict(result)}"
         chances = ", ".join(" ".join(pair) for pair in facts.chances(result).items())
-        doubtful = ", ".join(str(each.circular_id) for each in burst.circulars if each.problems)
         said = {"Chances": chances} | facts.facts(burst)
-        said["Unread"] = doubtful and f"all or part of GCN {doubtful}"
-        for label, text in said.items():
+        for label, text in (*said.items(), *_unread(burst)):
             start = f"  {label}".ljust(_LABEL)
-            yield from wrap(
-                printable(text), width, initial_indent=start, subsequent_indent=" " * _LABEL
-            )
+            yield from wrap(printable(text), width, initial_indent=start, subsequent_indent=indent)
+
+
+def _unread(burst: LiveBurst) -> Iterator[tuple[str, str]]:
+    """The newest circulars that were not read in full, and the numbers of the others."""
+    doubtful = [report for report in reversed(burst.circulars) if report.problems]
+    lines = [
+        f"GCN {each.circular_id}: {each.subject.removeprefix(f'{burst.result.name}:').strip()}"
+        for each in doubtful[:_MOST_SUBJECTS]
+    ]
+    if older := ", ".join(str(each.circular_id) for each in doubtful[_MOST_SUBJECTS:]):
+        lines.append(f"GCN {older}")
+    return (("" if place else "Unread", line) for place, line in enumerate(lines))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grbz_infer.alerts.board.svg import BOTTOM, LEFT, RIGHT, TOP, Chart
+from grbz_infer.alerts.board.svg import BOTTOM, LEFT, LETTER, RIGHT, TOP, Chart
 from grbz_infer.alerts.facts import clock, describe_point, duration
 from grbz_infer.alerts.live import LiveBurst
 from grbz_infer.alerts.tracked import Tracked
@@ -16,16 +16,15 @@ from grbz_infer.physics.elementwise import or_else
 from grbz_infer.sky.visibility import DARK, LOWEST, Visibility
 from grbz_infer.times import DAY, HOUR, MINUTE
 
-_TIMES = {1.0: "1 s", 10.0: "10 s", MINUTE: "1 min", 600.0: "10 min", HOUR: "1 h"}
-_TIMES |= {4 * HOUR: "4 h", DAY: "1 d", 4 * DAY: "4 d", 30 * DAY: "30 d"}
+_TIMES = {1.0: "1 s", 10.0: "10 s", MINUTE: "1 min", 5 * MINUTE: "5 min", 20 * MINUTE: "20 min"}
+_TIMES |= {HOUR: "1 h", 4 * HOUR: "4 h", DAY: "1 d", 4 * DAY: "4 d", 30 * DAY: "30 d"}
 _MICRONS = (0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5)
 _HUES = (
     (2000, 3600, 4700, 5500, 6300, 7600, 9000, 12500, 22000),
-    (310, 290, 245, 160, 125, 85, 55, 25, 0),
+    (305, 280, 215, 150, 100, 60, 25, -5, -30),
 )
 """Wavelengths in angstrom, and the hue of each."""
 _ONE_EPOCH = 1.5  # in time; an afterglow fades by some 0.4 mag
-_LETTER = 6.0  # its width in the picture
 
 
 class _Mark(NamedTuple):
@@ -115,6 +114,10 @@ def _magnitude_chart(
     return chart
 
 
+def _filter(mark: _Mark) -> str:
+    return band_of(mark.point.passband)[:10]
+
+
 def _colour(wavelength: float) -> str:
     return f"--hue:{np.interp(wavelength, *_HUES):.0f}"
 
@@ -146,7 +149,9 @@ def _light_curve(marks: Sequence[_Mark], burst: LiveBurst) -> str:
         bar = f"M{x:.1f},{chart.y(outlook.mag_lo68):.1f}V{chart.y(outlook.mag_hi68):.1f}"
         diamond = f"M{x - 4:.1f},{y:.1f}l4,-4l4,4l-4,4Z"
         chart.path(bar + diamond, "expected", title=f"expected in {outlook.filter}")
-    return chart.figure("AB magnitude against time")
+    by_colour = sorted(marks, key=lambda mark: mark.wavelength)
+    key = {_filter(mark): _colour(mark.wavelength) for mark in by_colour}
+    return chart.figure("AB magnitude against time", key)
 
 
 def _fullest_epoch(marks: Sequence[_Mark]) -> list[_Mark]:
@@ -176,8 +181,8 @@ def _spectrum(marks: Sequence[_Mark]) -> str:
         _draw(chart, at, mark, "faded" * (id(mark) not in chosen))
     taken = -np.inf
     for mark in sorted(epoch, key=lambda mark: mark.wavelength):
-        name = band_of(mark.point.passband).rpartition("uvot_")[2][:8]
-        x, half = chart.x(log10(mark.wavelength)), _LETTER * len(name) / 2
+        name = _filter(mark)
+        x, half = chart.x(log10(mark.wavelength)), LETTER * len(name) / 2
         if x - half > taken:
             chart.text(x, np.clip(chart.y(mark.bright) - 9, TOP, BOTTOM), name, "filter")
             taken = x + half

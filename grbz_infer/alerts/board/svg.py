@@ -11,6 +11,8 @@ from grbz_infer.arrays import Each
 _WIDTH, _HEIGHT = 260, 150
 LEFT, RIGHT, TOP, BOTTOM = 26.0, _WIDTH - 8.0, 7.0, _HEIGHT - 19.0
 """The edges of the plotted area."""
+LETTER = 6.0
+"""The width of one."""
 
 
 class Chart:
@@ -58,23 +60,28 @@ class Chart:
         self.text(x + (-4 if is_right else 4), TOP + 7, label, "end" if is_right else "start")
 
     def axes(self, across: Mapping[float, str], up: Mapping[float, str]) -> None:
-        """A grid, with those of the labels that are in range."""
+        """A grid, with those of the labels that are in range and have room."""
+        taken = 0.0
         for value, label in across.items():
-            if min(self._across) <= value <= max(self._across):
+            half = LETTER * len(label) / 2
+            x = min(self.x(value), _WIDTH - half)
+            if min(self._across) <= value <= max(self._across) and x - half > taken:
                 self.path(f"M{self.x(value):.1f},{TOP}V{BOTTOM}", "grid")
-                self.text(min(self.x(value), _WIDTH - 2.8 * len(label)), BOTTOM + 11, label)
+                self.text(x, BOTTOM + 11, label)
+                taken = x + half + 3
         for value, label in up.items():
             if min(self._up) <= value <= max(self._up):
                 self.path(f"M{LEFT},{self.y(value):.1f}H{RIGHT}", "grid")
                 self.text(LEFT - 4, self.y(value), label, "end")
         self.path(f"M{LEFT},{BOTTOM}H{RIGHT}", "axis")
 
-    def figure(self, caption: str) -> str:
-        """The finished chart."""
+    def figure(self, caption: str, key: Mapping[str, str] = {}) -> str:
+        """The finished chart, above a key of names and their styles."""
+        names = " ".join(f'<i style="{style}">{escape(name)}</i>' for name, style in key.items())
         return (
             f'<figure><figcaption>{escape(caption)}</figcaption><svg role="img" '
             f'aria-label="{escape(caption)}" viewBox="0 0 {_WIDTH} {_HEIGHT}">'
-            f"{''.join(self._parts)}</svg></figure>"
+            f"{''.join(self._parts)}</svg>{names}</figure>"
         )
 
 
