@@ -28,7 +28,7 @@ HAND_CLOCK = "setInterval = (call, ms) => { window.aMinuteLater = () => ms <= 60
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
+def chromium(tmp_path_factory):
     webdriver = pytest.importorskip("selenium.webdriver")
     if not ((binary := shutil.which("chromium")) and (driver := shutil.which("chromedriver"))):
         pytest.skip("needs chromium and chromedriver")
@@ -39,8 +39,19 @@ def browser(tmp_path_factory):
     profile = f"--user-data-dir={tmp_path_factory.mktemp('profile')}"
     for flag in (*FLAGS.split(), profile, *["--no-sandbox"] * is_root):
         options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
-        yield chromium
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as running:
+        yield running
+
+
+@pytest.fixture
+def browser(chromium):
+    """A new tab, which has stored nothing."""
+    first = chromium.current_window_handle
+    chromium.switch_to.new_window()
+    yield chromium
+    chromium.get_log("browser")
+    chromium.close()
+    chromium.switch_to.window(first)
 
 
 @pytest.fixture(scope="module")
@@ -60,11 +71,8 @@ def path(tmp_path, bursts):
 @pytest.fixture
 def a_minute_later(browser):
     """Fires the page's timer."""
-    added = browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": HAND_CLOCK})
-    yield lambda: browser.execute_script("return aMinuteLater()")
-    browser.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", added)
-    browser.get("about:blank")
-    browser.get_log("browser")
+    browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": HAND_CLOCK})
+    return lambda: browser.execute_script("return aMinuteLater()")
 
 
 def each(browser, selector, expression="e.textContent"):
@@ -148,7 +156,6 @@ def test_it_reloads_and_keeps_what_was_chosen(browser, path, bursts, a_minute_la
     a_minute_later()
     wait_until(browser, lambda: each(browser, "details", "e.open") == [True, False])
     wait_until(browser, lambda: each(browser, "html", "e.dataset.theme") == ["dark"])
-    browser.execute_script("sessionStorage.clear()")
 
 
 def test_it_outlasts_its_server(browser, path, bursts, a_minute_later):
