@@ -100,7 +100,7 @@ def _change(news: News) -> str:
         known = ", ".join(dict.fromkeys(band_of(name) for name in filters if name in FILTERS))
         given.append(f"photometry in {known or 'other filters'}")
     source = f"GCN {line['circular_id']}" if "circular_id" in line else "a notice"
-    text = f"What changed: {source}" + (f" gave {', '.join(given)}." if given else ".")
+    text = f"Last change: {source}" + (f" gave {', '.join(given)}." if given else ".")
     was, now = (previous or {}).get("p_z_gt_4"), line["p_z_gt_4"]
     if was is not None and (now is None or facts.percent(was) != facts.percent(now)):
         text += f" P(z > 4) had been {facts.percent(was)}."

@@ -52,6 +52,8 @@ class History(NamedTuple):
     """Without any redshift or limit, and without a host that came with or after the report."""
     host: dict[str, float]
     """Its host's magnitude or limit, whenever that was sent. It may train, but never score."""
+    as_sent: list[Message]
+    """The messages with nothing hidden."""
 
     def until(self, hours: float) -> list[Message]:
         """What had been sent that long after the trigger."""
@@ -59,7 +61,7 @@ class History(NamedTuple):
 
     def before_report(self) -> list[Message]:
         """The archive has only a circular's last version, so a later edit does not count."""
-        return [each for each in self.messages if _last_sent(each) < self.reported]
+        return [each for each in self.messages if last_sent(each) < self.reported]
 
     def at_first_alert(self) -> list[Message]:
         """What had been sent when Swift's first circular was."""
@@ -70,7 +72,8 @@ def _sent(message: Message) -> float:
     return message.sent or 0
 
 
-def _last_sent(message: Message) -> float:
+def last_sent(message: Message) -> float:
+    """When the version that the archive has was sent."""
     return max(_sent(message), message.edited or 0)
 
 
@@ -136,7 +139,7 @@ def _history(
 ) -> History:
     reported = min(map(_sent, reports), default=inf)
     hidden = [
-        without(each, REDSHIFTS if _last_sent(each) < reported else (*REDSHIFTS, *HOST))
+        without(each, REDSHIFTS if last_sent(each) < reported else (*REDSHIFTS, *HOST))
         for each in own
     ]
     return History(
@@ -149,6 +152,7 @@ def _history(
         has_redshift=any("redshift" in each.values for each in own),
         messages=hidden,
         host={n: v for each in own for n, v in each.values.items() if n in _HOST_MAGNITUDES},
+        as_sent=own,
     )
 
 

@@ -217,9 +217,9 @@ def test_a_state_file_serves_one_listener(tmp_path):
 
 def test_a_foreign_state_file_is_refused_and_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "newer")) as database:
-        database.executescript("CREATE TABLE later (x); PRAGMA user_version = 3")
+        database.executescript("CREATE TABLE later (x); PRAGMA user_version = 4")
     (tmp_path / "notes").write_text("Not a database. " * 20)
-    for name, cause in (("newer", "format version 3"), ("notes", "not a database")):
+    for name, cause in (("newer", "format version 4"), ("notes", "not a database")):
         before = (tmp_path / name).read_bytes()
         with pytest.raises(OutputError, match=cause), open_state(tmp_path / name):
             pass
@@ -252,7 +252,7 @@ def test_a_state_file_of_format_1_migrates(tmp_path, offset):
             assert (state.group, state.next_offset(place)) == ("mine", offset)
             assert state.ledger.about("GRB 310214A") == []
     with closing(sqlite3.connect(path)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
 
 
 @pytest.mark.parametrize("group", [None, "''", "x'00'", "CAST(x'ff' AS TEXT)"])

@@ -81,7 +81,7 @@ def test_a_service_that_is_down_is_retried_and_holds_up_nothing(listen, broker, 
     down, silent, sound = chats(), chats(), chats()
     down.status = 503
     silent.gate.clear()
-    urls = [down.url, silent.url, sound.url]
+    urls = [down.url, silent.url, f"{sound.url}?format=markdown"]
     broker.send(lately(night.COLOURS))
     first = listen(to=urls)
     wait_until(lambda: len(down.tries) > 1 and silent.taken and sound.taken)
@@ -97,6 +97,7 @@ def test_a_service_that_is_down_is_retried_and_holds_up_nothing(listen, broker, 
     broker.send(lately(night.REDSHIFT))
     wait_until(lambda: all(MEASURED in each.titles for each in (down, silent, sound)))
     assert down.titles == silent.titles == sound.titles == [ALARM, MEASURED]
+    assert r"p\_z\_gt\_4\>" in sound.taken[0]["message"]
     assert down.secret not in first.log + second.log
 
 
