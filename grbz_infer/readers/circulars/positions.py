@@ -8,12 +8,13 @@ from grbz_infer.readers.circulars.afterglow.vetoes import rejects_its_source
 from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.coordinates import ARCSEC, Place, find_places
 from grbz_infer.readers.circulars.subjects import Kind
-from grbz_infer.readers.circulars.vetoes import Candidate, Veto, in_subject, sift
+from grbz_infer.readers.circulars.vetoes import Candidate, Veto, sift
 from grbz_infer.readers.notices.triggers import with_gbm_systematics
 
 Found: TypeAlias = Candidate[Place]
 
 _UNSTATED_ERROR = 0.99 * ARCSEC  # of an optical or radio position, which is better than XRT's
+_WIDEST = 179.0  # degrees, as a radius is less than 180
 _FINE_ENOUGH = 2 * ARCSEC  # a position without an error must be written to this
 _MOSTLY_WITHIN = 70  # characters, which are searched first for speed
 _X_RAY_TELESCOPES = {"xrt", "fxt", "mxt", "wxt", "bat"}
@@ -91,7 +92,6 @@ def _is_doubted(circular: Circular) -> bool:
 _OF_A_FOLLOW_UP = (
     Veto("it is not the afterglow's position", lambda found: not _is_the_bursts(found), True),
     Veto("the source is not said to be the afterglow", _is_another_of_a_list, is_quiet=True),
-    Veto("the circular takes a source back", in_subject(r"retract|\bnot (?:the|an?) "), True),
     Veto("the source may not be the afterglow", lambda found: found.circular.once(_is_doubted)),
     Veto("the position is rough, and has no error", _is_rough),
 )
@@ -116,7 +116,7 @@ def read_position(circular: Circular, is_detection: bool) -> Message:
         if not own:
             return Message(unread=tuple(unread))
         best = places[0]
-    error = {"position_err": float(f"{best.error:.3g}")} if best.error else {}
+    error = {"position_err": min(float(f"{best.error:.3g}"), _WIDEST)} if best.error else {}
     return Message(values={"ra": best.ra, "dec": best.dec, **error}, unread=tuple(unread))
 
 
@@ -128,7 +128,7 @@ def _of_trigger(found: Found) -> Place:
     """The all-sky monitors state only a statistical error."""
     place = found.value
     if place.error and found.circular.team.has_wide_systematics:
-        return place._replace(error=min(with_gbm_systematics(place.error), 179.0))
+        return place._replace(error=with_gbm_systematics(place.error))
     return place
 
 

@@ -64,6 +64,8 @@ def _is_photometric(found: Found) -> bool:
 def _is_catalogued(found: Found) -> bool:
     """Whether it is a galaxy's, and owes nothing to observations of the burst."""
     words = f"{found.before} {found.after}"
+    if "pseudo" in found.circular.heading:
+        return False
     is_listed = _CATALOGUED.search(words)
     if _is_photometric(found):
         return not _DERIVES(found) and bool(is_listed or is_of_a_galaxy(found))
@@ -262,7 +264,6 @@ def _host_redshift(found: list[Found], is_known: bool, unread: list[Unread]) -> 
     vetoes = (
         Veto("it is a range, or a limit", lambda each: each.value.relation != "="),
         *AT_THE_AFTERGLOW,
-        Veto("it is no catalogue's", in_subject("pseudo")),
         Veto(
             "the galaxy's redshift comes with the burst's own",
             lambda each: is_known or ("spectroscop" in each.after and "gcn" in each.after),

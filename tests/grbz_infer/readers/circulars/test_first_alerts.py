@@ -277,3 +277,25 @@ def test_scrambled_first_alerts(shipped):
         assert (result.status == "ok") == (result.z_est > 0) == (not result.reason)
         statuses.add(result.status)
     assert {"ok", "missing_input", "skipped"} <= statuses
+
+
+def test_a_refined_analysis_that_retells_the_trigger_is_no_first_alert():
+    assert "t90" not in read("GRB 310214A: Swift-BAT refined analysis", TRIGGER + DURATION).values
+
+
+def test_a_subject_may_call_it_short():
+    assert read("GRB 310214A: Swift detection of a short burst", TRIGGER).values["called_short"]
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "value"),
+    [
+        ("It starts with a first pulse, and the burst duration is 20 s.", "t90", 20 * conversion.T90_OVER_DURATION_BY_EYE),
+        ("The first pulse peaks just after the burst began and has a T90 of 2 s.", "t90", None),
+        ("The first pulse is hard; the T90 is 20 s.", "t90", 20),
+        ("A power law fits poorly, but a Band function is the best fit, with Epeak = 200 keV.", "epeak", 200),
+        ("A power law has an index of -1.5. It is well fit by a Band function with Epeak = 200 keV.", "epeak", 200),
+    ],
+)  # fmt: skip
+def test_each_clause_speaks_for_itself(text, field, value):
+    assert read(samples.GBM_SUBJECT, text).values.get(field) == pytest.approx(value)

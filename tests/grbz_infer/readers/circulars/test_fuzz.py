@@ -11,6 +11,7 @@ from grbz_infer.alerts.lines import as_records, json_line
 from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.readers.any_message import read_message
+from grbz_infer.readers.circulars.reader import read_circular
 from tests.grbz_infer.alerts import samples
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -88,3 +89,22 @@ def test_odd_values_under_every_key(estimator):
 def test_long_repetitive_text(estimator, unit):
     body = unit * (20_000 // len(unit))
     assert answer(estimator, samples.circular(body=body))["status"] != "ok"
+
+
+def test_jumbled_positions_hosts_and_x_rays_give_possible_values():
+    pieces = (
+        *("the afterglow is at RA = 10:01:02.6, Dec = -10:29:24.7", "RA, Dec 359.9, +89.9", "RA ="),
+        *("29:59:69.9 +99:00:00", "with an error of", '0"', "0.3 arcsec", "999 deg", ". The", "("),
+        *("host galaxy", "r = 23.4", "r > 29.9", "in SDSS", "photo-z = 0.5 +/- 0", "it lasted 9 s"),
+        *("power law with an intrinsic column density of 1e21 cm^-2", "1e99 cm", *ODD_WORDS),
+    )
+    subjects = ("GRB 310214A: afterglow", "EP310214a: EP-FXT", "EP310214a: EP-WXT detection")
+    chance, seen = random.Random(2), set()
+    for _ in range(1500):
+        body = " ".join(chance.choices(pieces, k=14))
+        values = read_circular(chance.choice(subjects), body).values
+        seen |= values.keys()
+        for field in values.keys() & FIELDS.keys():
+            low, high = FIELDS[field].valid
+            assert low < values[field] < high, (field, body)
+    assert {"position_err", "host_mag", "host_z", "nh_excess", "wxt_duration"} <= seen

@@ -60,6 +60,8 @@ def test_a_limit_on_it(text):
         ("The host has r = 21.0. In SDSS the host has r = 23.0.", "disagree"),
         ("The source is not in the Legacy Survey, and has r = 18.7 at this position.", ""),
         ("At this position we measure, calibrated on the Legacy Survey, r = 20.1.", ""),
+        ("At the position of the host galaxy we do not see a point source, to r > 22.", ""),
+        ("Our images show no underlying host, to r > 22.", ""),
         ("The afterglow + host has r = 21.3.", ""),
         ("We do not see the afterglow or a new source on the host galaxy, to r > 22.", ""),
     ],

@@ -27,6 +27,8 @@ def found(text, subject="spectroscopy"):
     ("text", "values"),
     [
         (LINES, {"redshift": 1.234}),
+        (LINES + "The XRT spectrum is hard.", {"redshift": 1.234}),
+        ("We avoided a nearby galaxy. The host has lines at z = 0.55.", {"redshift": 0.55}),
         (LINES + "An intervening system lies at z = 0.61.", {"redshift": 1.234}),
         (LINES + "The afterglow has z = 19.3 mag, and i-z = 1.5.", {"redshift": 1.234}),
         ("A trough gives z ~ 1.2. " + LINES, {"redshift": 1.234}),
@@ -107,6 +109,7 @@ def test_values_and_limits(text, values):
 @pytest.mark.parametrize(
     ("subject", "text", "values"),
     [
+        ("spectroscopy of a Mg II system?", SPECTRUM + LINES, {"tentative": 1.234}),
         ("tentative redshift", SPECTRUM + LINES, {"tentative": 1.234}),
         ("spectroscopy", SPECTRUM + LINES + "It is a provisional redshift.", {"tentative": 1.234}),
         ("spectrum of a possible host", SPECTRUM + LINES, {"host": 1.234}),
