@@ -62,7 +62,7 @@ def compare(results: Results, against: str | ArrayLike = "training") -> Comparis
     if not isinstance(against, str):
         reference, against = np.ma.filled(np.ma.asarray(against, dtype=float), np.nan), "given"
     elif against == "training":
-        reference = training_redshifts(results)
+        reference = training_redshifts(results.manifests)
     elif against == "measured":
         reference = adopted_redshifts(results)[results.ok]
     else:

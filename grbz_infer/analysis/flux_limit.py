@@ -95,6 +95,10 @@ def _one_survey(bursts: Measurements) -> tuple[str, tuple[float, float], Floats]
     values, most = bursts.values, (1 - MOST_MISSING) * len(bursts)
     counts = {name: np.sum(bursts.column(name) > 0) for name in ("peak_photon_flux", "peak_flux")}
     field = next((name for name, count in counts.items() if count >= most), None)
+    if not any(counts.values()):
+        raise InputError(
+            "they need the bursts' peak fluxes; give a survey's catalogue that has them"
+        )
     if field is None:
         raise InputError(
             f"only {max(counts.values()):,} of the {len(bursts):,} bursts have the same kind of "

@@ -5,8 +5,11 @@ the models that the labels allow. That is valid if getting a redshift depends on
 model sees of a burst.
 """
 
+import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -16,7 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 from grbz_infer.analysis.emission import RestFrame
 from grbz_infer.analysis.evolution import K_RANGE
 from grbz_infer.analysis.flux_limit import FEWEST_BURSTS, MOST_MISSING, FluxLimited, flux_limited
-from grbz_infer.analysis.imputation import draw_redshifts
+from grbz_infer.analysis.imputation import draw_redshifts, has_inputs
 from grbz_infer.analysis.intervals import Estimate, json_numbers
 from grbz_infer.analysis.luminosity import Luminosities, fit_luminosities, relative_star_formation
 from grbz_infer.analysis.samples import (
@@ -26,6 +29,7 @@ from grbz_infer.analysis.samples import (
     one_row_a_burst,
     training_redshifts,
 )
+from grbz_infer.analysis.stored import StoredBursts
 from grbz_infer.arrays import Floats, Mask
 from grbz_infer.bursts.columns import Column, to_astropy
 from grbz_infer.bursts.fields import BRIGHTNESS
@@ -33,6 +37,8 @@ from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given
 from grbz_infer.physics.energetics import BOLOMETRIC
+from grbz_infer.readers.catalog import open_catalog
+from grbz_infer.readers.result_files import Stored, read_results
 from grbz_infer.results import Results
 
 Z_EDGES = (0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 10, 30)
@@ -93,6 +99,10 @@ class Population:
     """The number of redshifts that the models were trained on."""
     dated_models: tuple[str, ...] = ()
     """Those that drew redshifts, and whose folder holds no uncertainty of its own."""
+    drawn_from: str = "catalogue"
+    """Or, without the bursts' inputs: `p(z)`, or the `percentiles` of a result table."""
+    absent_models: tuple[str, ...] = ()
+    """Those that result files name, and for which another model had to stand in."""
     left_out: dict[str, int] = field(default_factory=dict)
     joined: int = 0
     """The number of input rows that were merged into another of the same burst."""
@@ -152,6 +162,8 @@ class Population:
             "star_formation": json_numbers(self.star_formation),
             "imputations": len(self.redshifts),
             "models_without_uncertainty": list(self.dated_models),
+            "drawn_from": self.drawn_from,
+            "absent_models": list(self.absent_models),
             "left_out": self.left_out,
             "joined": self.joined,
             "photometric": self.photometric,
@@ -298,24 +310,24 @@ def check_survey(
         raise InputError("the evolution must be from {:g} to {:g}".format(*K_RANGE))
 
 
-def population(
-    results: Results,
-    *,
-    flux_limit: float | None = None,
-    evolution: float | None = None,
-    exposure: float | None = None,
-    z_edges: ArrayLike = Z_EDGES,
-    cosmology: Any = None,
-    band: tuple[float, float] | None = BOLOMETRIC,
-) -> Population:
-    """The redshift distribution of scored long bursts, and their luminosities and rate.
+def _require_enough(long: int, total: int, left_out: dict[str, int]) -> None:
+    if long < FEWEST_FOR_A_DISTRIBUTION:
+        losses = "".join(f"; {status}: {count}" for status, count in left_out.items())
+        raise InputError(
+            f"too few bursts for a population: {long} of {total} are long and scored, "
+            f"and {FEWEST_FOR_A_DISTRIBUTION} are needed{losses}"
+        )
 
-    `flux_limit` is in the unit and band of the catalogue's peak flux. `evolution` assumes a k
-    in place of the fitted one. `exposure` is in years of the whole sky: the catalogue's span,
-    times its duty cycle and the share of the sky in view.
-    """
-    z_edges, frame = checked_edges(z_edges), RestFrame(cosmology, band)
-    check_survey(flux_limit, evolution, exposure)
+
+def _imputed(z_measured: Floats, draw: Callable[[Mask, int], Floats]) -> Floats:
+    """(imputations, bursts), from a function of the bursts to draw and the number of draws."""
+    count = int(np.clip(_POINTS_IN_ALL_DRAWS // len(z_measured), _FEWEST_DRAWS, _MOST_DRAWS))
+    redshifts, is_drawn = np.zeros((count, len(z_measured))), np.isnan(z_measured)
+    redshifts[:, is_drawn] = draw(is_drawn, count)
+    return redshifts
+
+
+def _of_results(results: Results, study: Callable[..., Population]) -> Population:
     results = one_row_a_burst(results)
     left_out = {status: n for status, n in results.status_counts().items() if status != "ok"}
     is_short = is_called_short(results)
@@ -325,35 +337,77 @@ def population(
     counted = is_timed if is_timed.sum() >= FEWEST_FOR_A_DISTRIBUTION else is_long
     others = {"classed as short": results.ok & is_short, "without a T90": is_long & ~counted}
     left_out |= {reason: int(each.sum()) for reason, each in others.items() if each.any()}
-    if len(rows := np.flatnonzero(counted)) < FEWEST_FOR_A_DISTRIBUTION:
-        losses = "".join(f"; {status}: {count}" for status, count in left_out.items())
-        raise InputError(
-            f"too few bursts for a population: {len(rows)} of {len(results)} are long and scored, "
-            f"and {FEWEST_FOR_A_DISTRIBUTION} are needed{losses}"
-        )
+    _require_enough(len(rows := np.flatnonzero(counted)), len(results), left_out)
     # An order that the bursts alone decide, so that their draws do not depend on the file's.
     keys = [results.measurements.column(name) for name in ("t90", *BRIGHTNESS)]
     keys += [adopted := adopted_redshifts(results), results.z_hi90, results.z_est]
     rows = rows[np.lexsort([key[rows] for key in keys])]
 
     rng, z_measured = np.random.default_rng(results.seed), adopted[rows]
-    count = int(np.clip(_POINTS_IN_ALL_DRAWS // len(rows), _FEWEST_DRAWS, _MOST_DRAWS))
-    redshifts, is_drawn = np.zeros((count, len(rows))), np.isnan(z_measured)
-    redshifts[:, is_drawn] = draw_redshifts(results, rows[is_drawn], count, rng)
+    redshifts = _imputed(z_measured, lambda own, n: draw_redshifts(results, rows[own], n, rng))
     is_unscored = ~(counted | is_short | results.has_status("short") | results.has_status("merger"))
     bursts, unscored = results.measurements.take(rows), results.measurements.take(is_unscored)
-    found = analyse(
-        bursts, z_measured, redshifts, training_redshifts(results), frame, rng,
-        z_edges, flux_limit, evolution, exposure, unscored,
-    )  # fmt: skip
-    drawing = set(results.model[rows[is_drawn]].tolist())
+    labels = training_redshifts(results.manifests)
+    drawing = set(results.model[rows[np.isnan(z_measured)]].tolist())
     dated = tuple(
         m["name"] for m in results.manifests if m["name"] in drawing and "uncertainty" not in m
     )
     return replace(
-        found,
+        study(bursts, z_measured, redshifts, labels, rng=rng, unscored=unscored),
         dated_models=dated,
+        drawn_from="catalogue" if has_inputs(results) else "p(z)",
         left_out=left_out,
         joined=results.joined,
         photometric=int(is_photometric(results)[rows].sum()),
     )
+
+
+def _of_stored(
+    stored: Stored, study: Callable[..., Population], model: Any, seed: int
+) -> Population:
+    long, rng = StoredBursts(stored), np.random.default_rng(seed)
+    _require_enough(len(rows := long.rows), long.total, long.left_out)
+    models = long.models(model)
+    redshifts = _imputed(long.z_adopted, lambda own, n: long.draw(rows[own], models, n, rng))
+    labels = training_redshifts(each.manifest for each in models.values())
+    return replace(
+        study(Measurements(stored.names[rows], {}), long.z_adopted, redshifts, labels, rng=rng),
+        drawn_from="p(z)" if np.isin(rows, stored.gridded_rows).all() else "percentiles",
+        absent_models=tuple(name for name, each in models.items() if name != each.name),
+        left_out=long.left_out,
+        joined=long.joined,
+        photometric=int(long.is_photometric.sum()),
+    )
+
+
+def population(
+    results: Results | Any,
+    *,
+    flux_limit: float | None = None,
+    evolution: float | None = None,
+    exposure: float | None = None,
+    z_edges: ArrayLike = Z_EDGES,
+    cosmology: Any = None,
+    band: tuple[float, float] | None = BOLOMETRIC,
+    model: str | os.PathLike[str] | None = None,
+    seed: int = 0,
+) -> Population:
+    """The redshift distribution of scored long bursts, and their luminosities and rate.
+
+    `flux_limit` is in the unit and band of the catalogue's peak flux. `evolution` assumes a k
+    in place of the fitted one. `exposure` is in years of the whole sky: the catalogue's span,
+    times its duty cycle and the share of the sky in view.
+
+    A result file, a qp file, a table of result columns or a list of them gives the distribution
+    alone. Only these use `model`, the folder of your own model that made them, and `seed`.
+    """
+    z_edges, frame = checked_edges(z_edges), RestFrame(cosmology, band)
+    check_survey(flux_limit, evolution, exposure)
+    study = partial(
+        analyse, frame=frame, z_edges=z_edges,
+        flux_limit=flux_limit, evolution=evolution, exposure=exposure,
+    )  # fmt: skip
+    if isinstance(results, Results):
+        return _of_results(results, study)
+    stored = results if isinstance(results, Stored) else read_results(open_catalog(results).files)
+    return _of_stored(stored, study, model, seed)

@@ -1,5 +1,7 @@
 """Which bursts an analysis counts."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from grbz_infer.arrays import Floats, Mask
@@ -7,6 +9,7 @@ from grbz_infer.bursts.identity import identify
 from grbz_infer.bursts.marks import CALLED_SHORT, PHOTOMETRIC
 from grbz_infer.estimator import Estimator
 from grbz_infer.inference.flags import IN_TRAINING
+from grbz_infer.manifests import Manifest
 from grbz_infer.physics.correlations import FEWEST_POINTS
 from grbz_infer.results import Results
 
@@ -51,7 +54,7 @@ def pseudo_sample(results: Results) -> tuple[Mask, str]:
     return results.ok & ~results.has_flag(IN_TRAINING), "training burst"
 
 
-def training_redshifts(results: Results) -> Floats:
-    """Those of the bursts that the models in use were trained on, each once."""
-    bursts = [burst for each in results.manifests for burst in each["training_bursts"]]
+def training_redshifts(manifests: Iterable[Manifest]) -> Floats:
+    """Those of the bursts that the models were trained on, each once."""
+    bursts = [burst for each in manifests for burst in each["training_bursts"]]
     return np.sort([z for _, z in {(burst["name"], burst["redshift"]) for burst in bursts}])

@@ -10,7 +10,7 @@ from grbz_infer.cli.progress import progress_bar
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
 from grbz_infer.outputs.atomic import check_target
-from grbz_infer.readers.catalog import Catalog, read_catalog
+from grbz_infer.readers.catalog import Catalog, Opened, read_catalog
 from grbz_infer.readers.photometry.options import PhotometryOptions
 from grbz_infer.results import Results
 
@@ -38,11 +38,13 @@ def print_notes(notes: Sequence[str]) -> None:
         print(f"grbz-infer: note: {printable(note)}", file=sys.stderr)
 
 
-def read_files(options: Namespace, merge: bool, keep_columns: bool = False) -> Catalog:
+def read_files(
+    options: Namespace, merge: bool, keep_columns: bool = False, opened: Opened | None = None
+) -> Catalog:
     """The files' measurements, whose notes are printed."""
     must_score = (options.command, getattr(options, "redshifts", "")) != ("correlate", "measured")
     catalog = read_catalog(
-        options.files,
+        opened or options.files,
         chosen_columns(options),
         keep_columns=keep_columns,
         merge=merge,
@@ -64,9 +66,9 @@ def score_rows(estimator: Estimator, rows: Measurements, merge: bool) -> Results
         return estimator.predict_measurements(rows, merge=merge, progress=advance)
 
 
-def score_bursts(options: Namespace) -> tuple[Catalog, Results]:
+def score_bursts(options: Namespace, opened: Opened | None = None) -> tuple[Catalog, Results]:
     """Read the files, and score each burst once, as every analysis counts it."""
-    estimator, catalog = estimator_for(options), read_files(options, merge=True)
+    estimator, catalog = estimator_for(options), read_files(options, merge=True, opened=opened)
     return catalog, score_rows(estimator, catalog.measurements, merge=True)
 
 

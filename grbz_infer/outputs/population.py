@@ -132,6 +132,19 @@ def population_notes(found: Population) -> list[str]:
                 f"A random {fit.n:,} of the {len(sample.rows):,} bursts above the limit were "
                 "fitted, and the bands are those of so many."
             )
+    if found.drawn_from != "catalogue" and found.measured.n < found.imputed.n:
+        rebuilt = "Each p(z) was rebuilt from its percentiles; a qp file (--pdf) has the whole. "
+        notes.append(
+            rebuilt
+            * (found.drawn_from == "percentiles")
+            + "Without the bursts' inputs, the model's uncertainty is approximate, and its pull "
+            "towards the training redshifts is not corrected."
+        )
+    notes += [
+        f"The model {name or 'of these results'} is not here, so the bands are those of another; "
+        "give its folder with --model."
+        for name in found.absent_models
+    ]
     for name in found.dated_models:
         notes.append(
             f"The folder of the model {name} holds no uncertainty, so the bands are approximate; "

@@ -16,7 +16,7 @@ from grbz_infer.bursts.fields import BRIGHTNESS, FIELDS, ISOTROPIC
 from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.bursts.names import bare_name
 from grbz_infer.errors import InputError
-from grbz_infer.readers import named
+from grbz_infer.readers import named, result_files
 from grbz_infer.readers.files import read_file
 from grbz_infer.readers.limits import check_shape
 from grbz_infer.readers.photometry import shapes, vocabulary
@@ -69,6 +69,21 @@ def _blaming(source: str) -> Iterator[None]:
         raise InputError(f"{source}: {error}") from error
 
 
+@dataclass
+class Opened:
+    """Each source's tables, for a caller that must look at them before `read_catalog`."""
+
+    files: list[list[RawTable | Piece]]
+
+
+def open_catalog(source: Any, columns: Columns | None = None, keep_columns: bool = False) -> Opened:
+    """The first step of `read_catalog`."""
+    is_many = isinstance(source, list | tuple) and not hasattr(source, "keys")
+    if not (sources := source if is_many else [source]):
+        raise InputError("there is nothing to read")
+    return Opened(_open_all(_gathered(sources), columns, keep_columns))
+
+
 def read_catalog(
     source: Any,
     columns: Columns | None = None,
@@ -83,10 +98,8 @@ def read_catalog(
     If the rows are to be merged, one table may supply what another lacks. Without `must_score`, a
     table needs no duration or brightness.
     """
-    is_many = isinstance(source, list | tuple) and not hasattr(source, "keys")
-    if not (sources := source if is_many else [source]):
-        raise InputError("there is nothing to read")
-    files = _open_all(_gathered(sources), columns, keep_columns)
+    is_open = isinstance(source, Opened)
+    files = (source if is_open else open_catalog(source, columns, keep_columns)).files
     notes: list[str] = []
     opened = [table for file in files for table in _of_bursts(file, notes, options)]
     pieces, points = _read_all(opened, options)
@@ -259,7 +272,7 @@ def read_redshifts(path: str) -> NDArray[Any]:
 def _open(source: Any, chosen: _Choices = (), keep_all: bool = False) -> list[RawTable | Piece]:
     """A source's tables, or its messages, which need no interpreting."""
     stems = {parse_header(text).stem for _, text in chosen} - {""}
-    readers = (named, shapes, *named.PUBLISHERS)
+    readers = (named, shapes, result_files, *named.PUBLISHERS)
 
     def knows(header: str) -> bool:
         return parse_header(header).stem in stems or any(each.knows(header) for each in readers)

@@ -157,7 +157,8 @@ def _with(table, **columns):
     ("change", "settings", "reason"),
     [
         (lambda t: t[:50], {}, "and 40 are needed"),
-        (lambda t: t["t90", "fluence"], {}, "have the same kind of peak flux"),
+        (lambda t: t["t90", "fluence"], {}, "need the bursts' peak fluxes"),
+        (lambda t: _with(t, peak_flux=np.nan, peak_photon_flux=[5, np.nan] * 300), {}, "same kind"),
         (lambda t: t, {"flux_limit": 0.3}, "not complete down to 0.3 ph/cm2/s"),
         (lambda t: _with(t, emax=[1000, 300] * 300), {}, "several instruments, bands"),
         (lambda t: _with(t, t90=[30, 30, -5] * 200), {}, "have no estimate"),
