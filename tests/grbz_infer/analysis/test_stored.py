@@ -85,7 +85,8 @@ def test_a_file_gives_the_catalogues_distribution(folder, results, file, source)
 
 @pytest.mark.parametrize("extension", FORMATS[1:])
 def test_every_format_gives_the_same(folder, from_csv, extension, capsys):
-    assert run([str(folder / "bursts.fits"), "-o", str(path := folder / f"z.{extension}")]) == 0
+    path = folder / f"z.{extension}"
+    assert run([str(folder / "bursts.fits"), "-o", str(path)]) == 0
     record = command(capsys, path)
     assert record["share"] == pytest.approx(from_csv.imputed.share.value, abs=1e-3)
     assert (record["left_out"], record["flux_limited"]) == ({"short": 3}, None)
