@@ -16,8 +16,6 @@ from grbz_infer.times import DAY
 from train.data.labels import Label
 from train.data.sources import DataFiles
 
-_UNIX_EPOCH = 40587.0  # as an MJD
-
 
 class Reported(NamedTuple):
     """One burst's afterglow."""
@@ -41,10 +39,9 @@ def read_messages(files: DataFiles, labels: Mapping[int, Label]) -> dict[int, li
     def early(label: Label) -> Iterator[Sent]:
         times = [each.time for each in (label.sighting, *label.other_sightings)]
         trigger = min((time for time in times if not isnan(time)), default=-inf)
-        for record in (records[each.number] for each in label.circulars):
-            delay = (_UNIX_EPOCH - trigger) * DAY + record["createdOn"] / 1000
-            if delay < LATEST:
-                yield Sent(delay, read_circular_record(record))
+        for circular in label.circulars:
+            if (delay := ((circular.sent or inf) - trigger) * DAY) < LATEST:
+                yield Sent(delay, read_circular_record(records[circular.number]))
 
     return {burst: list(early(label)) for burst, label in labels.items()}
 

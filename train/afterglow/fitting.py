@@ -4,7 +4,7 @@ The first two make the measurements probable at the measured redshifts, which ke
 The last makes the redshifts probable, given the photometry.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.special import logsumexp
@@ -16,18 +16,17 @@ from grbz_infer.inference.afterglow.parameters import Parameters, for_each_sourc
 from grbz_infer.inference.afterglow.tempering import Tempering, power_and_doubt
 from train.afterglow.batches import Batches
 
+OF_BRIGHTNESS = ("brightness", "dimming", "log_brightness_spread")
+OF_DETECTIONS = (
+    *OF_BRIGHTNESS,
+    *(field for name in ("log_floor", "log_tails", "wrong") for field in for_each_source(name)),
+    *("log_simultaneous", "log_unstated_error", "log_unfiltered_error", "log_forest_error"),
+    "doubtful_odds",
+)
+"""The slope and the dust are not among them: bursts with a redshift are the less dusty ones."""
+
 _OF_LIMITS = for_each_source("wrong_limit")
 """The first fit cannot learn these: a limit that is always wrong explains anything."""
-_PUBLISHED = (
-    "slope",
-    "slope_spread",
-    "log_thin_av",
-    "log_thick_av",
-    "thick_odds",
-    "lmc_odds",
-    "milky_way_odds",
-)
-"""Bursts with a redshift are less dusty than the rest, so these follow complete samples."""
 _NUDGE = 0.03
 _STEPS = 8
 _SETTLED = 2.0  # the gain in log-probability below which a fit ends
@@ -58,10 +57,10 @@ def _maximise(
     return np.round(start + shift, 4)
 
 
-def fit_parameters(batches: Batches, weights: Floats, held: Mapping[str, float]) -> Parameters:
-    """`batches` has each case at its measured redshift. The `held` keep the given values."""
-    start = Parameters(**held)
-    free = [name for name in start._fields if name not in (*held, *_OF_LIMITS, *_PUBLISHED)]
+def fit_parameters(
+    batches: Batches, weights: Floats, start: Parameters, free: Sequence[str]
+) -> Parameters:
+    """Those that are `free`. `batches` has each case at its measured redshift."""
 
     def of(numbers: Floats) -> Parameters:
         return start._replace(**dict(zip(free, numbers.tolist(), strict=True)))

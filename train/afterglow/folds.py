@@ -11,6 +11,7 @@ from grbz_infer.arrays import Floats, Mask
 from grbz_infer.inference.afterglow.folder import Fitted
 from grbz_infer.inference.afterglow.likelihood import log_dust_prior
 from grbz_infer.inference.afterglow.model import weigh_column
+from grbz_infer.inference.afterglow.parameters import Parameters
 from grbz_infer.inference.afterglow.solutions import Solutions
 from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.inference.afterglow.tempering import UNTEMPERED, combine, qualities
@@ -18,7 +19,13 @@ from grbz_infer.inference.afterglow.templates import Templates
 from grbz_infer.inference.gridded import CENTRES, cell_of
 from train.afterglow.batches import Batches, detections_of
 from train.afterglow.cases import FITTED_VIEWS, NO_COLUMN, TWO_DAYS, Case
-from train.afterglow.fitting import fit_absorption, fit_parameters, fit_tempering
+from train.afterglow.fitting import (
+    OF_BRIGHTNESS,
+    OF_DETECTIONS,
+    fit_absorption,
+    fit_parameters,
+    fit_tempering,
+)
 from train.afterglow.gamma_rays import Population, fit_gamma_rays
 
 _FOLDS, _FITS = range(2)  # independent streams of one seed
@@ -90,10 +97,11 @@ class Fitter:
     def fit(self, fold: Split, variant: Variant | None = None) -> Fitted:
         """To the fold's training bursts."""
         variant, weights = variant or Variant(), _VIEW_WEIGHT * fold.training[self._burst]
-        parameters, tempering = (
-            fit_parameters(self._detections, weights[self._is_seen], variant.held),
-            UNTEMPERED,
-        )
+        free = [name for name in OF_DETECTIONS if name not in variant.held]
+        parameters, tempering = Parameters(**variant.held), UNTEMPERED
+        parameters = fit_parameters(self._detections, weights[self._is_seen], parameters, free)
+        # Detections alone are far quicker, but miss the faint afterglows.
+        parameters = fit_parameters(self._at_truth, weights, parameters, OF_BRIGHTNESS)
         if variant.tempers:
             before = fold.masses[self._burst[:, None], self._cells] + 1e-300
             parts = self._at_rivals.by_wrong_limit(parameters)

@@ -51,7 +51,7 @@ def _mend_uvot(points: Photometry, source: str) -> Photometry:
     return points.replace(system=VEGA) if is_vega else points
 
 
-def parse_light_curve(text: str, *, mend: bool = True) -> Photometry:
+def parse_light_curve(text: str) -> Photometry:
     """The points of one file that are in known filters."""
     groups: dict[tuple[str, str], list[tuple[str, float, float, float, bool, bool]]] = {}
     for line in text.splitlines()[1:]:
@@ -78,7 +78,7 @@ def parse_light_curve(text: str, *, mend: bool = True) -> Photometry:
             time=times,
             ebv=np.where(is_corrected, 0, np.nan),
         )
-        parts.append(_mend_uvot(points, source) if mend and telescope.endswith("UVOT") else points)
+        parts.append(_mend_uvot(points, source) if telescope.endswith("UVOT") else points)
     return Photometry.concatenate(parts)
 
 
@@ -94,10 +94,7 @@ def curve_texts(path: Path) -> dict[str, str]:
     }
 
 
-def read_grblc(path: Path, *, mend: bool = True) -> dict[str, Photometry]:
-    """By burst.
-
-    Without `mend`, UVOT's rows are taken as they are marked, to measure what mending gives.
-    """
-    curves = {key: parse_light_curve(text, mend=mend) for key, text in curve_texts(path).items()}
+def read_grblc(path: Path) -> dict[str, Photometry]:
+    """By burst."""
+    curves = {key: parse_light_curve(text) for key, text in curve_texts(path).items()}
     return {key: curve for key, curve in curves.items() if curve}

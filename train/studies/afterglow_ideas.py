@@ -1,4 +1,4 @@
-"""What each part of the afterglow likelihood gives, on the folds of the product."""
+"""What each part of the afterglow likelihood gives."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -42,7 +42,7 @@ def _of_one_source(case: Case) -> Case:
     return case._replace(choices=choices)
 
 
-def write_ideas(data: Path, output: Path, seed: int = 0, folds: int = 10) -> None:
+def write_ideas(data: Path, output: Path, seed: int = 0, folds: int = 5) -> None:
     """Refit each variant in every fold, and table its paired differences from the product."""
     files = DataFiles(data)
     model, population = AfterglowModel(), read_population(files)
@@ -73,7 +73,7 @@ def write_ideas(data: Path, output: Path, seed: int = 0, folds: int = 10) -> Non
         yield "Redshifts shuffled before any fit", figures(cases, shuffled.z, own, Variant())
 
     product = figures(cases, population.z, splits, Variant())
-    rows = [["The shipped model", *(f"{each[0]:.3f}" for each in product)]]
+    rows = [["The model itself", *(f"{each[0]:.3f}" for each in product)]]
     for name, found in trials():
         rows.append([name, *(f"{each[0]:+.3f} ± {each[1:].std():.3f}" for each in found - product)])
         print(*rows[-1], sep=" | ", flush=True)

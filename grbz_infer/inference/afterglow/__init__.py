@@ -4,7 +4,7 @@ points -> light_curve -> likelihood -> solutions -> tempering is the flow, and `
 docs/afterglow.md has the formula.
 """
 
-from grbz_infer.inference.afterglow.explanation import Explanation, Peak
+from grbz_infer.inference.afterglow.explanation import BestFit, Explanation
 from grbz_infer.inference.afterglow.model import AfterglowModel, Weighed
 
-__all__ = ["AfterglowModel", "Explanation", "Peak", "Weighed"]
+__all__ = ["AfterglowModel", "BestFit", "Explanation", "Weighed"]

@@ -42,8 +42,8 @@ class Sed(NamedTuple):
     """Seconds since the trigger; NaN if the points have no times."""
 
 
-class Peak(NamedTuple):
-    """One solution."""
+class BestFit(NamedTuple):
+    """The afterglow that fits best at one peak of p(z)."""
 
     z: float
     """Where the probability for each unit of ln(1+z) is greatest."""
@@ -72,7 +72,7 @@ class Explanation(NamedTuple):
     reddening: Reddening | None
     """None if every point that was used has its own E(B-V)."""
     sed: Sed | None
-    peaks: list[Peak]
+    peaks: list[BestFit]
     """The most probable first. There are none, and no `sed`, if no point could be used."""
 
 
@@ -131,7 +131,7 @@ def _solve(
     order: Indices,
     masses: Floats,
     cells: Indices,
-) -> Peak:
+) -> BestFit:
     tables, bands = templates.tables, solutions.choices[choice]
     top = CENTRES[cells[masses[cells].argmax()]]
     node = int(abs(tables.nodes - top).argmin())
@@ -148,7 +148,7 @@ def _solve(
     below = np.append(0, np.cumsum(masses[cells]))
     edges = EDGES[cells[0] : cells[-1] + 2]
     low, high = np.expm1(np.interp(below[-1] * np.array([0.16, 0.84]), below, edges))
-    return Peak(
+    return BestFit(
         z=float(np.expm1(top)),
         z_range=(float(low), float(high)),
         probability=float(below[-1]),

@@ -193,13 +193,16 @@ def evaluate(
         counts = 1 - np.eye(1 + (count - detections) * allows_wrong, count - detections, -1, "f")
         given_all = terms[:, :1] + log_faint(depth, left, stretch[:, :1], sigmas, counts)
         terms[:, 0] = given_all[:, 0]
+        if allows_wrong:
+            given_all[:, 1:] += _singles(log_odds[:, faint])
+            given_all[:, 1:] -= np.maximum(depth, 0) * np.float32(1 / fitted.wrong_limit_reach)
         if suspects:
             gain = gain.swapaxes(1, 2).astype(np.float32)
             depth = depth[:, None] + gain[..., None] * (pull * _singles(alone))[:, :, None]
             left = (left + gain**2 * _singles(alone))[:, :, None]
             terms[:, 1:] += log_faint(depth, left, stretch[:, 1:, None], sigmas[:, None])[:, :, 0]
         if allows_wrong:
-            terms = np.hstack([terms, given_all[:, 1:] + _singles(log_odds[:, faint])])
+            terms = np.hstack([terms, given_all[:, 1:]])
 
     log_scale = terms.reshape(len(terms), -1).max(axis=1)
     terms -= log_scale[:, None, None]

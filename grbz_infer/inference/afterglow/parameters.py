@@ -25,9 +25,9 @@ class Parameters(NamedTuple):
     """Its change with ln(z + 0.1)."""
     log_brightness_spread: float = 0.3
     slope: float = 0.7
-    """F_nu is proportional to nu^-slope."""
+    """F_nu is proportional to nu^-slope. This and the next six follow published samples."""
     slope_spread: float = 0.3
-    """Never fitted: bad colours would widen it to slopes that no afterglow has."""
+    """In a fit, bad colours would widen it to slopes that no afterglow has."""
 
     log_thin_av: float = -1.8
     """The host's A_V is a mixture of two exponential distributions, with these two means."""
@@ -67,6 +67,9 @@ class Parameters(NamedTuple):
     wrong_limit_circular: float = -4.0
     wrong_limit_compilation: float = -4.0
     wrong_limit_uvot_table: float = -4.0
+    wrong_limit_reach: float = 1.5
+    """The mean of the magnitudes by which a wrong limit is too deep, as by a mistaken system or
+    time. Too few are wrong to fit it."""
 
     def by_source(self, name: str) -> Floats:
         """The values of a parameter such as `log_floor`, for each of `SOURCES`."""

@@ -14,7 +14,7 @@ BURST = {"t90": 40, "fluence": 2e-6, "emin": 15, "emax": 150}
 def test_more_absorption_never_means_farther(estimator):
     excess = np.append(0, np.geomspace(1e19, 9e24, 60))
     many = estimator.predict_table(BURST | {"nh_excess": excess, "nh_excess_err": 3e20})
-    assert np.diff(many.z_est).max() < 1e-3
+    assert np.diff(many.z_est).max() < 0.01  # the sum over dust is on a grid, and ripples
     assert many.z_est[-1] < estimator.predict(**BURST).z_est < many.z_est[0]
     assert many[0].evidence == ("bat", "xrt")
 
@@ -65,7 +65,7 @@ def test_a_column_tells_dust_from_distance(typed, weigh):
         weigh(red, nh_excess=excess, nh_excess_err=3e20).masses[np.log(7) < CENTRES].sum()
         for excess in (0, np.nan, 1e22)
     )
-    assert clear > 1.5 * unknown > 4 * absorbed
+    assert clear / (1 - clear) > 2 * unknown / (1 - unknown) > 4 * absorbed / (1 - absorbed)
 
 
 def test_the_fit_recovers_a_simulated_trend():

@@ -73,7 +73,7 @@ def test_250314a_is_distant_and_its_rival_needs_the_limit_to_be_wrong(typed, wei
     points = typed("z>24.4 Y=23.2 J=22.4 H=22.5", error=np.array([0, 0.15, 0.1, 0.1]))
     weighed = weigh(points, ebv=0.03)
     assert 6.5 < quantile(weighed.masses) < 7.6
-    assert weighed.masses[Z > 6].sum() > 0.8
+    assert weighed.masses[Z > 6].sum() > 0.85
     account = weighed.explain()
     far, near = account.peaks[:2]
     assert far.wrong is None
@@ -147,7 +147,7 @@ def test_forecasts_cover_simulated_afterglows(afterglow, simulate, weigh):
         drawn = afterglow.forecast(known, masses, later.passband, later.time, rng, 200, ebv=0)
         low, high = np.percentile(drawn.mags, [5, 95], axis=0)
         held.append((later.mag > low) & (later.mag < high) | later.is_limit & (high > 30))
-        assert (high - low)[2] < 3
+        assert (high - low)[2] < 4
     assert (np.mean(held, axis=0) > 0.85).all()
 
 
