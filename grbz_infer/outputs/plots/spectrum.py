@@ -30,7 +30,7 @@ def draw_spectrum(axes: Any, afterglow: "Explanation") -> None:
     for peak, (color, style) in zip(afterglow.peaks, _STYLES, strict=False):
         label = f"$z$ = {peak.z:.2f}, $A_V$ = {peak.av:.1f} ({peak.probability:.0%})"
         if (wrong := peak.wrong) is not None:
-            label += f", if {_short(sed.filter[wrong])} is wrong"
+            label += f", {_short(sed.filter[wrong])} band wrong"
             axes.plot(x[wrong], sed.mag[wrong], "x", color=color, ms=13, mew=1.8, zorder=4)
         axes.plot(peak.wavelength / _MICRON, peak.mag, color=color, ls=style, label=label)
         axes.plot(x, peak.band_mags, "s", color=color, mfc="none", ms=7, mew=0.8)

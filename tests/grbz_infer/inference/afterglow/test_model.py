@@ -138,7 +138,7 @@ def test_finer_grids_give_the_same_likelihood(afterglow, typed):
 
 
 def test_forecasts_cover_simulated_afterglows(afterglow, simulate, weigh):
-    rng, held = np.random.default_rng(0), []
+    rng, held, widths = np.random.default_rng(0), [], []
     for _ in range(150):
         _, points = simulate(rng, "grzJ", depth=30, times=(2000, 8000))
         known, later = points.take(slice(1, 3)), points.take(slice(4, None))
@@ -147,8 +147,9 @@ def test_forecasts_cover_simulated_afterglows(afterglow, simulate, weigh):
         drawn = afterglow.forecast(known, masses, later.passband, later.time, rng, 200, ebv=0)
         low, high = np.percentile(drawn.mags, [5, 95], axis=0)
         held.append((later.mag > low) & (later.mag < high) | later.is_limit & (high > 30))
-        assert (high - low)[2] < 4
+        widths.append(high - low)
     assert (np.mean(held, axis=0) > 0.85).all()
+    assert np.median(widths, axis=0)[2] < 3
 
 
 def test_a_forecast_respects_a_limit_and_needs_no_points(afterglow, typed, weigh):
