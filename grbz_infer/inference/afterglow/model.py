@@ -157,5 +157,6 @@ class AfterglowModel:
         solutions = Solutions(choices, self.tables, self.fitted.parameters, log_dust)
         cells = solutions.draw_cells(solutions.at_nodes(masses), count, rng)
         depths = np.array([bands.mag[asked] for bands in choices])[cells.choice]
-        mags = solutions.draw_afterglows(cells, rng).measured[:, asked] - depths + _PROBE_DEPTH
+        drawn = solutions.draw_afterglows(cells, rng, len(probes))
+        mags = drawn.measured[:, asked] - depths + _PROBE_DEPTH
         return Forecast(np.expm1(self.tables.nodes[cells.node]), mags)

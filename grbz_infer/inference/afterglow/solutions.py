@@ -109,17 +109,20 @@ class Solutions:
         choice, node, wrong, dust = np.unravel_index(drawn, chances.shape)
         return Cells(choice, node, wrong - 1, dust)
 
-    def draw_afterglows(self, cells: Cells, rng: np.random.Generator) -> Afterglows:
-        """One within each cell, given the photometry."""
+    def draw_afterglows(
+        self, cells: Cells, rng: np.random.Generator, probes: int = 0
+    ) -> Afterglows:
+        """One within each cell, given the photometry. `probes` is as in `reduce`."""
         bands = len(self.choices[0].mag)
         drawn = np.empty((len(cells.node), 2 + 2 * bands))
         for choice in np.unique(cells.choice).tolist():
             rows = np.flatnonzero(cells.choice == choice)
             for block in np.array_split(rows, 1 + len(rows) // _BLOCK):
-                drawn[block] = self._draw(choice, Cells(*(each[block] for each in cells)), rng)
+                own = Cells(*(each[block] for each in cells))
+                drawn[block] = self._draw(choice, own, rng, probes)
         return Afterglows(drawn[:, 0], drawn[:, 1], drawn[:, 2:-bands], drawn[:, -bands:])
 
-    def _draw(self, choice: int, cells: Cells, rng: np.random.Generator) -> Floats:
+    def _draw(self, choice: int, cells: Cells, rng: np.random.Generator, probes: int) -> Floats:
         """Draws from the prior, moved by their miss of the detections (Matheron's rule)."""
         bands, fitted = self.choices[choice], self.fitted
         every = self.trials[choice]
@@ -136,7 +139,8 @@ class Solutions:
         joint[:, :count, -2] += bands.fading_covariance[:-1]
         joint[:, -1, :count] = joint[:, :count, -1] = fitted.slope_spread**2 * per_slope
         joint[:, -1, -1] = fitted.slope_spread**2 + 1e-12
-        normal = rng.standard_normal((len(node), count + 2, _CANDIDATES if count > seen else 1))
+        candidates = _CANDIDATES if count - probes > seen else 1
+        normal = rng.standard_normal((len(node), count + 2, candidates))
         drawn, joint = np.linalg.cholesky(joint)[node] @ normal, joint[node]
         is_wrong = cells.wrong[:, None] == np.arange(count)
         known = joint[:, :seen, :seen] + _IGNORED * is_wrong[:, :seen, None] * np.eye(seen)

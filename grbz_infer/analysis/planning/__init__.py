@@ -1,0 +1,1 @@
+"""Which image to take next: what each filter should show, and what that would say of z."""
