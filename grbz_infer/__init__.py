@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from grbz_infer.alerts.tracker import Tracker
     from grbz_infer.analysis.comparison import compare
     from grbz_infer.analysis.energetics import energetics
+    from grbz_infer.analysis.fitting.fit import fit
     from grbz_infer.analysis.population import population
     from grbz_infer.analysis.relations import correlate
     from grbz_infer.analysis.validation import validate
@@ -37,6 +38,7 @@ __all__ = [
     "compare",
     "correlate",
     "energetics",
+    "fit",
     "plot",
     "population",
     "validate",
@@ -52,6 +54,7 @@ _HOME_OF = {
     "compare": "analysis.comparison",
     "correlate": "analysis.relations",
     "energetics": "analysis.energetics",
+    "fit": "analysis.fitting.fit",
     "plot": "outputs.plots.anything",
     "population": "analysis.population",
     "validate": "analysis.validation",

@@ -153,12 +153,8 @@ def _add_score(parser: argparse.ArgumentParser) -> None:
     _add_energetics(parser)
 
 
-def _add_burst(parser: argparse.ArgumentParser) -> None:
-    fields = parser.add_argument_group(
-        "burst fields", "In the observer frame. Each has a 1-sigma error, such as --epeak-err."
-    )
-    fields.add_argument("--name", default="", help="identifier")
-    fields.add_argument(
+def _add_mag(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
         "--mag",
         action="append",
         default=[],
@@ -166,6 +162,33 @@ def _add_burst(parser: argparse.ArgumentParser) -> None:
         help="an afterglow's magnitude or 3-sigma limit, such as r=22.1+-0.1, 'g>23.5' or "
         "'J=19.2+-0.1 AB @2h'; may be repeated",
     )
+
+
+def _add_fit(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="tables of photometry")
+    _add_mag(parser)
+    add("--name", default="", help="the burst, if the files hold several")
+    add("--z", type=float, metavar="Z", help="fix the redshift, to measure the dust")
+    add("--prior", type=str.lower, choices=("flat", "population"), default="flat", help="(flat)")
+    add("--dust", type=str.lower, choices=("smc", "lmc", "mw"), help="one law (default: all three)")
+    add("--beta", metavar="B+-E", help="a prior on the slope, as from X-rays (0.75+-0.5)")
+    for name in ("ebv", "ra", "dec", "trigger_time"):
+        add(f"--{name.replace('_', '-')}", metavar="X", help=FIELDS[name].meaning)
+    _add_photometry(parser)
+    _add_json(parser)
+    add("--corner", type=Path, metavar="FILE", help="a corner plot")
+    add("-o", "--output", type=Path, metavar="FILE", help="posterior samples, in any output format")
+    _add_plot(parser)
+    add("--seed", type=_seed, default=0, metavar="N", help="fixes the samples (0)")
+
+
+def _add_burst(parser: argparse.ArgumentParser) -> None:
+    fields = parser.add_argument_group(
+        "burst fields", "In the observer frame. Each has a 1-sigma error, such as --epeak-err."
+    )
+    fields.add_argument("--name", default="", help="identifier")
+    _add_mag(fields)
     fields.add_argument(
         "--photometry", action="append", default=[], metavar="FILE", help="a table of such points"
     )
@@ -294,6 +317,7 @@ def _add_listen(parser: argparse.ArgumentParser) -> None:
 COMMANDS = {
     "score": (_add_score, "score every burst in catalogue files (the default command)"),
     "burst": (_add_burst, "score one burst given as options"),
+    "fit": (_add_fit, "fit one afterglow's photometry for z, dust and slope, for a paper"),
     "models": (_add_models, "list the models, with their inputs and held-out skill"),
     "population": (_add_population, "redshift distribution, luminosity function and burst rate"),
     "correlate": (_add_correlate, "fit the Amati or Yonetoku relation"),

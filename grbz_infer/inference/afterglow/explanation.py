@@ -105,10 +105,13 @@ def explain(
     order = np.argsort([each.wavelength for each in bands.templates])
     peaks = [_solve(templates, solutions, choice, order, masses, c) for c in find_peaks(masses)]
     needs_ebv = np.isnan(photometry.ebv[is_used]).any()
-    return Explanation(fates.tolist(), reddening if needs_ebv else None, _sed(bands, order), peaks)
+    return Explanation(
+        fates.tolist(), reddening if needs_ebv else None, sed_of(bands, order), peaks
+    )
 
 
-def _sed(bands: Bands, order: Indices) -> Sed:
+def sed_of(bands: Bands, order: Indices) -> Sed:
+    """The bands in the given order, as they are drawn."""
     is_limit = order >= bands.detections
     in_sigmas = np.maximum(LIMIT_SIGMAS, bands.sigmas + 2)
     in_sigmas[: bands.detections] = 1

@@ -13,7 +13,7 @@ import numpy as np
 from grbz_infer.arrays import Floats, Indices, Mask
 from grbz_infer.bursts.filters import band_of
 from grbz_infer.bursts.passbands import Passband
-from grbz_infer.bursts.photometry import OWN, SOURCES, Photometry, magnitude_of
+from grbz_infer.bursts.photometry import LATEST, OWN, SOURCES, Photometry, magnitude_of
 from grbz_infer.inference.afterglow.points import (
     MAX_FILTERS,
     Reddening,
@@ -82,6 +82,8 @@ class Bands(NamedTuple):
     """All that were given, with that choice."""
     band: Indices
     """For each point, its band or `UNUSED`."""
+    off_curve: Floats
+    """For each detection, its magnitude less the light curve's in its filter."""
     is_stray: Mask
     """For each point, whether it lies far off the light curve."""
 
@@ -176,12 +178,13 @@ def reduce(
 ) -> list[Bands]:
     """The photometry at one epoch, under each choice of its unknown systems. Empty if unusable.
 
-    With `keeps_all`, no point is given less weight for lying off the light curve, and no limit
-    gives way to another point. The last `probes` points are limits that become the last bands,
+    With `keeps_all`, no point is given less weight for lying off the light curve, or left out as
+    late, and no limit gives way to another point.
+    The last `probes` points are limits that become the last bands,
     whatever their time: they ask what would be seen there.
     """
     is_probe = np.arange(len(photometry)) >= len(photometry) - probes
-    rows = np.flatnonzero(is_usable(photometry) | is_probe)
+    rows = np.flatnonzero(is_usable(photometry, np.inf if keeps_all else LATEST) | is_probe)
     if not len(rows):
         return []
     return [
@@ -259,7 +262,8 @@ def _to_one_epoch(
 
     place, is_stray = np.full(len(given), UNUSED), np.zeros(len(given), bool)
     place[rows[seen]], place[rows[alone]] = own, count + np.arange(len(alone))
-    is_stray[rows[seen]] = abs(miss) > _STRAY
+    is_stray[rows[seen]], off_curve = abs(miss) > _STRAY, np.zeros(len(given))
+    off_curve[rows[seen]] = miss * np.sqrt(variance)
     times = log_time[seen if count else alone]
     times = times[~np.isnan(times)]
     when = times.mean(keepdims=True) if len(times) else np.array([np.nan])
@@ -284,5 +288,6 @@ def _to_one_epoch(
         log_weight=float(log_prior - misfit / 2),
         points=given,
         band=place,
+        off_curve=off_curve,
         is_stray=is_stray,
     )

@@ -53,12 +53,12 @@ def find_reddening(tables: Tables, ebv: float, ra: float, dec: float) -> Reddeni
     return Reddening(ebv, _MAP_EBV_ERROR[0] + _MAP_EBV_ERROR[1] * ebv, "map")
 
 
-def is_usable(points: Photometry) -> Mask:
+def is_usable(points: Photometry, latest: float = LATEST) -> Mask:
     """Those of the first three days, but for a flux under zero that has no error."""
     if len(points) > MAX_POINTS:
         raise InputError(f"a burst may have {MAX_POINTS:,} photometric points; bin its light curve")
     is_empty = (points.flux <= 0) & ~(points.flux_err > 0)
-    return np.asarray(~((points.time <= 0) | (points.time > LATEST) | is_empty))
+    return np.asarray(~((points.time <= 0) | (points.time > latest) | is_empty))
 
 
 def distinct_passbands(points: Photometry) -> tuple[list[Passband], Indices]:

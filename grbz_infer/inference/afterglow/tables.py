@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 from grbz_infer.arrays import Floats, Indices
 
-_MAX_AV, _EVEN_AV = 5.0, 0.2  # steps are even below the second, and geometric above it
+MAX_AV = 5.0
+
+_EVEN_AV = 0.2  # steps are even below this, and geometric above it
 
 
 def amounts_of_dust(count: int) -> Floats:
     """(3, count): values of A_V, and the lower and upper ends of what each stands for."""
-    steps = np.linspace(0, np.arcsinh(_MAX_AV / _EVEN_AV), 2 * count + 1)
+    steps = np.linspace(0, np.arcsinh(MAX_AV / _EVEN_AV), 2 * count + 1)
     av = _EVEN_AV * np.sinh(steps)
     return np.array([av[1::2], av[:-1:2], np.append(av[2:-1:2], 100)])
 

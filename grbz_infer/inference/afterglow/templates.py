@@ -23,6 +23,8 @@ class Template(NamedTuple):
     """One filter. Magnitudes are AB, less that of the unabsorbed afterglow at the pivot."""
 
     wavelength: float
+    span: tuple[float, float]
+    """The wavelengths between which the response is over half its greatest."""
     vega_offset: float
     galactic: Floats
     """The extinction at each of `EBV_NODES`. A wide filter's is not proportional to E(B-V)."""
@@ -64,8 +66,10 @@ class Templates:
         mean = (passed * log_observed).sum(axis=1) / np.maximum(total, _NO_LIGHT)
         centre = band_flux(log_wavelength, response)
         seen_at = np.exp(np.where(total > _NO_LIGHT, mean, centre))
+        strong = wavelength[response >= response.max() / 2]
         return Template(
             wavelength=float(np.exp(centre)),
+            span=(float(strong[0]), float(strong[-1])),
             vega_offset=float(vega_offset),
             galactic=magnitude(band_flux(reddened, counts)),
             mags=magnitude(passed @ self._dust.T + _NO_LIGHT).astype(np.float32),

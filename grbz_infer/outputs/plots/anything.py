@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from grbz_infer.analysis.comparison import Comparison
+from grbz_infer.analysis.fitting.result import SedFit
 from grbz_infer.analysis.population import Population
 from grbz_infer.analysis.relations import Correlation
 from grbz_infer.errors import InputError
 from grbz_infer.outputs.plots.canvas import BLUE
+from grbz_infer.outputs.plots.fit import draw_fit
 from grbz_infer.outputs.plots.population import PANELS
 from grbz_infer.outputs.plots.redshifts import draw_burst, draw_comparison, steps_of
 from grbz_infer.outputs.plots.relations import draw_correlation
@@ -42,13 +44,14 @@ def _draw_results(axes: Any, results: Results) -> None:
 def plot(what: Any, ax: Any = None, *, panel: str | None = None) -> Any:
     """Draw on matplotlib axes, by default the current ones, and return them.
 
-    `what` is a `Result`, `Results`, or what `population`, `correlate` or `compare` returns. A
-    population has the panels `distribution`, `luminosity` and `rate`: name one, or give three axes.
+    `what` is a `Result`, `Results`, or what `fit`, `population`, `correlate` or `compare` returns.
+    A population has the panels `distribution`, `luminosity` and `rate`: name one, or give three
+    axes.
     """
-    if not isinstance(what, Result | Results | Population | Correlation | Comparison):
+    if not isinstance(what, Result | Results | Population | Correlation | Comparison | SedFit):
         raise InputError(
-            f"cannot plot a {type(what).__name__}: give a Result, Results, or what population, "
-            "correlate or compare returns"
+            f"cannot plot a {type(what).__name__}: give a Result, Results, or what fit, "
+            "population, correlate or compare returns"
         )
     most = len(PANELS) if isinstance(what, Population) and panel is None else 1
     if panel is not None and not (isinstance(what, Population) and panel in PANELS):
@@ -62,6 +65,8 @@ def plot(what: Any, ax: Any = None, *, panel: str | None = None) -> Any:
     if isinstance(what, Population):
         for axes, name in zip(all_axes, [panel] if panel else PANELS, strict=False):
             PANELS[name](axes, what)
+    elif isinstance(what, SedFit):
+        draw_fit(all_axes[0], what)
     elif isinstance(what, Correlation):
         draw_correlation(all_axes[0], what)
     elif isinstance(what, Comparison):

@@ -27,9 +27,14 @@ def new_figure(
     figure = Figure(figsize=(panel[0] * columns, panel[1] * rows), layout="constrained")
     panels = list(figure.subplots(rows, columns, squeeze=False).flat)
     for axes in panels:
-        axes.minorticks_on()
-        axes.tick_params(which="both", direction="in", top=True, right=True)
+        tick_inwards(axes)
     return figure, panels
+
+
+def tick_inwards(axes: Any) -> None:
+    """Give axes the ticks that journals use."""
+    axes.minorticks_on()
+    axes.tick_params(which="both", direction="in", top=True, right=True)
 
 
 def plot_format(path: Path) -> str:

@@ -8,10 +8,10 @@ from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 from grbz_infer.outputs.plots.canvas import BLUE, GREY, ORANGE
 
 if TYPE_CHECKING:
-    from grbz_infer.inference.afterglow.explanation import Explanation
+    from grbz_infer.inference.afterglow.explanation import Explanation, Sed
 
-_STYLES = ((BLUE, "-"), (ORANGE, "--"), (GREY, ":"))
-_MICRON = 1e4
+STYLES = ((BLUE, "-"), (ORANGE, "--"), (GREY, ":"))
+MICRON = 1e4
 
 
 def _short(name: str) -> str:
@@ -26,14 +26,20 @@ def draw_spectrum(axes: Any, afterglow: "Explanation") -> None:
     """
     sed = afterglow.sed
     assert sed is not None
-    x, seen = sed.wavelength / _MICRON, ~sed.is_limit
-    for peak, (color, style) in zip(afterglow.peaks, _STYLES, strict=False):
+    x = sed.wavelength / MICRON
+    for peak, (color, style) in zip(afterglow.peaks, STYLES, strict=False):
         label = f"$z$ = {peak.z:.2f}, $A_V$ = {peak.av:.1f} ({peak.probability:.0%})"
         if (wrong := peak.wrong) is not None:
             label += f", {_short(sed.filter[wrong])} band wrong"
             axes.plot(x[wrong], sed.mag[wrong], "x", color=color, ms=13, mew=1.8, zorder=4)
-        axes.plot(peak.wavelength / _MICRON, peak.mag, color=color, ls=style, label=label)
+        axes.plot(peak.wavelength / MICRON, peak.mag, color=color, ls=style, label=label)
         axes.plot(x, peak.band_mags, "s", color=color, mfc="none", ms=7, mew=0.8)
+    draw_photometry(axes, sed)
+
+
+def draw_photometry(axes: Any, sed: "Sed") -> None:
+    """The points, the axes' labels and the legend of what has been drawn."""
+    x, seen = sed.wavelength / MICRON, ~sed.is_limit
     axes.errorbar(x[seen], sed.mag[seen], sed.mag_err[seen], fmt="o", color="black", ms=5)
     axes.plot(x[~seen], sed.mag[~seen], "v", color="black", mfc="white", ms=7)
     for name, at in zip(sed.filter, zip(x, sed.mag, strict=True), strict=True):

@@ -1,0 +1,1 @@
+"""A photometric redshift for a paper: one afterglow's own magnitudes, on the model of scoring."""
