@@ -16,7 +16,9 @@ import emcee
 import numpy as np
 from eazy.igm import Inoue14
 
+from grbz_infer.analysis.fitting.fit import fit_burst
 from grbz_infer.arrays import Floats
+from grbz_infer.bursts.measurements import Measurement
 from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.bursts.uvot import uvot_photometry
 from grbz_infer.inference.afterglow import AfterglowModel
@@ -91,6 +93,8 @@ def main() -> None:
         "A light curve of 20,000 points": light_curve(20_000),
     }
     seconds = {name: _seconds(partial(weigh, points)) for name, points in cases.items()}
+    burst = Measurement("", {"ebv": 0.0}, photometry=seven)
+    seconds["Seven filters, by `fit`"] = _seconds(lambda: fit_burst(burst).to_dict())
     for name, computes_igm in (("emcee with our IGM table", False), ("emcee", True)):
         start = time.process_time()
         chain = sample_redshifts(model.tables, computes_igm=computes_igm)

@@ -59,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
         ("replay", "replay the circulars: fit hosts and missions, and measure the skill"),
         ("card", "rebuild the tables of the model card and the afterglow page"),
         ("ideas", "measure what each part of the afterglow likelihood gives"),
+        ("fit", "rebuild the tests of grbz-infer fit"),
         ("circulars", "rebuild the tables of how well circulars are read"),
     ):
         study = commands.add_parser(name, help=summary)
@@ -82,6 +83,7 @@ def _study(options: argparse.Namespace) -> None:
         afterglow_ideas,
         card,
         circulars,
+        fit,
         peers,
         population,
         reproduction,
@@ -101,6 +103,7 @@ def _study(options: argparse.Namespace) -> None:
     else:
         run = {
             "reproduce": reproduction.reproduce,
+            "fit": fit.write_fit,
             "compare": peers.write_comparison,
             "population": population.write_population,
         }[options.study]

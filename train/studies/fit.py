@@ -15,12 +15,14 @@ from grbz_infer.bursts.measurements import Measurement
 from grbz_infer.bursts.names import gcn_key
 from grbz_infer.bursts.photometry import LIMIT_SIGMAS, Photometry, flux_of
 from grbz_infer.inference.afterglow import AfterglowModel
-from grbz_infer.inference.afterglow.light_curve import OWN_LIMIT_ERROR
+from grbz_infer.inference.afterglow.light_curve import OWN_LIMIT_ERROR, POINT_SCATTER
+from grbz_infer.inference.afterglow.likelihood import added_variance
 from grbz_infer.inference.afterglow.tables import MAX_AV, Tables
+from grbz_infer.outputs.plots.fit import plot_fit
 from grbz_infer.physics.afterglow import band_flux, magnitude, power_law, transmitted
 from train.afterglow.cases import read_pygrbz
 from train.data.sources import DataFiles
-from train.studies.pages import fill_page, table
+from train.studies.pages import markdown_table, write_page
 
 FILTERS = tuple(f"grond::{band}" for band in ("g", "r", "i", "z", "J", "H", "K"))
 DEPTH = 24.0  # AB, at 3 sigma
@@ -64,7 +66,9 @@ def ranks(tables: Tables, redshifts: Floats, rng: np.random.Generator) -> Floats
     for z in redshifts.tolist():
         points, truth = simulate(tables, z, rng)
         drawn = fit_burst(Measurement("", {}, photometry=points)).sample_columns(400)
-        found.append([(each.array() < true).mean() for each, true in zip(drawn, truth, strict=False)])
+        found.append(
+            [(each.array() < true).mean() for each, true in zip(drawn, truth, strict=False)]
+        )
     return np.array(found)
 
 
@@ -78,17 +82,21 @@ def sample_with_emcee(fit: SedFit, tables: Tables, steps: int, seed: int = 0) ->
     best, (law,), (mean, spread) = fit.solutions[0].best, fit.assumed.laws, fit.assumed.beta
     points = best.bands.points
     names, seen = points.passband.tolist(), ~points.is_limit
-    mags, floors = points.mag[seen], best.floors[best.bands.band]
-    errors = np.hypot(best.bands.error[best.bands.band], floors)[seen]
+    solutions, mags = fit.posterior.solutions, points.mag[seen]
+    added = added_variance(solutions.trials[0], solutions.fitted)[:, best.bands.band[seen]]
+    variances = added + points.mag_err[seen] ** 2 + POINT_SCATTER**2
 
     def log_probability(values: Floats) -> float:
         z, av, beta, brightness = values
         if not (0 < z < MAX_Z and 0 < av < MAX_AV):
             return -np.inf
         model = spectrum_mags(tables, names, z, av, beta, law) + brightness
+        errors = np.sqrt(
+            variances[min(np.searchsorted(solutions.tables.nodes, np.log1p(z)), len(added) - 1)]
+        )
         faint = flux_of(model[~seen]) / (OWN_LIMIT_ERROR * points.flux[~seen])
         pulls = np.concatenate([(model[seen] - mags) / errors, faint, [(beta - mean) / spread]])
-        return float(-0.5 * pulls @ pulls - np.log(av + AV_SCALE))
+        return float(-0.5 * pulls @ pulls - np.log(av + AV_SCALE) - np.log(errors).sum())
 
     first = np.array([best.z, best.av + 0.02, best.beta, 0])
     first[3] = np.mean(mags - spectrum_mags(tables, names, *first[:3], law)[seen])  # type: ignore[call-arg]
@@ -111,10 +119,16 @@ def _against_pygrbz(files: DataFiles) -> Iterator[list[object]]:
     fits = (files.folder / "peers/pygrbz_fits.csv").read_text().splitlines()
     theirs = {gcn_key(row["name"]): row for row in csv.DictReader(fits)}
     for name, points in read_pygrbz(files["pygrbz_seds"]).items():
-        if (z := known.one(name).redshift) > _DISTANT or (z := known.one(name[:-1]).redshift) > _DISTANT:
+        if (z := known.one(name).redshift) > _DISTANT or (
+            z := known.one(name[:-1]).redshift
+        ) > _DISTANT:
             ours = fit_burst(Measurement(name, {}, photometry=points)).ppf([0.5, 0.16, 0.84])
-            rows.append([[z, *ours], [z, *(theirs[name][f"z_{k}"] for k in ("est", "lo68", "hi68"))]])
-    for who, (z, median, low, high) in zip(("`fit`", "pyGRBz"), np.array(rows, float).transpose(1, 2, 0), strict=True):
+            rows.append(
+                [[z, *ours], [z, *(theirs[name][f"z_{k}"] for k in ("est", "lo68", "hi68"))]]
+            )
+    for who, (z, median, low, high) in zip(
+        ("`fit`", "pyGRBz"), np.array(rows, float).transpose(1, 2, 0), strict=True
+    ):
         errors = median - z
         held = int(((low <= z) & (z <= high)).sum())
         yield [who, len(z), f"{abs(errors).mean():.2f}", f"{np.median(errors):+.2f}", held]
@@ -123,10 +137,14 @@ def _against_pygrbz(files: DataFiles) -> Iterator[list[object]]:
 def write_fit(data: Path, folder: Path, seed: int) -> None:
     """Rebuild the tables of `fit`'s tests."""
     tables = {
-        "fit coverage": table(["True z", "Afterglows", "z", "A_V", "Slope"], _coverage(seed)),
-        "fit pygrbz": table(
+        "fit coverage": markdown_table(
+            ["True z", "Afterglows", "z", "A_V", "Slope"], _coverage(seed)
+        ),
+        "fit pygrbz": markdown_table(
             ["", "Bursts", "Mean error in z", "Median error", "In the 68% interval"],
             _against_pygrbz(DataFiles(data)),
         ),
     }
-    fill_page(folder / "fit.md", tables)
+    points = read_pygrbz(DataFiles(data)["pygrbz_seds"])["080913A"]
+    example = fit_burst(Measurement("GRB 080913", {}, photometry=points))
+    write_page(folder / "fit.md", tables, {"fit": plot_fit(example)})

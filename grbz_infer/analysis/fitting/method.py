@@ -6,6 +6,7 @@ import numpy as np
 
 from grbz_infer.analysis.fitting.assumptions import AV_SCALE, MAX_Z, Assumptions
 from grbz_infer.analysis.fitting.residuals import BestSpectrum
+from grbz_infer.inference.afterglow.light_curve import POINT_SCATTER
 from grbz_infer.inference.afterglow.points import Reddening
 from grbz_infer.inference.afterglow.tables import MAX_AV
 from grbz_infer.version import __version__
@@ -42,6 +43,7 @@ def describe_method(assumed: Assumptions, reddening: Reddening, best: BestSpectr
     if np.isnan(bands.points.ebv).any():
         galactic = f"E(B-V) = {reddening.ebv:.3f}{_ORIGINS[reddening.source]}"
     times = {time for time in bands.points.time.tolist() if not isnan(time)}
+    floor = np.hypot(best.floors.min(), POINT_SCATTER)
     sentences = [
         f"We fitted the photometry with grbz-infer {__version__}, as a power law reddened in "
         f"the host by {_LAWS[assumed.dust]}, and absorbed by the host's hydrogen "
@@ -49,7 +51,7 @@ def describe_method(assumed: Assumptions, reddening: Reddening, best: BestSpectr
         f"Galactic extinction was removed with {galactic}.",
         f"The points were brought to {10**bands.log_time:,.0f} s with one light curve for all "
         "filters, whose uncertainty is included." * (len(times) > 1),
-        f"Errors are Gaussian, with {best.floors.min():.2f} mag added in quadrature, and more for "
+        f"Errors are Gaussian, with {floor:.2f} mag added in quadrature, and more for "
         "filters within the Lyman forest.",
         "Limits enter as fluxes of zero." * bool(bands.points.is_limit.any()),
         f"The redshift was fixed at {assumed.z:g}." if assumed.z is not None else "",

@@ -1,15 +1,16 @@
 """The best spectrum of one solution, and how far the photometry lies from it."""
 
-from math import isnan, nan
+from math import hypot, isnan, nan
 from typing import NamedTuple
 
 import numpy as np
 
+from grbz_infer.analysis.fitting.assumptions import AV_SCALE
 from grbz_infer.analysis.fitting.posterior import Posterior
 from grbz_infer.arrays import Floats, Indices
 from grbz_infer.bursts.photometry import Point, flux_of, magnitude_of
 from grbz_infer.inference.afterglow.faint import PER_MAG
-from grbz_infer.inference.afterglow.light_curve import UNUSED, Bands, limit_error
+from grbz_infer.inference.afterglow.light_curve import POINT_SCATTER, UNUSED, Bands, limit_error
 from grbz_infer.inference.afterglow.likelihood import added_variance
 from grbz_infer.inference.afterglow.templates import SLOPE
 
@@ -50,10 +51,14 @@ class Residual(NamedTuple):
 
 
 def best_spectrum(posterior: Posterior, redshifts: Indices, law: int) -> BestSpectrum:
-    """At the greatest probability density, among some of the redshifts and under one dust law."""
+    """The mode among some of the redshifts, under one dust law. With flat priors, the best fit."""
     solutions, tables = posterior.solutions, posterior.solutions.tables
     widths = np.maximum(np.diff(np.expm1(posterior.edges)), 1e-12)[redshifts, None]
-    density = posterior.chances[:, redshifts] / widths / np.diff(tables.dust_range, axis=0)
+    density = (
+        posterior.chances[:, redshifts]
+        / widths
+        / np.diff(np.log(tables.dust_range + AV_SCALE), axis=0)
+    )
     density = np.where(tables.dust_law == law, density, -1)
     choice, place, dust = np.unravel_index(density.argmax(), density.shape)
     bands, node, fitted = solutions.choices[choice], redshifts[place], solutions.fitted
@@ -68,7 +73,10 @@ def best_spectrum(posterior: Posterior, redshifts: Indices, law: int) -> BestSpe
     # A faint flux shares with the detections whatever they miss together, as by the light curve.
     gain = bands.covariance[seen:, :seen] @ whiten.T @ whiten
     shared = gain @ np.column_stack([excess, design])[:seen]
-    excess, design[seen:] = excess - np.append(np.zeros(seen), shared[:, 0]), design[seen:] - shared[:, 1:]
+    excess, design[seen:] = (
+        excess - np.append(np.zeros(seen), shared[:, 0]),
+        design[seen:] - shared[:, 1:],
+    )
     best = np.array([excess[:seen].mean(), 0])
     for _ in range(_STEPS):
         miss = excess - design @ best
@@ -109,7 +117,7 @@ def residuals_of(best: BestSpectrum) -> list[Residual]:
             found.append(Residual(point, nan, nan, nan))
         elif band < bands.detections:
             miss, stated = misses[band] + off_curve, point.mag_err
-            error = bands.error[band] if isnan(stated) else stated
+            error = bands.error[band] if isnan(stated) else hypot(stated, POINT_SCATTER)
             sigmas = float(miss / np.hypot(error, best.floors[band]))
             found.append(Residual(point, point.mag - miss, miss, sigmas))
         else:

@@ -111,7 +111,7 @@ class SedFit(HasDistribution):
         best = best_spectrum(posterior, redshifts, law := int(by_law.argmax()))
         free = 2 + (assumed.z is None) + (assumed.beta[1] > 0)
         figures: list[Any] = [
-            float(chances.sum()),
+            min(float(chances.sum()), 1.0),
             *_quantiles(edges, chances.sum(axis=1)),
             *_quantiles(*posterior.by_av(by_dust)),
             *np.quantile(slopes, _LEVELS).round(4).tolist(),

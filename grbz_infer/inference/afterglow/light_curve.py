@@ -31,6 +31,8 @@ DETECTION_SIGMAS = 2.5
 OWN_LIMIT_ERROR, LIMIT_ERROR = 0.5, 0.85
 """A limit is a flux of 0, with this share of it as the error. Under the second, an afterglow that
 is as bright as the limit is missed half the time."""
+POINT_SCATTER = 0.04
+"""In magnitudes, of each point beyond its stated error."""
 UNUSED = -1
 
 SIMULTANEOUS, UNSTATED, UNFILTERED, DOUBTFUL = range(len(SOURCES), len(SOURCES) + 4)
@@ -42,7 +44,6 @@ _DECAY_SPREAD = 0.7  # mag a decade
 _WANDER = ((0.7, 0.8), (0.12, 0.15))  # mag and decades: plateaus and breaks, then flares
 _UNTIMED_SPREAD = 2.0  # mag
 _ZERO_POINT, _MOST_TELESCOPES = 0.1, 60  # mag, between telescopes; those with the most points
-_POINT_SCATTER = 0.04  # mag, beyond the stated error
 _USUAL_ERROR = 0.15
 # A detection without a magnitude is loosely like the others, or like those that UVOT usually sees.
 _BARE_MAG, _BARE_COLOUR, _BARE_ERROR = 20.0, 0.7, 1.5
@@ -226,7 +227,7 @@ def _to_one_epoch(
     if is_bare.any():
         others = mag[seen[~is_bare]]
         mag[seen[is_bare]] = np.median(others) + _BARE_COLOUR if len(others) else _BARE_MAG
-    design, variance = np.hstack([offsets, basis[seen]]), error**2 + _POINT_SCATTER**2
+    design, variance = np.hstack([offsets, basis[seen]]), error**2 + POINT_SCATTER**2
     best, covariance, miss = _fit(design, mag[seen], variance, count, 1 if keeps_all else _REFITS)
 
     # Each band is a combination of the coefficients. A faint point moves against the light curve.

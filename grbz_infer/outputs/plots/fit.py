@@ -30,9 +30,9 @@ def draw_fit(axes: Any, result: SedFit, residuals: Any = None) -> None:
     sed = sed_of(bands, order)
     x, seen = sed.wavelength / MICRON, ~sed.is_limit
     for solution, (color, style) in zip(result.solutions, STYLES, strict=False):
-        best, figures = solution.best, (_with_errors(solution, name) for name in ("z", "av"))
-        share = f" ({solution.probability:.0%})" * (len(result.solutions) > 1)
-        label = f"{', '.join(figures)}, {solution.dust.upper()}{share}"
+        best = solution.best
+        share = f", {solution.probability:.0%}" * (len(result.solutions) > 1)
+        label = f"$z$ = {best.z:.2f}, $A_V$ = {best.av:.2f} ({solution.dust.upper()}){share}"
         axes.plot(best.wavelength / MICRON, best.mag, color=color, ls=style, lw=1.2, label=label)
         axes.plot(x, best.band_mags[order], "s", color=color, mfc="none", ms=7, mew=0.8)
         if residuals is not None:
@@ -55,8 +55,8 @@ def plot_fit(result: SedFit) -> Figure:
         width_ratios=(5, 2)[: 1 + has_z],
     )
     spectrum, residuals = panels["spectrum"], panels["residuals"]
-    draw_fit(spectrum, result, residuals)
     residuals.sharex(spectrum)
+    draw_fit(spectrum, result, residuals)
     reach = max(2.5, 1.2 * abs(result.solutions[0].best.sigmas).max())
     residuals.set(xlabel=spectrum.get_xlabel(), ylabel=r"Residual ($\sigma$)", ylim=(reach, -reach))
     residuals.axhline(0, color="black", lw=0.6)
@@ -72,6 +72,7 @@ def plot_fit(result: SedFit) -> Figure:
             panels["z"].fill_between(z, density, where=within, color=BLUE, alpha=0.25, lw=0)
         panels["z"].set(xlabel="Redshift $z$", ylabel="Probability per unit $z$", xlim=z[[0, -1]])
         panels["z"].set_ylim(bottom=0)
+        panels["z"].set_title(_with_errors(result.solutions[0], "z"), fontsize=10)
     for axes in panels.values():
         tick_inwards(axes)
     return figure
