@@ -20,7 +20,11 @@ def _seconds(folder: Path, program: str, argument: Path) -> float:
 
 
 def race_release(
-    old_program: str, new_program: str, argument: Path, version: str = "0.1.0"
+    old_program: str,
+    new_program: str,
+    argument: Path,
+    version: str = "0.1.0",
+    rounds: int = _ROUNDS,
 ) -> tuple[float, float]:
     """The least seconds that each version's program prints. They take turns."""
     packed = subprocess.check_output(
@@ -30,6 +34,6 @@ def race_release(
         with tarfile.open(fileobj=io.BytesIO(packed)) as tar:
             tar.extractall(unpacked, filter="data")
         sides = ((Path(unpacked), old_program), (_ROOT, new_program))
-        runs = [[_seconds(*side, argument) for side in sides] for _ in range(_ROUNDS)]
+        runs = [[_seconds(*side, argument) for side in sides] for _ in range(rounds)]
     old, new = map(min, zip(*runs, strict=True))
     return old, new

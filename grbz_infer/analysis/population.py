@@ -23,6 +23,7 @@ from grbz_infer.analysis.imputation import draw_redshifts, has_inputs
 from grbz_infer.analysis.intervals import Estimate, json_numbers
 from grbz_infer.analysis.luminosity import Luminosities, fit_luminosities, relative_star_formation
 from grbz_infer.analysis.samples import (
+    MOST_IN_A_FIT,
     adopted_redshifts,
     is_called_short,
     is_photometric,
@@ -46,8 +47,6 @@ FEWEST_FOR_A_DISTRIBUTION = 10
 
 HIGHER_LIMITS = (1.5, 2.0)
 """Times the flux limit. A trigger's threshold is not sharp, and the answer moves with the limit."""
-MOST_IN_A_FIT = 20_000
-"""Of more bursts above the limit a random part is fitted, as the model then limits the result."""
 
 _FEWEST_DRAWS_AT_A_HIGHER_LIMIT = 20
 _MOST_DRAWS, _FEWEST_DRAWS, _POINTS_IN_ALL_DRAWS = 200, 50, 4_000_000

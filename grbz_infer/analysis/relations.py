@@ -8,6 +8,7 @@ import numpy as np
 from grbz_infer.analysis.emission import Emission, RestFrame, read_emission
 from grbz_infer.analysis.imputation import draw_redshifts
 from grbz_infer.analysis.samples import (
+    MOST_IN_A_FIT,
     adopted_redshifts,
     is_called_short,
     is_photometric,
@@ -32,7 +33,7 @@ from grbz_infer.results import Results
 
 RELATIONS = {"amati": ("e_iso", "erg"), "yonetoku": ("l_iso", "erg/s")}
 
-_MOST_DRAWS, _FEWEST_DRAWS, _POINTS_IN_ALL_DRAWS = 100, 10, 1_000_000
+_MOST_DRAWS, _POINTS_IN_ALL_DRAWS = 100, 1_000_000
 
 
 class Coordinates(NamedTuple):
@@ -255,6 +256,13 @@ def fit_pseudo(
     bursts = results.measurements.with_fit(fit_name)
     emission, kept, left_out = _usable(bursts, relation, cuts or {})
     rows = np.flatnonzero(kept)
+    if len(rows) > MOST_IN_A_FIT:
+        left_out[f"beyond an even sample of {MOST_IN_A_FIT:,}"] = len(rows) - MOST_IN_A_FIT
+        by_brightness = np.lexsort((emission.epeak[:, 0], emission.brightness[:, 0]))
+        chosen = by_brightness[
+            (np.arange(1, 2 * MOST_IN_A_FIT, 2) * len(rows)) // (2 * MOST_IN_A_FIT)
+        ]
+        emission, rows = emission.take(chosen), rows[chosen]
     order = _fixed_order(emission, results.distribution.take(rows))
     emission, rows = emission.take(order), rows[order]
     log_isotropic = emission.tabulate_isotropic(frame)
@@ -263,7 +271,7 @@ def fit_pseudo(
         return _points(emission, z, log_isotropic(z), invert)
 
     rng = np.random.default_rng(results.seed)
-    draws = int(np.clip(_POINTS_IN_ALL_DRAWS // len(rows), _FEWEST_DRAWS, _MOST_DRAWS))
+    draws = min(_POINTS_IN_ALL_DRAWS // len(rows), _MOST_DRAWS)
     redshifts = draw_redshifts(results, rows, draws, rng)
     fit, null, gap = fit_with_null(at, redshifts, rng)
     return Correlation(relation, invert, fit, at(redshifts[0]), left_out, frame, null, draws, gap)

@@ -13,6 +13,9 @@ from grbz_infer.manifests import Manifest
 from grbz_infer.physics.correlations import FEWEST_POINTS
 from grbz_infer.results import Results
 
+MOST_IN_A_FIT = 20_000
+"""Of more bursts a part is fitted: by then the model's few hundred labels limit the result."""
+
 
 def one_row_a_burst(results: Results) -> Results:
     """The results, scored again with each burst's rows merged if any burst has several."""

@@ -11,6 +11,7 @@ before or after photometry and limits, and so to every form of p(z).
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -177,7 +178,7 @@ class Uncertainty:
 
         Under one seed, different models change their shape alike, as they share many labels.
         """
-        below = _cumulative(distribution, prior).T
+        below = _cumulative(distribution, prior).T.copy()
         masses = np.diff(below, axis=0).astype(np.float32, order="C")
         features, bursts = self.scaling(inputs).astype(np.float32), np.arange(len(inputs))
         # Models come in opposite pairs, which takes most of the noise out of their average.
@@ -185,11 +186,15 @@ class Uncertainty:
         deviates[1::2] = -deviates[:-1:2]
         levels = uniform.copy()
         for level, coefficients in zip(levels, self.mean + deviates @ self.root.T, strict=True):
-            tilted = masses * np.exp(_log_factors(coefficients, features))
-            total = np.cumsum(tilted, axis=0)
-            target = level * total[-1]
-            cell = (total < target).sum(axis=0)
-            short_by = (total[cell, bursts] - target) / np.maximum(tilted[cell, bursts], 1e-30)
+            total = np.exp(_log_factors(coefficients, features))
+            total *= masses
+            for below_it, row in pairwise(total):  # several times as fast as cumsum down columns
+                row += below_it
+            target = level.astype(np.float32) * total[-1]
+            cell = (total < target).sum(axis=0, dtype=np.uint8).astype(np.intp)
+            at = cell * len(inputs) + bursts
+            upper, lower = total.take(at), total.take(at - len(inputs)) * (cell > 0)
+            short_by = (upper - target) / np.maximum(upper - lower, 1e-30)
             # Within its cell p(z) keeps its own shape, and so its limits.
-            level[:] = below[cell + 1, bursts] - short_by.clip(0, 1) * masses[cell, bursts]
+            level[:] = below.take(at + len(inputs)) - short_by.clip(0, 1) * masses.take(at)
         return np.asarray(distribution.ppf(levels.T.clip(1e-7, 1 - 1e-7)).T)

@@ -1,7 +1,6 @@
 """The input's own columns, carried into the output."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -12,11 +11,8 @@ from grbz_infer.arrays import Indices
 from grbz_infer.bursts.columns import Column
 from grbz_infer.readers.tables.headers import field_of
 from grbz_infer.readers.tables.table import RawColumn, RawTable, cell_list, cell_text
+from grbz_infer.readers.tables.written import plain_numbers
 
-# Leading zeros, or more digits than a float holds, mark an identifier.
-_QUANTITIES = re.compile(
-    r"(?:(?:[-+]?(?:(?:0|[1-9]\d{0,14})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?)?\0)*+"
-)
 _EXACT_IN_FLOAT = 1 << 53
 
 
@@ -74,7 +70,8 @@ def _share_a_type(arrays: Sequence[NDArray[Any]]) -> bool:
 
 
 def _texts(column: RawColumn) -> list[str]:
-    return [_text(cell) for cell in cell_list(column.fetch())]
+    cells = cell_list(column.fetch())
+    return list(map(str.strip if set(map(type, cells)) == {str} else _text, cells))
 
 
 def _text(cell: Any) -> str:
@@ -90,11 +87,9 @@ def _typed(column: RawColumn) -> NDArray[Any]:
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":
         return cells
     texts = _texts(column)
-    is_text = isinstance(cells, np.ndarray) or field_of(column.header) == "name"
-    joined = "" if is_text else "\0".join(texts) + "\0"
-    if is_text or not any(texts) or not _QUANTITIES.fullmatch(joined):
-        return np.array(texts, dtype=object)
-    numbers = np.array([text or "nan" for text in texts], dtype=np.float64)
-    if any(mark in joined for mark in ".eE"):
-        return numbers
-    return np.ma.array(np.nan_to_num(numbers).astype(np.int64), mask=np.isnan(numbers))
+    numbers = None
+    if not isinstance(cells, np.ndarray) and field_of(column.header) != "name":
+        numbers = plain_numbers(
+            "\0".join(texts) + "\0", lambda: np.array([text or "nan" for text in texts], np.float64)
+        )
+    return np.array(texts, dtype=object) if numbers is None else numbers

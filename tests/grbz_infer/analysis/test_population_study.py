@@ -103,6 +103,17 @@ def test_a_fit_on_pseudo_redshifts_knows_no_more_than_the_labels(estimator):
     assert drawn.fit.errors[0] > 3 * complete.fit.errors[0]
 
 
+def test_an_even_part_of_a_huge_catalogue_gives_the_same_relation(estimator, table, monkeypatch):
+    whole = grbz.correlate(estimator.predict_table(table), "amati", "pseudo")
+    monkeypatch.setitem(grbz.correlate.__globals__, "MOST_IN_A_FIT", 200)
+    part, again = (
+        grbz.correlate(estimator.predict_table(t), "amati", "pseudo") for t in (table, table[::-1])
+    )
+    assert part.to_dict() == again.to_dict()
+    assert part.left_out["beyond an even sample of 200"] == len(whole.points.x) - 200
+    assert part.fit.m == pytest.approx(whole.fit.m, abs=part.fit.errors[0])
+
+
 def known_population(k, field, rate=3.0, years=2.0, seed=0):
     """A constant comoving rate above L0 = 1e51, one spectrum, and a sharp limit."""
     rng, grid = np.random.default_rng(seed), np.linspace(0, 6, 601)

@@ -72,11 +72,12 @@ def read_rows(
     head = list(islice(lines_of(text, start), _HEAD_LINES))
     footer = _BROWSE_FOOTER.search(text, max(len(text) - 200, 0))
     rest = start + sum(map(len, head)), footer.start() if footer else len(text)
-    if len(head) == _HEAD_LINES and rest[0] < rest[1] and not interest.keep_all:
+    if len(head) == _HEAD_LINES and rest[0] < rest[1]:
         with suppress(InputError):  # the head may end inside a quoted cell
             first, *others = read(split_rows(iter(head), delimiter))
             is_points = any(interest.marks_points(column.header) for column in first.columns)
-            whole = first.rows and not others and extended(first, text, *rest, delimiter, is_points)
+            modes = (is_points and not interest.keep_all, interest.keep_all)
+            whole = first.rows and not others and extended(first, text, *rest, delimiter, *modes)
             if whole:
                 return [whole]
     tables = read(split_rows(lines_of(text, start), delimiter))
