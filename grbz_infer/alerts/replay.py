@@ -39,10 +39,13 @@ def recall(
             messages = tracker.messages_since(since, until)
     else:
         messages = read_messages(source, since, until)
+    faults = (message.fault for message in messages if message.fault and not message.label)
+    broken = [fault.reason for fault in faults if fault.status == "invalid_input"]
+    notes = [f"messages that cannot be read: {len(broken):,}; {reason}" for reason in broken[:1]]
     if at is None:
-        return Recalled(messages, estimator, [])
+        return Recalled(messages, estimator, notes)
 
-    is_past, notes = at < mjd_now(), []
+    is_past = at < mjd_now()
     if is_past and (undated := sum(m.sent is None and m.measures for m in messages)):
         notes.append(f"messages that do not say when they were sent are hidden: {undated:,}")
     sent = [m for m in messages if (m.sent <= at if m.sent else not is_past)]

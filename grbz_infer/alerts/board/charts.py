@@ -177,8 +177,8 @@ def _spectrum(marks: Sequence[_Mark]) -> str:
     chart = _magnitude_chart(across, ticks, [mark.mag for mark in marks])
     epoch = _fullest_epoch(marks)
     chosen = set(map(id, epoch))
-    for at, mark in zip(logs, marks, strict=True):
-        _draw(chart, at, mark, "faded" * (id(mark) not in chosen))
+    for mark in sorted(marks, key=lambda mark: id(mark) in chosen):
+        _draw(chart, log10(mark.wavelength), mark, "faded" * (id(mark) not in chosen))
     taken = -np.inf
     for mark in sorted(epoch, key=lambda mark: mark.wavelength):
         name = _filter(mark)

@@ -9,10 +9,12 @@ from importlib.resources import files
 from math import isnan
 from os import PathLike
 from pathlib import Path
+from urllib.parse import quote
 
 from grbz_infer.alerts import facts
 from grbz_infer.alerts.board.charts import charts_of
 from grbz_infer.alerts.live import DAYS, LiveBurst, Report
+from grbz_infer.alerts.tracked import Tracked
 from grbz_infer.outputs.atomic import atomic_write, check_target
 from grbz_infer.sky.sites import Site
 from grbz_infer.sky.visibility import Night
@@ -84,6 +86,7 @@ datetime="{moment_of(written):%Y-%m-%dT%H:%M:%SZ}">{facts.date_and_time(written)
 {shown if abs(now - written) > _SAME_MOMENT else ""}
 <button id="theme" hidden></button>
 </header>
+<nav>{"".join(map(_shortcut, bursts)) if len(bursts) > 1 else ""}</nav>
 <main>
 {"".join(map(_card, bursts))}
 </main>
@@ -96,10 +99,33 @@ grbz-infer {__version__}</footer>
 """
 
 
+def _kind(result: Tracked) -> str:
+    if not isnan(result.z_measured):
+        return "measured"
+    return "far" if result.p_z_gt_4 > _WORTH_A_LOOK else ""
+
+
+def _anchor(result: Tracked) -> str:
+    """By name, as a burst's place in the list may change before the next reload."""
+    return quote(result.name.replace(" ", ""), safe="", errors="replace")
+
+
+def _shortcut(burst: LiveBurst) -> str:
+    """The whole night then fits on a phone's first screen."""
+    result, seen = burst.result, burst.visibility
+    lines = [facts.verdict(result)]
+    if result.status == "ok" and isnan(result.z_measured):
+        lines = [f"P(z > 4) {facts.percent(result.p_z_gt_4)}"]
+    if seen:
+        lines.append(f"up for {facts.duration(seen.hours_up)}" if seen.hours_up else "not up")
+    return (
+        f'<a class="{_kind(result)}" href="#{_anchor(result)}"><b>{escape(result.name)}</b>'
+        f"{''.join(f'<span>{escape(line)}</span>' for line in lines)}</a>"
+    )
+
+
 def _card(burst: LiveBurst) -> str:
     result = burst.result
-    is_open = isnan(result.z_measured)
-    kind = "far" if is_open and result.p_z_gt_4 > _WORTH_A_LOOK else "" if is_open else "measured"
     chances = "".join(
         f"<li><b>{escape(chance)}</b> {escape(label)}</li>"
         for label, chance in facts.chances(result).items()
@@ -108,7 +134,7 @@ def _card(burst: LiveBurst) -> str:
         f'<dt>{label}</dt><dd data-fact="{label}">{escape(text)}</dd>'
         for label, text in facts.facts(burst).items()
     )
-    return f"""<article class="{kind}">
+    return f"""<article class="{_kind(result)}" id="{_anchor(result)}">
 <div class="heading"><h2>{escape(result.name or "Unnamed")}</h2><span>{facts.age(burst)} old</span>
 <strong>{escape(facts.verdict(result))}</strong></div>
 <div class="facts">{f'<ul class="chances">{chances}</ul>' * bool(chances)}<dl>{rows}</dl>

@@ -111,7 +111,9 @@ def test_it_reads_on_any_screen(browser, path, bursts, width, scheme):
     assert each(browser, "article", "e.querySelectorAll('svg').length") == [4, 4, 1, 4]
     assert each(browser, "html", "e.scrollWidth")[0] <= width
     assert min(each(browser, "svg", "e.getBoundingClientRect().width")) > 230
-    assert each(browser, "a", "e.href")[0] == "https://gcn.nasa.gov/circulars/900014"
+    assert each(browser, "details a", "e.href")[0] == "https://gcn.nasa.gov/circulars/900014"
+    linked = each(browser, "nav a", "document.querySelector(e.hash + ' h2').textContent")
+    assert linked == each(browser, "h2")
     card = luminance(each(browser, "article", "getComputedStyle(e).backgroundColor")[0])
     assert card < 0.02 if scheme == "dark" else card > 0.9
     for colour in set(each(browser, "dt, dd, strong, a, small", "getComputedStyle(e).color")):

@@ -125,6 +125,12 @@ def test_what_has_no_time_or_place_is_noted(tonight, tmp_path):
     assert "for want of a time or a position: mine" in tonight.notes
 
 
+def test_a_broken_line_is_noted(tonight, tmp_path):
+    (path := tmp_path / "a.jsonl").write_text(EXAMPLE.read_text().replace("}", ",}", 1))
+    assert len(tonight(path, *AT)) == 4
+    assert "messages that cannot be read: 1" in tonight.notes
+
+
 @pytest.mark.parametrize("name", ["GRB 130606A", "GRB 090429B", "GRB 211211A"])
 def test_a_replay_knows_nothing_from_the_lists(tonight, source, estimator, name):
     listed = estimator.predict(name, t90=30, fluence=1e-5)
