@@ -6,6 +6,7 @@ BIN := $(VENV)/bin
 
 demo: $(VENV)/.light
 	$(BIN)/grbz-infer examples/catalog.fits
+	$(BIN)/grbz-infer tonight examples/night.jsonl --at 2040-03-15T02:00 --site paranal -o board.html
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile

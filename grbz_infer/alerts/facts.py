@@ -3,6 +3,7 @@
 from math import isnan, nan
 
 from grbz_infer.alerts.live import LiveBurst
+from grbz_infer.alerts.outlook import OUT_OF_REACH, Outlook
 from grbz_infer.alerts.tracked import Tracked
 from grbz_infer.bursts.photometry import Point
 from grbz_infer.preview import peak_cells
@@ -122,6 +123,15 @@ def _redshift(result: Tracked) -> str:
     return f"z = {', or '.join(described)}; from {', '.join(result.evidence)}"
 
 
+def _expected(outlook: Outlook) -> str:
+    band, mag, bright, faint = outlook[:4]
+    if faint < OUT_OF_REACH:
+        return f"{band} = {mag:.1f} ({bright:.1f}-{faint:.1f}) AB now"
+    if mag < OUT_OF_REACH:
+        return f"{band} = {mag:.1f} (from {bright:.1f}, and perhaps far fainter) AB now"
+    return f"{band} > {bright:.1f} AB now"
+
+
 def facts(burst: LiveBurst) -> dict[str, str]:
     """All but the name, age, verdict, chances and circulars, each under its label."""
     result, outlook, detection = burst.result, burst.outlook, burst.latest_detection
@@ -136,11 +146,8 @@ def facts(burst: LiveBurst) -> dict[str, str]:
         if detection and latest.is_limit:
             said["Last seen"] = describe_point(detection)
     if outlook:
-        said["Expected"] = (
-            f"{outlook.filter} = {outlook.mag:.1f} "
-            f"({outlook.mag_lo68:.1f}-{outlook.mag_hi68:.1f}) AB now"
-        )
-        said["Next"] = f"{outlook.advised_filter}: {outlook.advice}"
+        said["Expected"] = _expected(outlook) + ", if it has an afterglow" * (detection is None)
+        said["Next"] = outlook.advice
     said["Caution"] = "; ".join(_CAUTIONS[flag] for flag in result.flags if flag in _CAUTIONS)
     return {label: text for label, text in said.items() if text}
 

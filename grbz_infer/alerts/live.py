@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grbz_infer.alerts.lines import point_record
-from grbz_infer.alerts.outlook import Outlook
+from grbz_infer.alerts.outlook import Outlook, outlook_of
 from grbz_infer.alerts.roster import Group
 from grbz_infer.alerts.tracked import Tracked
 from grbz_infer.alerts.tracker import Tracker
@@ -29,7 +29,7 @@ DAYS = 3.0
 LOOK_BACK = 2.0
 """Days before the list's first from which messages are read, as they show that a burst is older."""
 
-_DATED = re.compile(r"(?:EP|SB)?(\d{6})(?:[A-Z]{0,2}|\d{2,3})")
+_DATED = re.compile(r"(?:EP|SB)?(\d{6})(?:[A-Z]{0,2}|\.?\d{2,3})")
 _NOTHING_READ = "nothing was read from it"
 
 
@@ -77,7 +77,7 @@ class LiveBurst:
     @property
     def latest_detection(self) -> Point | None:
         """The last point that is no limit."""
-        return max((p for p in self.points if not p.is_limit), key=_recency, default=None)
+        return _last_seen(self.points)
 
     def to_record(self, *, has_site: bool = False) -> dict[str, Any]:
         """Ready for `json.dumps`. With a site, a burst without a position has null for its keys."""
@@ -157,7 +157,9 @@ def _start(settled: Sequence[Message]) -> float:
 
 def _is_live(settled: Sequence[Message], now: float, days: float) -> bool:
     """The day in its name may not be over, and our clock may be slow."""
-    return now - days <= _start(settled) <= now + 1
+    # A name such as GRB 251231.57 is one team's own, for a burst that others call otherwise.
+    is_burst = "." not in settled[0].name or any(message.measures for message in settled)
+    return is_burst and now - days <= _start(settled) <= now + 1
 
 
 def _live(group: Group, estimator: Estimator, now: float, night: Night | None) -> LiveBurst:
@@ -169,7 +171,7 @@ def _live(group: Group, estimator: Estimator, now: float, night: Night | None) -
         points,
         _colours(points, estimator),
         sorted(_report(m.circular_id, m) for m in messages if m.circular_id is not None),
-        None,
+        outlook_of(group, _last_seen(points), estimator, now),
         night.of(result.ra, result.dec) if night and not isnan(result.ra + result.dec) else None,
     )
 
@@ -198,6 +200,10 @@ def _priority(burst: LiveBurst) -> tuple[bool, float, float, str]:
     result = burst.result
     chance = or_else(result.p_z_gt_4, -1.0)
     return not isnan(result.z_measured), -chance, burst.hours_since, result.name
+
+
+def _last_seen(points: Photometry) -> Point | None:
+    return max((point for point in points if not point.is_limit), key=_recency, default=None)
 
 
 def _recency(point: Point) -> tuple[float, bool, float]:

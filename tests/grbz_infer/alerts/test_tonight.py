@@ -93,6 +93,21 @@ def test_a_replay_is_what_a_tracker_knew_then(tonight, source, estimator):
     assert tonight(*given, *after(72.1)) == []
 
 
+def test_the_magnitude_expected_is_of_a_fading_afterglow(tonight, source):
+    given = source([night.ALERT, night.NAMING, night.magnitudes(103, 1.1, night.BLUE)])
+    soon, later = (tonight(*given, *after(hours))[0]["outlook"] for hours in (1.2, 10))
+    assert (soon["filter"], soon["mag"]) == ("z", pytest.approx(19.75, abs=0.2))
+    assert 1.5 < later["mag"] - 19.6 < 3.2  # a decay index of 0.6 to 1.3
+    assert later["mag_lo68"] < later["mag"] - 0.3 < later["mag"] + 0.3 < later["mag_hi68"]
+
+
+def test_a_measured_redshift_darkens_what_is_expected(tonight, source):
+    far = night.REDSHIFT | {"body": night.REDSHIFT["body"].replace("4.81", "7.81")}
+    given = source([night.ALERT, night.NAMING, far])
+    assert tonight(*given, *after(8))[0]["outlook"]["mag"] < 24
+    assert tonight(*given, *after(10))[0]["outlook"]["mag_lo68"] == 28  # in r
+
+
 def test_a_later_edit_is_hidden(tonight, source):
     given = source([night.ALERT, night.NAMING, night.magnitudes(103, 2, night.DROPOUT, edited=8)])
     assert tonight(*given, *after(5))[0]["latest"] is None
