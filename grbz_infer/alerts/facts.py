@@ -82,6 +82,11 @@ def position(result: Tracked) -> str:
     return f"{place} ± {float(f'{error * scale:.2g}'):g}{unit}"
 
 
+def _band(passband: object) -> str:
+    """Beside a redshift, `z = 20.6` would mislead."""
+    return "z-band" if passband == "z" else str(passband)
+
+
 def describe_point(point: Point) -> str:
     """With its time since the trigger."""
     when = "" if isnan(point.time) else f" at {duration(point.time / HOUR)}"
@@ -89,7 +94,7 @@ def describe_point(point: Point) -> str:
         return f"{point._replace(time=nan)}{when}"
     error = f" ± {point.mag_err:.2f}" if point.flux_err >= 0 and not point.is_limit else ""
     amount = f"{'>' if point.is_limit else '='} {round(point.mag, 2):g}{error} {point.system}"
-    return f"{point.passband} {amount.rstrip()}{when}"
+    return f"{_band(point.passband)} {amount.rstrip()}{when}"
 
 
 def describe_night(night: Night) -> str:
@@ -124,7 +129,7 @@ def _redshift(result: Tracked) -> str:
 
 
 def _expected(outlook: Outlook) -> str:
-    band, mag, bright, faint = outlook[:4]
+    band, (mag, bright, faint) = _band(outlook.filter), outlook[1:4]
     if faint < OUT_OF_REACH:
         return f"{band} = {mag:.1f} ({bright:.1f}-{faint:.1f}) AB now"
     if mag < OUT_OF_REACH:

@@ -16,7 +16,6 @@ from grbz_infer.bursts.photometry import AB, CIRCULAR, VEGA, Point
 from grbz_infer.estimator import Estimator
 from grbz_infer.manifests import SHIPPED
 from grbz_infer.messages.message import Message
-from grbz_infer.readers.any_message import read_message
 
 FORMAT_VERSION = 3
 
@@ -64,6 +63,8 @@ def upgrade(database: sqlite3.Connection, estimator: Estimator | None) -> None:
     """Migrate an older format, and read the stored messages again if the readers have changed."""
     if is_current(database):
         return
+    from grbz_infer.readers.any_message import read_message
+
     ledger = Ledger(database, keeps_text=True)
     if format_of(database) == 1:
         _add_tables(database, *_OFFSETS)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.estimator import Estimator
 from grbz_infer.messages.message import Message
-from grbz_infer.readers.recent import read_messages
 from grbz_infer.times import mjd_now
 
 _MOST_LISTED = 8
@@ -38,6 +37,8 @@ def recall(
         with Tracker.reading(source, estimator) as tracker:
             messages = tracker.messages_since(since, until)
     else:
+        from grbz_infer.readers.recent import read_messages
+
         messages = read_messages(source, since, until)
     faults = (message.fault for message in messages if message.fault and not message.label)
     broken = [fault.reason for fault in faults if fault.status == "invalid_input"]

@@ -23,7 +23,6 @@ from grbz_infer.errors import InputError, OutputError, UnknownBurstError
 from grbz_infer.estimator import Estimator
 from grbz_infer.messages import collation
 from grbz_infer.messages.message import Message
-from grbz_infer.readers.any_message import read_message, text_of
 
 _REPEAT = Fault("skipped", "the message has been read before, and adds nothing")
 _OUTDATED = Fault("skipped", "a later version of the circular has been read")
@@ -68,6 +67,9 @@ class Tracker:
 
         A message that adds nothing gives the status `skipped`, and a `reason`.
         """
+        # Imported late, as its patterns take long to compile, and reading a state needs none.
+        from grbz_infer.readers.any_message import read_message
+
         return self.follow(read_message(message)).result
 
     def __getitem__(self, name: str) -> Tracked:
@@ -123,6 +125,8 @@ class Tracker:
             raise OutputError(f"cannot keep the bursts on disk: {error}") from error
 
     def _follow(self, message: Message, received: Any) -> Update:
+        from grbz_infer.readers.any_message import text_of
+
         if not keys_of(message) and "trigger_time" not in message.values:  # nothing could join it
             return Update(message, groups_of(self.estimator, [message])[0].result)
         ledger, fault = self.ledger, _own_fault(message)

@@ -10,6 +10,7 @@ from grbz_infer.alerts import migration
 from grbz_infer.alerts.delivery import deliver
 from grbz_infer.alerts.state import open_state
 from grbz_infer.messages.message import digest_of
+from grbz_infer.readers.any_message import read_message
 from tests.grbz_infer.alerts import night, samples
 from tests.grbz_infer.alerts.test_crashes import kafka_message
 from tests.grbz_infer.alerts.test_listen import released_state
@@ -71,11 +72,10 @@ def test_bursts_are_listed_oldest_first_without_retracted_ones(estimator):
 
 def test_stored_messages_are_read_again_when_the_readers_change(path, feed, estimator, monkeypatch):
     with monkeypatch.context() as old:  # a release that could not read the burst's name
-        read = migration.read_message
         old.setattr(migration, "readers_version", lambda: "older")
         old.setattr(
             "grbz_infer.alerts.delivery.read_message",
-            lambda message: read(message)._replace(name="GRB 310214B", points=()),
+            lambda message: read_message(message)._replace(name="GRB 310214B", points=()),
         )
         with open_state(path) as state:
             feed(state, [night.GBM, night.COLOURS, samples.RECORD])
