@@ -11,7 +11,7 @@ from grbz_infer.errors import InputError
 from grbz_infer.inference.gridded import EDGES, Gridded
 from grbz_infer.readers.tables.cells import find_decimal_mark, to_numbers
 from grbz_infer.readers.tables.places import read_places
-from grbz_infer.readers.tables.table import RawTable
+from grbz_infer.readers.tables.table import RawColumn, RawTable
 
 _QUANTILES = {"z_lo90": 0.05, "z_lo68": 0.16, "z_est": 0.5, "z_hi68": 0.84, "z_hi90": 0.95}
 _BELOW, _ABOVE = {"p_z_lt_0p5": 0.5}, {"p_z_gt_2": 2.0, "p_z_gt_4": 4.0, "p_z_gt_6": 6.0}
@@ -40,40 +40,53 @@ class Stored(NamedTuple):
     """The whole p(z) of the rows that came from a qp file."""
 
 
+def _key(header: str) -> str:
+    """FITS tools and spreadsheets change a header's case."""
+    return header.strip().lower().replace(" ", "_")
+
+
 def knows(header: str) -> bool:
     """Whether it is a column that results are read from."""
-    return header in _HEADERS
+    return _key(header) in _HEADERS
 
 
-def _headers(table: RawTable) -> set[str]:
-    return {column.header for column in table.columns}
+def _by_key(table: RawTable) -> dict[str, RawColumn]:
+    """Of two columns the first, as kept input columns come after ours."""
+    return {_key(column.header): column for column in reversed(table.columns)}
 
 
 def holds_results(file: Sequence[object]) -> bool:
     """Whether a file's tables are our results, whatever else they hold."""
     return any(
-        isinstance(table, RawTable) and {"z_est", "status"} <= _headers(table) for table in file
+        isinstance(table, RawTable) and {"z_est", "status"} <= _by_key(table).keys()
+        for table in file
     )
 
 
 def _columns(table: RawTable) -> list[NDArray[Any]]:
     """The fields of `Stored`, up to the grids."""
-    if lacking := [header for header in _NEEDED if header not in table]:
+    own = _by_key(table)
+    if lacking := [header for header in _NEEDED if header not in own]:
         raise InputError(
             f"{table.source}: these results have lost {', '.join(lacking)}, which p(z) is rebuilt "
             "from; give the file as it was written"
         )
-    mark, nothing = find_decimal_mark([table[each] for each in _QUANTILES]), np.zeros(table.rows)
+    mark, nothing = find_decimal_mark([own[each] for each in _QUANTILES]), np.zeros(table.rows)
 
     def numbers(header: str) -> Floats:
-        if header not in table:
+        if header not in own:
             return nothing + np.nan
-        return np.asarray(to_numbers(table[header].fetch(), mark).values, np.float64)
+        values, unreadable, _ = to_numbers(own[header].fetch(), mark)
+        if unreadable is not None:
+            raise InputError(
+                f"{table.source}: row {unreadable.argmax() + 1:,} of {header} is no number"
+            )
+        return np.asarray(values, np.float64)
 
-    words = [np.array(table[h].texts() if h in table else [""] * table.rows) for h in _WORDS]
+    words = [np.array(own[h].texts() if h in own else [""] * table.rows) for h in _WORDS]
     times = nothing + np.nan
-    if "trigger_time" in table:
-        times = read_places("trigger_time", table["trigger_time"].fetch(), words[0])
+    if "trigger_time" in own:
+        times = read_places("trigger_time", own["trigger_time"].fetch(), words[0])
     points = [(numbers(header), nothing + level) for header, level in _QUANTILES.items()]
     points += [(nothing + z, numbers(header)) for header, z in _BELOW.items()]
     points += [(nothing + z, 1 - numbers(header)) for header, z in _ABOVE.items()]
@@ -92,10 +105,10 @@ def _columns(table: RawTable) -> list[NDArray[Any]]:
 
 def _masses(tables: Sequence[RawTable], rows: int) -> NDArray[np.float32]:
     """A qp file's densities on our grid; no rows for any other file. Its prior comes after them."""
-    holding = {header: table for table in reversed(tables) for header in _headers(table)}
+    holding = {key: c for table in reversed(tables) for key, c in _by_key(table).items()}
     if not {"xvals", "yvals"} <= holding.keys():
         return np.zeros((0, len(EDGES) - 1), np.float32)
-    z, densities = (np.asarray(holding[header][header].fetch()) for header in ("xvals", "yvals"))
+    z, densities = (np.asarray(holding[header].fetch()) for header in ("xvals", "yvals"))
     is_whole = densities.shape == (rows, z.shape[-1]) and (densities >= 0).all()
     if not (is_whole and densities.any(axis=1).all()):
         raise InputError(f"{tables[0].source}: it does not hold one p(z) for each of its bursts")
@@ -112,8 +125,8 @@ def read_results(files: Sequence[Sequence[object]]) -> Stored:
     for file in files:
         if not holds_results(file):
             raise InputError(
-                "these are not all results of grbz-infer; score the catalogues first, or give "
-                "them without the result files"
+                "these are not all results of grbz-infer, with the columns z_est and status; "
+                "score any catalogue first"
             )
         tables = [table for table in file if isinstance(table, RawTable)]
         for table in (table for table in tables if holds_results([table])):

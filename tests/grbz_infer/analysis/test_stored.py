@@ -101,6 +101,12 @@ def test_a_pipe_a_table_and_repeated_rows_give_the_same(folder, from_csv, capsys
     }
 
 
+def test_headers_may_be_in_capitals(folder, from_csv):
+    table = Table.read(folder / "z.csv")
+    table.rename_columns(table.colnames, [name.upper() for name in table.colnames])
+    assert grbz.population(table).to_dict() == from_csv.to_dict()
+
+
 def test_a_retracted_burst_is_left_out(folder):
     table = Table.read(folder / "z.csv")
     table["status"], later = table["status"].astype("U9"), table[:1].copy()
@@ -154,6 +160,8 @@ def test_what_is_no_whole_result_file_is_refused(folder):
     table = Table.read(folder / "z.csv")
     with pytest.raises(grbz.InputError, match="not all results"):
         grbz.population([table, folder / "bursts.fits"])
+    with pytest.raises(grbz.InputError, match="row 1 of z_measured is no number"):
+        grbz.population(dict(table.columns) | {"z_measured": ["high"] * len(table)})
     table["z_est"][4] = 25
     with pytest.raises(grbz.InputError, match="row 5 has the status ok"):
         grbz.population(table)
