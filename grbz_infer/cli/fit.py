@@ -30,7 +30,7 @@ def run(options: Namespace) -> None:
         *options.files,
         options.mag,
         columns=chosen_columns(options),
-        options=photometry_options(options),
+        options=photometry_options(options)._replace(uses_late=True),
     )
     result = fit_burst(burst, options.z, options.prior, options.dust, options.beta, options.seed)
     result.notes[:0] = notes

@@ -75,9 +75,9 @@ class Assumptions(NamedTuple):
         if self.z is not None:
             return np.ones(len(edges) - 1)
         if self.prior == "flat":
-            return np.diff(np.minimum(np.expm1(edges), MAX_Z))
+            return np.asarray(np.diff(np.minimum(np.expm1(edges), MAX_Z)))
         below = np.append(0, np.cumsum(fitted.population))
-        return np.diff(np.interp(np.minimum(edges, np.log1p(MAX_Z)), EDGES, below))
+        return np.asarray(np.diff(np.interp(np.minimum(edges, np.log1p(MAX_Z)), EDGES, below)))
 
     def log_dust_prior(self, tables: Tables, fitted: Fitted) -> Singles:
         """For each kind of dust in the tables."""

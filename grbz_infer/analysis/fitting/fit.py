@@ -54,7 +54,7 @@ def fit(
     from grbz_infer.readers.photometry.options import PhotometryOptions
 
     burst = read_fields(name, {"ebv": ebv, "ra": ra, "dec": dec, "trigger_time": trigger_time})
-    options = PhotometryOptions(filters, system, trigger_time)
+    options = PhotometryOptions(filters, system, trigger_time, uses_late=True)
     burst, notes = add_photometry(burst, photometry, columns=columns, options=options)
     result = fit_burst(burst, z, prior, dust, beta, seed)
     result.notes[:0] = notes

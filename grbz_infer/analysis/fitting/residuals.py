@@ -61,8 +61,8 @@ def best_spectrum(posterior: Posterior, redshifts: Indices, law: int) -> BestSpe
     )
     density = np.where(tables.dust_law == law, density, -1)
     choice, place, dust = np.unravel_index(density.argmax(), density.shape)
-    bands, node, fitted = solutions.choices[choice], redshifts[place], solutions.fitted
-    trial = solutions.trials[choice].take(np.array([node]))
+    bands, node, fitted = solutions.choices[int(choice)], redshifts[place], solutions.fitted
+    trial = solutions.trials[int(choice)].take(np.array([node]))
     seen, floors = bands.detections, np.sqrt(added_variance(trial, fitted)[0])
 
     # Gauss-Newton in the brightness, and in the slope's departure from its prior, in sigmas.

@@ -126,11 +126,13 @@ class SedFit(HasDistribution):
         posterior, rng = self.posterior, np.random.default_rng(self.seed)
         solutions, cells = posterior.solutions, posterior.draw(count, rng)
         drawn, tables = solutions.draw_afterglows(cells, rng), solutions.tables
-        z = rng.uniform(*np.expm1([posterior.edges[cells.node], posterior.edges[cells.node + 1]]))
+        edges, within = np.expm1(posterior.edges), rng.random((2, count))
+        z = edges[cells.node] + within[0] * np.diff(edges)[cells.node]
+        low, high = tables.dust_range[:, cells.dust]
         fading = np.array([bands.fading for bands in solutions.choices])[cells.choice]
         return [
             Column("z", z, "", "Redshift"),
-            Column("av", rng.uniform(*tables.dust_range[:, cells.dust]), "mag", "The host's A_V"),
+            Column("av", low + within[1] * (high - low), "mag", "The host's A_V"),
             Column("beta", drawn.slope, "", "Spectral slope: F_nu is proportional to nu^-beta"),
             Column("mag", drawn.brightness + fading, "mag", "AB at 6500 angstrom, unabsorbed"),
             Column("dust", Labels(DUST_LAWS, tables.dust_law[cells.dust]), "", "Extinction law"),

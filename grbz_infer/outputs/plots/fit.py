@@ -82,9 +82,8 @@ def plot_corner(result: SedFit) -> Figure:
     """The parameters that were free, with the regions that hold 68% and 95%."""
     drawn = {c.name: c.array() for c in result.sample_columns(40_000) if c.name in _LABELS}
     drawn = {name: values for name, values in drawn.items() if np.ptp(values) > 1e-3}
-    edges = {
-        n: np.linspace(*np.quantile(v, [_SHOWN, 1 - _SHOWN]), _BINS + 1) for n, v in drawn.items()
-    }
+    ends = {name: np.quantile(values, [_SHOWN, 1 - _SHOWN]) for name, values in drawn.items()}
+    edges = {name: np.linspace(low, high, _BINS + 1) for name, (low, high) in ends.items()}
     figure, panels = new_figure(len(drawn), len(drawn), (2.1, 2.1))
     for place, axes in enumerate(panels):
         row, column = divmod(place, len(drawn))

@@ -223,7 +223,10 @@ def attach(
         points = _timed(table, own, triggers, option, said)
         for is_out, when in (
             (points.time <= 0, "at or before the trigger"),
-            (points.time > LATEST, f"over {LATEST / DAY:g} days after the trigger"),
+            (
+                (points.time > LATEST) & (not options.uses_late),
+                f"over {LATEST / DAY:g} days after the trigger",
+            ),
         ):
             if number := int(is_out.sum()):
                 said.append(

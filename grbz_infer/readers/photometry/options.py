@@ -11,6 +11,8 @@ class PhotometryOptions(NamedTuple):
     """For a spelling: a known filter, `ignore`, a curve's file, or wavelengths and responses."""
     system: str | None = None
     trigger_time: Any = None
+    uses_late: bool = False
+    """Whether points after the first three days will be used, as `fit` uses them."""
 
 
 NO_OPTIONS = PhotometryOptions()
