@@ -119,19 +119,20 @@ def _against_pygrbz(files: DataFiles) -> Iterator[list[object]]:
     fits = (files.folder / "peers/pygrbz_fits.csv").read_text().splitlines()
     theirs = {gcn_key(row["name"]): row for row in csv.DictReader(fits)}
     for name, points in read_pygrbz(files["pygrbz_seds"]).items():
-        if (z := known.one(name).redshift) > _DISTANT or (
-            z := known.one(name[:-1]).redshift
-        ) > _DISTANT:
-            ours = fit_burst(Measurement(name, {}, photometry=points)).ppf([0.5, 0.16, 0.84])
-            rows.append(
-                [[z, *ours], [z, *(theirs[name][f"z_{k}"] for k in ("est", "lo68", "hi68"))]]
+        if (z := np.fmax(known.one(name).redshift, known.one(name[:-1]).redshift)) > _DISTANT:
+            ours = fit_burst(Measurement(name, {}, photometry=points))
+            first = ours.solutions[0]
+            answers = (
+                ours.ppf([0.5, 0.16, 0.84]),
+                (first.z, first.z_lo68, first.z_hi68),
+                [theirs[name][f"z_{key}"] for key in ("est", "lo68", "hi68")],
             )
-    for who, (z, median, low, high) in zip(
-        ("`fit`", "pyGRBz"), np.array(rows, float).transpose(1, 2, 0), strict=True
-    ):
-        errors = median - z
-        held = int(((low <= z) & (z <= high)).sum())
-        yield [who, len(z), f"{abs(errors).mean():.2f}", f"{np.median(errors):+.2f}", held]
+            rows.append([[z, *answer] for answer in answers])
+    labels = ("`fit`, the whole p(z)", "`fit`, its first solution", "pyGRBz")
+    for label, columns in zip(labels, np.array(rows, float).transpose(1, 2, 0), strict=True):
+        z, median, low, high = columns
+        errors, held = median - z, int(((low <= z) & (z <= high)).sum())
+        yield [label, len(z), f"{abs(errors).mean():.2f}", f"{np.median(errors):+.2f}", held]
 
 
 def write_fit(data: Path, folder: Path, seed: int) -> None:
