@@ -61,6 +61,13 @@ def moment_of(mjd: float) -> datetime:
     return _MJD_ZERO + timedelta(milliseconds=round(mjd * DAY * 1000))
 
 
+def duration(hours: float) -> str:
+    """In minutes, hours or days."""
+    if hours < 2:
+        return f"{60 * hours:.0f} min"
+    return f"{hours:.1f} h" if hours < 72 else f"{hours / 24:.1f} d"
+
+
 def day_fraction(clock: re.Match[str]) -> float:
     """A match of `CLOCK` as a fraction of the day; NaN if it is past midnight."""
     hours = int(clock["hour"])

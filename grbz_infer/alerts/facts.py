@@ -8,7 +8,7 @@ from grbz_infer.alerts.tracked import Tracked
 from grbz_infer.bursts.photometry import Point
 from grbz_infer.preview import peak_cells
 from grbz_infer.sky.visibility import DARK, LOWEST, Night, Visibility
-from grbz_infer.times import HOUR, moment_of
+from grbz_infer.times import HOUR, duration, moment_of
 
 _CAUTIONS = {
     "ambiguous_class": "it may be a short burst",
@@ -18,13 +18,6 @@ _CAUTIONS = {
     "in_training": "the models were trained on this burst",
 }
 _KINDS = {"short": "Short burst", "merger": "Merger", "invalid_input": "Bad input"}
-
-
-def duration(hours: float) -> str:
-    """In minutes, hours or days."""
-    if hours < 2:
-        return f"{60 * hours:.0f} min"
-    return f"{hours:.1f} h" if hours < 72 else f"{hours / 24:.1f} d"
 
 
 def clock(mjd: float) -> str:

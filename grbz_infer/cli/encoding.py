@@ -8,7 +8,7 @@ from pathlib import Path
 
 _ERROR_HANDLER = "grbz-infer"
 # Escaped, our own signs and rich's would run into the digits beside them.
-_IN_ASCII = str.maketrans({"±": "+/-", "…": "..."})
+_IN_ASCII = str.maketrans({"±": "+/-", "…": "...", "°": "deg"})
 
 
 def prepare_streams() -> None:

@@ -18,7 +18,7 @@ from grbz_infer.messages.message import by_reason
 from grbz_infer.outputs.wording import describe_peaks
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.results import json_number
-from grbz_infer.times import moment_of
+from grbz_infer.times import duration, moment_of
 
 _WARNINGS = ("ambiguous_class", "dark", "conflict")
 _HEADER = f"{'Circular':>8} {'After':>8} {'z':>5} {'90%':^11} {'P(z>4)':>6}  What it gave"
@@ -85,19 +85,12 @@ def _lines(step: Step) -> list[str]:
     flags = [flag for flag in result.flags if flag in _WARNINGS]
     flags += filter(None, [describe_peaks(result)])
     gave = "; ".join(_gifts(step)) + f" [{', '.join(flags)}]" * bool(flags)
-    start = f"{'' if number is None else number:>8} {_delay(step.hours):>8} {estimate}  "
+    delay = "" if isnan(step.hours) else duration(step.hours)
+    start = f"{'' if number is None else number:>8} {delay:>8} {estimate}  "
     return [
         start + gave,
         *(f"{'':{len(start)}}left out {line}" for line in by_reason(step.result.unread)),
     ]
-
-
-def _delay(hours: float) -> str:
-    if isnan(hours):
-        return ""
-    if hours < 2:
-        return f"{60 * hours:.0f} min"
-    return f"{hours:.1f} h" if hours < 72 else f"{hours / 24:.1f} d"
 
 
 def _gifts(step: Step) -> list[str]:

@@ -48,8 +48,8 @@ def run(options: Namespace) -> None:
     print_notes(known.notes)
     if names := unplaced(known.messages):
         print_notes([f"not listed, for want of a time or a position: {few_of(names)}"])
-    if not known.messages and at is None:
-        print_notes(["no message is from the last few days; to replay a past night, give --at"])
+    if not bursts and at is None and options.files:
+        print_notes(["the files have no burst of these days; for another night, give --at"])
     if options.output:
         write_board(options.output, bursts, now, site, options.days, overwrite=options.overwrite)
     if options.json:
@@ -117,7 +117,9 @@ def _unread(burst: LiveBurst) -> Iterator[tuple[str, str]]:
     """The newest circulars that were not read in full, and the numbers of the others."""
     doubtful = [report for report in reversed(burst.circulars) if report.problems]
     lines = [
-        f"GCN {each.circular_id}: {each.subject.removeprefix(f'{burst.result.name}:').strip()}"
+        f"GCN {each.circular_id}: {each.subject.removeprefix(f'{burst.result.name}:').strip()}".rstrip(
+            ": "
+        )
         for each in doubtful[:_MOST_SUBJECTS]
     ]
     if older := ", ".join(str(each.circular_id) for each in doubtful[_MOST_SUBJECTS:]):

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from grbz_infer.alerts.board.svg import BOTTOM, LEFT, LETTER, RIGHT, TOP, Chart
-from grbz_infer.alerts.facts import clock, describe_point, duration
+from grbz_infer.alerts.facts import clock, describe_point
 from grbz_infer.alerts.live import LiveBurst
 from grbz_infer.alerts.tracked import Tracked
 from grbz_infer.bursts.filters import band_of
 from grbz_infer.bursts.photometry import UNKNOWN_SYSTEM, VEGA, Point
 from grbz_infer.physics.elementwise import or_else
 from grbz_infer.sky.visibility import DARK, LOWEST, Visibility
-from grbz_infer.times import DAY, HOUR, MINUTE
+from grbz_infer.times import DAY, HOUR, MINUTE, duration
 
 _TIMES = {1.0: "1 s", 10.0: "10 s", MINUTE: "1 min", 5 * MINUTE: "5 min", 20 * MINUTE: "20 min"}
 _TIMES |= {HOUR: "1 h", 4 * HOUR: "4 h", DAY: "1 d", 4 * DAY: "4 d", 30 * DAY: "30 d"}

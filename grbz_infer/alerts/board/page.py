@@ -18,7 +18,7 @@ from grbz_infer.alerts.tracked import Tracked
 from grbz_infer.outputs.atomic import atomic_write, check_target
 from grbz_infer.sky.sites import Site
 from grbz_infer.sky.visibility import Night
-from grbz_infer.times import DAY, MINUTE, mjd_now, moment_of
+from grbz_infer.times import DAY, MINUTE, duration, mjd_now, moment_of
 from grbz_infer.version import __version__
 
 _START = '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Bursts tonight</title>'
@@ -117,7 +117,7 @@ def _shortcut(burst: LiveBurst) -> str:
     if result.status == "ok" and isnan(result.z_measured):
         lines = [f"P(z > 4) {facts.percent(result.p_z_gt_4)}"]
     if seen:
-        lines.append(f"up for {facts.duration(seen.hours_up)}" if seen.hours_up else "not up")
+        lines.append(f"up for {duration(seen.hours_up)}" if seen.hours_up else "not up")
     return (
         f'<a class="{_kind(result)}" href="#{_anchor(result)}"><b>{escape(result.name)}</b>'
         f"{''.join(f'<span>{escape(line)}</span>' for line in lines)}</a>"
