@@ -1,13 +1,14 @@
 """The bursts of the last few days, as the observer on shift needs them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf, isnan, nan
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from grbz_infer.alerts.ledger import id_of
 from grbz_infer.alerts.lines import point_record
 from grbz_infer.alerts.outlook import Outlook, outlook_of
 from grbz_infer.alerts.roster import Group
@@ -106,7 +107,9 @@ def live_bursts(
 
 def live_burst(tracker: Tracker, name: str, now: float, site: Site | None = None) -> LiveBurst:
     """One burst of any age, by any of its names."""
-    return _live(tracker.group_named(name), tracker.estimator, now, site and Night(site, now))
+    group = tracker.group_named(name)
+    understood = _understood(filter(None, map(tracker.ledger.get, map(id_of, group.messages))))
+    return _live(group, understood, tracker.estimator, now, site and Night(site, now))
 
 
 def live_among(
@@ -119,10 +122,10 @@ def live_among(
     """By P(z > 4), then those without a p(z), and last those whose redshift has been measured."""
     if not (recent := [own for own in _bursts(messages) if _is_live(own, now, days)]):
         return []
-    night = site and Night(site, now)
+    night, understood = site and Night(site, now), _understood(messages)
     groups = map(Group, Tracked.of_bursts(estimator, recent), recent)
-    bursts = (_live(g, estimator, now, night) for g in groups if g.result.status != "retracted")
-    return sorted(bursts, key=_priority)
+    kept = (group for group in groups if group.result.status != "retracted")
+    return sorted((_live(each, understood, estimator, now, night) for each in kept), key=_priority)
 
 
 def unplaced(messages: Sequence[Message]) -> list[str]:
@@ -162,7 +165,14 @@ def _is_live(settled: Sequence[Message], now: float, days: float) -> bool:
     return is_burst and now - days <= _start(settled) <= now + 1
 
 
-def _live(group: Group, estimator: Estimator, now: float, night: Night | None) -> LiveBurst:
+def _understood(messages: Iterable[Message]) -> set[str]:
+    """The digests of those that gave something, even if it has since been withdrawn."""
+    return {message.digest for message in messages if message.measures or message.corrects}
+
+
+def _live(
+    group: Group, understood: set[str], estimator: Estimator, now: float, night: Night | None
+) -> LiveBurst:
     result, messages = group
     points = Photometry(point for message in messages for point in message.points)
     return LiveBurst(
@@ -170,7 +180,9 @@ def _live(group: Group, estimator: Estimator, now: float, night: Night | None) -
         24 * max(now - or_else(result.trigger_time, _start(messages)), 0.0),
         points,
         _colours(points, estimator),
-        sorted(_report(m.circular_id, m) for m in messages if m.circular_id is not None),
+        sorted(
+            _report(m.circular_id, m, understood) for m in messages if m.circular_id is not None
+        ),
         outlook_of(group, _last_seen(points), estimator, now),
         night.of(result.ra, result.dec) if night and not isnan(result.ra + result.dec) else None,
     )
@@ -187,11 +199,11 @@ def _colours(points: Photometry, estimator: Estimator) -> dict[Passband, Colour]
     return colours
 
 
-def _report(number: float, settled: Message) -> Report:
+def _report(number: float, settled: Message, understood: set[str]) -> Report:
     problems = by_reason(settled.unread)
     if settled.fault and settled.fault.status == "invalid_input":
         problems.append(settled.fault.reason)
-    elif not (problems or settled.measures or settled.corrects):
+    elif not problems and settled.digest not in understood:
         problems.append(_NOTHING_READ)
     return Report(number, settled.subject, problems)
 

@@ -115,6 +115,12 @@ def test_a_later_edit_is_hidden(tonight, source):
     assert tonight(*given, *after(9))[0]["p_z_gt_4"] > 0.5
 
 
+def test_a_withdrawn_circular_was_understood(tonight, source):
+    (burst,) = tonight(*source([*night.WHOLE, night.RETRACTION]), *after(23))
+    assert (burst["latest"], burst["z_measured"]) == (None, 5.12)
+    assert [each["circular_id"] for each in burst["not_understood"]] == [102, 108]
+
+
 def test_a_retracted_burst_is_listed_until_then(tonight, source):
     denial = night.circular(109, 3, "Swift Trigger 2400123 is not a GRB", "It was noise.")
     given = source([night.ALERT, denial])
