@@ -22,6 +22,7 @@ from grbz_infer.inference.gridded import Gridded
 from grbz_infer.inference.model import Model
 from grbz_infer.inference.peaks import Peak, peaks_of
 from grbz_infer.inference.scoring import NUMBERS, Scored
+from grbz_infer.inference.terms.afterglow import TERM as AFTERGLOW
 from grbz_infer.inference.terms.term import Term
 from grbz_infer.manifests import Manifest
 from grbz_infer.preview import HEADERS, cells, html_table, shown, text_lines
@@ -134,7 +135,7 @@ class Scores:
     evidence: NDArray[np.uint16]
     fault_index: NDArray[np.uint16]
     photometry_kind: NDArray[np.uint8]
-    """As in `Update`."""
+    """As in `Contribution`."""
     reported_kind: NDArray[np.uint8]
     """As in `Scored`."""
     grids: Gridded | None = None
@@ -169,7 +170,7 @@ class Scores:
 
     def rests_on(self, term: Term) -> bool:
         """Whether any burst's p(z) has the term in it."""
-        return bool((self.evidence & sum(BIT_OF[piece.name] for piece in term.pieces)).any())
+        return bool((self.evidence & sum(BIT_OF[clue.name] for clue in term.clues)).any())
 
     def keep_grids(self, parts: Sequence[tuple[Indices, Gridded]]) -> None:
         """Hold the gridded distributions of the given rows."""
@@ -210,7 +211,7 @@ class Results(HasDistribution):
         self.scores = scores
         self.origin = origin
         self.afterglow = afterglow
-        """The afterglow likelihood's manifest, if any row's photometry carried weight."""
+        """The afterglow likelihood's manifest, if any row's p(z) rests on it."""
         self.index: Any = None
         """The pandas index of the rows, if they came from a DataFrame."""
         self.seed: int = origin.settings["seed"]
@@ -289,7 +290,7 @@ class Results(HasDistribution):
             kept = (burst_of >= 0) & (place[burst_of] >= 0)
             taken.origin = Origin(read.take(kept), place[burst_of][kept], settings)
         taken.index = None if self.index is None else self.index[rows]
-        taken.afterglow = self.afterglow if taken.scores.photometry_kind.any() else None
+        taken.afterglow = self.afterglow if taken.scores.rests_on(AFTERGLOW) else None
         return taken
 
     def row_named(self, name: str) -> int:

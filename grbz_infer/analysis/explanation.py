@@ -25,7 +25,7 @@ from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.features import Intake, prepare
 from grbz_infer.inference.missions import OWN_PRIORS, is_found_by
 from grbz_infer.inference.product import Product
-from grbz_infer.inference.terms import PIECES, TERM_FIELDS, afterglow
+from grbz_infer.inference.terms import CLUES, TERM_FIELDS, afterglow
 from grbz_infer.inference.terms.term import Case, Term
 from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL
 from grbz_infer.messages.collation import alone
@@ -37,7 +37,7 @@ _STEPS = {
     "the duration and brightness": ("t90", *BRIGHTNESS),
     "the spectrum": SPECTRUM,
     "the peak spectrum": PEAK_SPECTRUM,
-} | {piece.title: piece.fields for piece in PIECES}
+} | {clue.title: clue.fields for clue in CLUES}
 _KEY = ("t90", "epeak", "fluence", "redshift", *LIMITS)
 _CONVENTIONS = ("emin", "emax", "peak_window", "ebv")
 

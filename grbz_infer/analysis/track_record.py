@@ -6,14 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grbz_infer.arrays import Each, Indices
+from grbz_infer.arrays import Each, Indices, Mask
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.instruments import CODE_OF
+from grbz_infer.bursts.photometry import CIRCULAR
+from grbz_infer.inference.evidence import PRIOR
 from grbz_infer.inference.features import prepare_table
 from grbz_infer.inference.flags import EXTRAPOLATED
+from grbz_infer.inference.missions import OWN_PRIORS, is_found_by
 from grbz_infer.inference.terms.afterglow import XRT
+from grbz_infer.inference.terms.host import GALAXY
 from grbz_infer.inference.terms.limits import LIMIT
-from grbz_infer.manifests import SWIFT_MODEL, Manifest
+from grbz_infer.manifests import DEFAULT_MODEL, SWIFT_MODEL, Manifest, read_shipped
 from grbz_infer.physics.elementwise import given
 from grbz_infer.results import Results
 
@@ -22,6 +26,8 @@ HEADERS = ("Bursts", "Model: inputs, brightness", "r", "Mean error in z", "In th
 ALARM, BEYOND_DOUBT = 0.5, 3.5
 """The P(z > 4) above which a burst is called distant, and the z past which that was right."""
 UNREPORTED, REPORTED = "before any redshift report", "with a redshift report by 48 hours"
+_ONLY_THE_PRIOR = "a first alert, with only the prior"
+_REPLAYED = (DEFAULT_MODEL, SWIFT_MODEL)
 _FOLLOWED_UP = 0.2
 
 
@@ -50,6 +56,8 @@ class TrackRecord(NamedTuple):
 
     def sentence(self) -> str:
         """The figures in words."""
+        if self.situation == _ONLY_THE_PRIOR:
+            return "This is only the prior: nothing in it tells this burst from any other."
         if not (figures := self.figures):
             return (
                 f"{self.model} has no held-out figures for this case ({self.situation}). {ADVICE}"
@@ -88,6 +96,37 @@ def _photometry_kinds(results: Results) -> tuple[str, ...]:
     return KINDS
 
 
+def _stages(results: Results) -> dict[str, Mask]:
+    """Most skill comes with the redshift report, which a galaxy's catalogued redshift is not."""
+    is_reported = (results.z_measured > 0) | ~np.isin(results.z_reported_kind, ("", "host"))
+    return {UNREPORTED: ~is_reported, REPORTED: is_reported}
+
+
+def _has_circulars_points(results: Results) -> Mask:
+    has_points = np.zeros(len(results), bool)
+    if (photometry := results.measurements.photometry) is not None:
+        for row in np.flatnonzero(results.scores.photometry_kind).tolist():
+            has_points[row] = bool(photometry[row]) and (photometry[row].source == CIRCULAR).all()
+    return has_points
+
+
+def _of_the_replay(results: Results, name: str, left: Mask) -> Iterator[TrackRecord]:
+    """The bursts with a host, or with photometry from circulars. It takes them out of `left`."""
+    has_host, is_followed = results.has_evidence(GALAXY.name), _has_circulars_points(results)
+    if not (left & (has_host | is_followed)).any():
+        return
+    kinds = results.scores.photometry_kind
+    for stage, is_at_stage in _stages(results).items():
+        situations = read_shipped("replay")[stage]["situations"] if name in _REPLAYED else {}
+        groups = {GALAXY.name: ("a host galaxy", has_host)} | {
+            label: (f"{label} in circulars", is_followed & (kinds == kind))
+            for kind, label in enumerate(_photometry_kinds(results), 1)
+        }
+        for key, (label, is_in_group) in groups.items():
+            left &= ~(rows := left & is_at_stage & is_in_group)
+            yield TrackRecord(np.flatnonzero(rows), name, f"{label}, {stage}", situations.get(key))
+
+
 def _of_model(results: Results, manifest: Manifest) -> Iterator[TrackRecord]:
     name = manifest["name"]
     left = results.ok & (results.model == name)
@@ -97,6 +136,10 @@ def _of_model(results: Results, manifest: Manifest) -> Iterator[TrackRecord]:
     limited = left & results.has_evidence(LIMIT.name)
     yield TrackRecord(np.flatnonzero(limited), name, "with a limit on z", None)
     left &= ~limited
+    bare = left & (results.scores.evidence == PRIOR)
+    yield TrackRecord(np.flatnonzero(bare), name, _ONLY_THE_PRIOR, None)
+    left &= ~bare
+    yield from _of_the_replay(results, name, left)
     for kind, label in enumerate(_photometry_kinds(results), 1):
         assert results.afterglow
         rows = left & (results.scores.photometry_kind == kind)
@@ -129,3 +172,27 @@ def track_records(results: Results) -> list[TrackRecord]:
     """The scored rows by situation, the commonest first."""
     groups = (each for manifest in results.manifests for each in _of_model(results, manifest))
     return sorted((each for each in groups if len(each.rows)), key=lambda each: -len(each.rows))
+
+
+def trust_in(results: Results, row: int) -> list[str]:
+    """One burst's track record, and what the replay found of its mission's bursts and of alarms."""
+    one = results.take([row])
+    lines = [record.sentence() for record in track_records(one)]
+    if not lines or one.model[0] not in _REPLAYED:
+        return lines
+    stage = next(stage for stage, holds in _stages(one).items() if holds[0])
+    for mission in OWN_PRIORS:
+        if is_found_by(one.measurements.given(0), mission):
+            figures = read_shipped("replay")[stage]["situations"][mission]
+            lines.append(
+                f"Few of {mission}'s bursts have tested it: {stage}, the 90% intervals held "
+                f"{figures['coverage90']:.0%} of {figures['n']}."
+            )
+    if one.p_z_gt_4[0] > ALARM and _has_circulars_points(one)[0]:
+        record = read_shipped("replay")[stage]
+        lines.append(
+            f"Of {record['alarms']} held-out bursts with P(z > 4) above {ALARM:.0%}, {stage}, "
+            f"{record['right_alarms']} were beyond z = {BEYOND_DOUBT:g}. That counts only bursts "
+            "that got a redshift, as dusty ones seldom do."
+        )
+    return lines

@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from grbz_infer.analysis.samples import adopted_redshifts, is_photometric
-from grbz_infer.analysis.track_record import track_records
+from grbz_infer.analysis.track_record import trust_in
 from grbz_infer.bursts.columns import Column
 from grbz_infer.bursts.fields import FIELDS
 from grbz_infer.bursts.measurements import Measurement, Measurements
@@ -131,7 +131,7 @@ def describe(
         lines.append(f"{name:<14}" + (f"{text} [{unit}], 68%{at}" if text else lacking))
     if len(result.peaks) > 1:
         lines.append("p(z) has more than one peak. Quote each, and not z_est, the median of all.")
-    lines += [record.sentence() for record in track_records(results) if row in record.rows]
+    lines += trust_in(results, row)
     if "dark" in result.flags:
         lines.append(DARK_NOTE)
     if explains:

@@ -10,7 +10,7 @@ from grbz_infer.analysis.population import Z_EDGES, Population, checked_edges, p
 from grbz_infer.cli.frames import rest_frame
 from grbz_infer.cli.inputs import check_plot, chosen_columns, print_notes, score_bursts, survey
 from grbz_infer.errors import InputError
-from grbz_infer.inference.terms import PIECES
+from grbz_infer.inference.terms import CLUES
 from grbz_infer.outputs.atomic import atomic_write, check_target
 from grbz_infer.outputs.population import Section, population_notes, population_sections
 from grbz_infer.outputs.tables import writer_for
@@ -63,7 +63,7 @@ def _results(options: Namespace) -> Results | Stored:
     if all(holding):
         stored = read_results(opened.files)
         evidence = set(",".join(np.unique(stored.evidence)).split(","))
-        clues = (clue.name for clue in PIECES if clue.name in evidence)
+        clues = (clue.name for clue in CLUES if clue.name in evidence)
         if not all(results.has_evidence(name).any() for name in clues):
             return stored
     print_notes(["the result columns were not used: the bursts were scored again from the others"])

@@ -1,6 +1,6 @@
-"""What a p(z) rests on: the instruments behind the stack, or the prior, and the terms' pieces.
+"""What a p(z) rests on: the instruments behind the stack, or the prior, and the terms' clues.
 
-A result keeps a bit for the stack, the prior and each piece. Instruments take none, as the burst's
+A result keeps a bit for the stack, the prior and each clue. Instruments take none, as the burst's
 values name them, so there may be any number.
 """
 
@@ -14,11 +14,11 @@ from grbz_infer.arrays import Each, Indices
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.instruments import INSTRUMENTS
 from grbz_infer.bursts.measurements import Measurements, Values, instrument_code
-from grbz_infer.inference.terms import PIECES
+from grbz_infer.inference.terms import CLUES
 from grbz_infer.physics.elementwise import or_else
 
 STACK = 1
-BIT_OF = {name: 2 << bit for bit, name in enumerate(("prior", *(each.name for each in PIECES)))}
+BIT_OF = {name: 2 << bit for bit, name in enumerate(("prior", *(each.name for each in CLUES)))}
 PRIOR = BIT_OF["prior"]
 _BORROWED = frozenset(marks.LENT_BY.values())
 

@@ -17,7 +17,7 @@ from grbz_infer.inference.model import QUANTILES, REIONISATION_Z, SUPERNOVA_Z, T
 from grbz_infer.inference.peaks import several_peaks
 from grbz_infer.inference.terms import TERMS
 from grbz_infer.inference.terms.limits import LIMIT
-from grbz_infer.inference.terms.term import Case, Likelihoods, Term, Update
+from grbz_infer.inference.terms.term import Case, Contribution, Likelihoods, Term
 
 
 class Product:
@@ -29,7 +29,7 @@ class Product:
         count = len(bursts)
         self.flags, self.evidence = np.zeros((2, count), np.uint16)
         self.kind = np.zeros(count, np.uint8)
-        """As in `Update`, and so is `refused`."""
+        """As in `Contribution`, and so is `refused`."""
         self.refused: dict[int, str] = {}
         self.cases: dict[Term, Case] = {}
         """What each term was given, if any burst has its fields."""
@@ -44,7 +44,7 @@ class Product:
             self.cases[term] = case = Case(own, self._so_far(rows), likelihoods)
             self._take_in(term.weigh(case), rows)
         if len(rows := np.flatnonzero(~self._is_gridded)):
-            self._take_in(Update(tabulate(stack.take(rows), nan, nan)[0], {}), rows)
+            self._take_in(Contribution(tabulate(stack.take(rows), nan, nan)[0], {}), rows)
         self.distribution = Gridded(self._masses, self._low, self._high)
         rows = np.flatnonzero(self.evidence & ~np.uint16(BIT_OF[LIMIT.name]))  # a cut makes no peak
         found = several_peaks(self.distribution.take(rows))
@@ -61,14 +61,14 @@ class Product:
         parts = [self._stack.take(rows), gridded]
         return Mixed(parts, is_gridded.astype(np.intp), np.arange(len(rows)))
 
-    def _take_in(self, update: Update, rows: Indices) -> None:
-        self._masses[rows], self._is_gridded[rows] = update.after.masses, True
-        self._low[rows], self._high[rows] = update.after.low, update.after.high
-        self.flags[rows] |= np.asarray(update.flags, np.uint16)
-        self.kind[rows] |= np.asarray(update.kind, np.uint8)
-        for name, is_used in update.used.items():
+    def _take_in(self, added: Contribution, rows: Indices) -> None:
+        self._masses[rows], self._is_gridded[rows] = added.after.masses, True
+        self._low[rows], self._high[rows] = added.after.low, added.after.high
+        self.flags[rows] |= np.asarray(added.flags, np.uint16)
+        self.kind[rows] |= np.asarray(added.kind, np.uint8)
+        for name, is_used in added.used.items():
             self.evidence[rows] |= np.asarray(BIT_OF[name] * is_used, np.uint16)
-        self.refused |= {int(rows[row]): reason for row, reason in update.refused.items()}
+        self.refused |= {int(rows[row]): reason for row, reason in added.refused.items()}
 
     def summary(self, quantile: Floats) -> dict[str, Floats]:
         """The result columns that follow from p(z), with `z_draw` at the given quantile."""

@@ -10,7 +10,7 @@ from grbz_infer.analysis.population import Population
 from grbz_infer.analysis.relations import Correlation
 from grbz_infer.analysis.samples import adopted_redshifts, is_photometric
 from grbz_infer.bursts.instruments import CODE_OF, INSTRUMENTS
-from grbz_infer.inference.terms import PIECES
+from grbz_infer.inference.terms import CLUES
 from grbz_infer.manifests import Manifest
 from grbz_infer.results import Results
 from grbz_infer.version import __version__
@@ -94,9 +94,9 @@ def _scoring(results: Results) -> Iterator[str]:
         )
     used = set(results.model[results.ok].tolist())
     yield from (_model(manifest) for manifest in results.manifests if manifest["name"] in used)
-    for piece in PIECES:
-        if count := int(results.has_evidence(piece.name).sum()):
-            yield f"For {count:,} of the bursts, p(z) was {piece.method}."
+    for clue in CLUES:
+        if count := int(results.has_evidence(clue.name).sum()):
+            yield f"For {count:,} of the bursts, p(z) was {clue.method}."
     adopted, photometric = adopted_redshifts(results), is_photometric(results)
     if (is_measured := adopted > 0).any():
         given = np.where(photometric, *map(results.measurements.column, ("z_reported", "redshift")))

@@ -30,7 +30,7 @@ class Answers(NamedTuple):
     status: NDArray[np.object_]
     evidence: NDArray[np.object_]
     photometry_kind: NDArray[np.uint8]
-    """As in `Update`."""
+    """As in `Contribution`."""
 
     @property
     def is_answered(self) -> Mask:

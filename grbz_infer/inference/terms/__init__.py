@@ -4,5 +4,5 @@ from grbz_infer.inference.terms import afterglow, host, limits
 
 TERMS = (afterglow.TERM, host.TERM, limits.TERM)
 """In the order of multiplying. The limits come last, as they narrow the grid."""
-PIECES = tuple(piece for term in TERMS for piece in term.pieces)
+CLUES = tuple(clue for term in TERMS for clue in term.clues)
 TERM_FIELDS = frozenset(field for term in TERMS for field in term.fields)

@@ -13,14 +13,14 @@ from grbz_infer.bursts.measurements import has_any
 from grbz_infer.errors import InputError
 from grbz_infer.inference.flags import CONFLICT, DARK, IN_TRAINING
 from grbz_infer.inference.gridded import Gridded
-from grbz_infer.inference.terms.term import Case, Piece, Term, Update
+from grbz_infer.inference.terms.term import Case, Clue, Contribution, Term
 from grbz_infer.physics.elementwise import any_of, given
 
 if TYPE_CHECKING:  # every start loads this module, and few need these
     from grbz_infer.bursts.photometry import Photometry
     from grbz_infer.inference.afterglow.model import Weighed
 
-PHOTOMETRY = Piece(
+PHOTOMETRY = Clue(
     "photometry",
     "the photometry",
     (marks.POINTS, *AFTERGLOW),
@@ -29,7 +29,7 @@ PHOTOMETRY = Piece(
     "reddening was given) and absorbed by the intergalactic medium (Inoue et al. 2014), calibrated "
     "on bursts with redshifts (Dainotti et al. 2024; the Swift GRB table)",
 )
-XRT = Piece(
+XRT = Clue(
     "xrt",
     "the X-ray column",
     ("nh_excess",),
@@ -64,7 +64,7 @@ def weigh_photometry(case: Case) -> "tuple[Photometry, Weighed] | None":
     return _weigh_row(case, 0, case.masses()[0]) if has_points else None
 
 
-def _weigh(case: Case) -> Update:
+def _weigh(case: Case) -> Contribution:
     from grbz_infer.inference.afterglow.kinds import KINDS
 
     bursts, masses, model = case.bursts, case.masses(), case.likelihoods.afterglow
@@ -82,7 +82,7 @@ def _weigh(case: Case) -> Update:
             kind[row] = 1 + KINDS.index(weighed.kind)
             flags[row] |= IN_TRAINING * model.known.one(bursts.names[row]).in_training
     used = {PHOTOMETRY.name: kind > 0, XRT.name: given(bursts.column("nh_excess"))}
-    return Update(Gridded(masses), used, flags, kind, refused)
+    return Contribution(Gridded(masses), used, flags, kind, refused)
 
 
 def _explain(case: Case) -> Iterator[str]:

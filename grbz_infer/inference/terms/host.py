@@ -6,9 +6,9 @@ import numpy as np
 
 from grbz_infer.bursts.fields import HOST
 from grbz_infer.inference.gridded import Gridded
-from grbz_infer.inference.terms.term import Case, Piece, Term, Update
+from grbz_infer.inference.terms.term import Case, Clue, Contribution, Term
 
-GALAXY = Piece(
+GALAXY = Clue(
     "host",
     "the host galaxy",
     HOST,
@@ -17,9 +17,9 @@ GALAXY = Piece(
 )
 
 
-def _weigh(case: Case) -> Update:
+def _weigh(case: Case) -> Contribution:
     after = case.masses() * np.add(*case.likelihoods.host.likelihood(case.bursts))
-    return Update(Gridded(after / after.sum(axis=1, keepdims=True)), {GALAXY.name: True})
+    return Contribution(Gridded(after / after.sum(axis=1, keepdims=True)), {GALAXY.name: True})
 
 
 def _explain(case: Case) -> Iterator[str]:

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from grbz_infer.bursts.fields import LIMITS
 from grbz_infer.inference.flags import CONFLICT
 from grbz_infer.inference.gridded import tabulate
-from grbz_infer.inference.terms.term import Case, Piece, Term, Update
+from grbz_infer.inference.terms.term import Case, Clue, Contribution, Term
 
-LIMIT = Piece("limit", "the limits on z", LIMITS, "cut off at the given limits")
+LIMIT = Clue("limit", "the limits on z", LIMITS, "cut off at the given limits")
 _UNLIKELY = 0.01  # a limit that leaves less of p(z) is in conflict with the rest
 
 
-def _weigh(case: Case) -> Update:
+def _weigh(case: Case) -> Contribution:
     after, kept = tabulate(case.before, *map(case.bursts.column, LIMITS))
-    return Update(after, {LIMIT.name: True}, CONFLICT * (kept < _UNLIKELY))
+    return Contribution(after, {LIMIT.name: True}, CONFLICT * (kept < _UNLIKELY))
 
 
 def _explain(case: Case) -> Iterator[str]:

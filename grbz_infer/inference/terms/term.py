@@ -41,12 +41,12 @@ class Case(NamedTuple):
         return tabulate(self.before, nan, nan)[0].masses
 
 
-class Update(NamedTuple):
+class Contribution(NamedTuple):
     """What a term makes of its bursts."""
 
     after: Gridded
     used: Mapping[str, Each]
-    """By the name of each of its pieces: the bursts for which that carried weight."""
+    """By the name of each of its clues: the bursts for which that carried weight."""
     flags: Each = 0
     kind: Each = 0
     """One more than the photometry's place in `KINDS`, and 0 if it carried no weight."""
@@ -54,7 +54,7 @@ class Update(NamedTuple):
     """The bursts whose evidence is impossible or past a limit, each with the reason."""
 
 
-class Piece(NamedTuple):
+class Clue(NamedTuple):
     """One kind of evidence that a term takes."""
 
     name: str
@@ -66,11 +66,11 @@ class Piece(NamedTuple):
 
 
 class Term(NamedTuple):
-    """One factor of p(z). Pieces that are not independent of each other share a term."""
+    """One factor of p(z). Clues that are not independent of each other share a term."""
 
     name: str
-    pieces: tuple[Piece, ...]
-    weigh: Callable[[Case], Update]
+    clues: tuple[Clue, ...]
+    weigh: Callable[[Case], Contribution]
     """Multiplies by its likelihood on the grid."""
     explain: Callable[[Case], Iterable[str]]
     """The lines of `--explain`, for one burst."""
@@ -78,4 +78,4 @@ class Term(NamedTuple):
     @property
     def fields(self) -> tuple[str, ...]:
         """All that it takes."""
-        return tuple(field for piece in self.pieces for field in piece.fields)
+        return tuple(field for clue in self.clues for field in clue.fields)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from grbz_infer.inference.distribution import Distribution
-from grbz_infer.inference.terms import PIECES
+from grbz_infer.inference.terms import CLUES
 from grbz_infer.outputs.plots.canvas import BLUE, ORANGE, new_figure
 from grbz_infer.outputs.plots.spectrum import draw_spectrum
 from grbz_infer.results import Result, Results
@@ -33,7 +33,7 @@ def steps_of(results: Results, row: int) -> dict[str, Distribution]:
     """What one row's p(z) was before its evidence, and before the last of it."""
     result = results[row]
     steps = {"Prior": results.priors()[result.model]}
-    others = {piece.name for piece in PIECES}
+    others = {clue.name for clue in CLUES}
     if others.intersection(result.evidence) and not others.issuperset(result.evidence):
         steps["Gamma rays alone"] = results.gamma_ray_distribution.take(row)
     return steps

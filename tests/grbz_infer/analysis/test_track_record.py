@@ -1,8 +1,18 @@
 import numpy as np
 import pytest
 
-from grbz_infer.analysis.track_record import TrackRecord, track_records
+from grbz_infer.analysis.track_record import (
+    REPORTED,
+    UNREPORTED,
+    TrackRecord,
+    track_records,
+    trust_in,
+)
 from grbz_infer.cli.main import run
+from grbz_infer.manifests import read_shipped
+from grbz_infer.messages.collation import as_rows
+from grbz_infer.readers.any_message import read_message
+from tests.grbz_infer.alerts import night
 from train.data.simulation import simulate
 
 SPECTRUM = ["--alpha", "-0.9", "--epeak", "200"]
@@ -44,3 +54,17 @@ def test_every_scored_row_is_in_one_situation(estimator):
 def test_a_ranking_must_beat_chance(count, found, ranks):
     figures = {"n_high_z": count, "high_z_in_top_fifth": found}
     assert TrackRecord(np.arange(1), "model", "case", figures).ranks is ranks
+
+
+def test_circulars_photometry_is_quoted_the_record_of_its_stage(estimator):
+    def lines(*messages):
+        rows = as_rows(
+            [read_message(message) for message in (night.ALERT, night.NAMING, *messages)]
+        )
+        return trust_in(estimator.predict_measurements(rows, merge=True), 0)
+
+    for stage, more in ((UNREPORTED, []), (REPORTED, [night.REDSHIFT])):
+        record, (first, alarms) = read_shipped("replay")[stage], lines(night.COLOURS, *more)
+        count = record["situations"]["3-4 filters"]["n"]
+        assert f"On {count} held-out bursts like this (3-4 filters in circulars, {stage})" in first
+        assert alarms.startswith(f"Of {record['alarms']} held-out bursts")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from grbz_infer.bursts.measurements import Measurements
+from grbz_infer.cli.main import run
 from grbz_infer.inference.gridded import CENTRES
 from grbz_infer.inference.host import HostModel
 
@@ -52,3 +53,11 @@ def test_a_host_survives_merging(estimator):
     tables = [{"name": ["GRB 310214A"]} | {k: [v] for k, v in each.items()} for each in rows]
     (one,) = estimator.predict_table(tables, merge=True)
     assert one.evidence == ("gamma", "host")
+
+
+def test_the_line_on_trust_is_that_of_bursts_with_a_host(capsys):
+    assert run(["burst", "--host-mag", "21", "--host-mag-limit", "23", "--explain"]) == 0
+    out = capsys.readouterr().out
+    assert "bursts like this (a host galaxy, before any redshift report)" in out
+    assert "host_mag_limit = 23: left out" in out
+    assert "chance alignment with probability" in out

@@ -5,6 +5,7 @@ import pytest
 from scipy.special import expit
 
 import grbz_infer as grbz
+from grbz_infer.analysis.track_record import trust_in
 from grbz_infer.bursts import marks
 from grbz_infer.bursts.instruments import CODE_OF
 from grbz_infer.bursts.measurements import Measurement, Measurements
@@ -56,3 +57,9 @@ def test_a_merged_burst_is_of_the_first_mission_that_saw_it(shifted, others, sig
 def test_only_the_default_models_have_them(estimator):
     assert estimator.model.shifts.keys() == {"SVOM", "Einstein Probe"}
     assert not grbz.Estimator("gbm-comp-fluence").model.shifts
+
+
+def test_the_line_on_trust_says_what_a_first_alert_is(estimator):
+    first, second = trust_in(estimator.predict_measurements(Measurements.of([seen_by("wxt")])), 0)
+    assert "only the prior" in first
+    assert "Einstein Probe's bursts" in second

@@ -8,7 +8,7 @@ from grbz_infer.bursts import marks
 from grbz_infer.bursts.instruments import INSTRUMENTS, Instrument
 from grbz_infer.bursts.measurements import Measurement, Measurements
 from grbz_infer.inference import evidence
-from grbz_infer.inference.terms import PIECES
+from grbz_infer.inference.terms import CLUES
 
 BURST = {"t90": 30.0, "fluence": 1e-5}
 EXAMPLES = {
@@ -19,14 +19,14 @@ EXAMPLES = {
 }
 
 
-@pytest.mark.parametrize("piece", PIECES, ids=lambda piece: piece.name)
-def test_each_piece_is_scored_named_and_explained(estimator, piece):
-    rows = [Measurement("", BURST), Measurement("", BURST | EXAMPLES[piece.name])]
+@pytest.mark.parametrize("clue", CLUES, ids=lambda clue: clue.name)
+def test_each_clue_is_scored_named_and_explained(estimator, clue):
+    rows = [Measurement("", BURST), Measurement("", BURST | EXAMPLES[clue.name])]
     results = estimator.predict_measurements(Measurements.of(rows))
-    assert results.evidence.tolist() == ["gamma", f"gamma,{piece.name}"]
+    assert results.evidence.tolist() == ["gamma", f"gamma,{clue.name}"]
     assert results.z_hi90[1] < results.z_hi90[0] - 0.1
     lines = explain(estimator, results, 1)
-    assert f"with {piece.title}" in lines[-1]
+    assert f"with {clue.title}" in lines[-1]
     assert len(lines) >= len(explain(estimator, results, 0)) + 3
 
 
