@@ -17,7 +17,7 @@ from grbz_infer.inference.afterglow.likelihood import (
     predict,
     set_trials,
 )
-from grbz_infer.inference.afterglow.parameters import Parameters
+from grbz_infer.inference.afterglow.parameters import Parameters, for_each_source
 from grbz_infer.inference.afterglow.tables import Tables
 from grbz_infer.inference.gridded import CENTRES
 
@@ -25,6 +25,7 @@ NONE_WRONG = -1
 
 _CANDIDATES = 24  # for each draw, of which the faint fluxes choose one
 _IGNORED = 1e6  # mag^2, the variance of a wrong detection
+_NEVER = -30.0  # log-odds
 _BLOCK = 500
 
 
@@ -63,6 +64,8 @@ class Solutions:
         *,
         allows_wrong: bool = True,
     ) -> None:
+        if len(choices[0].mag) == 1:  # nothing contradicts it, and a very bright one is near
+            fitted = fitted._replace(**dict.fromkeys(for_each_source("wrong"), _NEVER))
         self.choices, self.tables, self.fitted = choices, tables, fitted
         log_dust = log_dust_prior(tables, fitted) if log_dust is None else log_dust
         self.trials = [set_trials(bands, tables.nodes) for bands in choices]

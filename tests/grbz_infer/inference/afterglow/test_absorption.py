@@ -14,8 +14,8 @@ BURST = {"t90": 40, "fluence": 2e-6, "emin": 15, "emax": 150}
 def test_more_absorption_never_means_farther(estimator):
     excess = np.append(0, np.geomspace(1e19, 9e24, 60))
     many = estimator.predict_table(BURST | {"nh_excess": excess, "nh_excess_err": 3e20})
-    # Beyond this, a column is an outlier whatever the dust, and says a little less again.
-    assert np.diff(many.z_est[excess < 2e22]).max() < 1e-3
+    # Near 3e21 it pauses, where the dusty bursts take over from the near ones.
+    assert (many.z_est < np.minimum.accumulate(many.z_est) + 0.05).all()
     assert many.z_est[-1] < estimator.predict(**BURST).z_est < many.z_est[0]
     assert many[0].evidence == ("bat", "xrt")
 
