@@ -116,10 +116,9 @@ def _lines(
 def _unread(burst: LiveBurst) -> Iterator[tuple[str, str]]:
     """The newest circulars that were not read in full, and the numbers of the others."""
     doubtful = [report for report in reversed(burst.circulars) if report.problems]
+    own = f"{burst.result.name}:"
     lines = [
-        f"GCN {each.circular_id}: {each.subject.removeprefix(f'{burst.result.name}:').strip()}".rstrip(
-            ": "
-        )
+        f"GCN {each.circular_id}: {each.subject.removeprefix(own).strip()}".rstrip(": ")
         for each in doubtful[:_MOST_SUBJECTS]
     ]
     if older := ", ".join(str(each.circular_id) for each in doubtful[_MOST_SUBJECTS:]):
