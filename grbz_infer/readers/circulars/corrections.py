@@ -13,7 +13,7 @@ from grbz_infer.messages.message import Message
 from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.names import GRB_NAME, NAME, spell
 
-CORRECTION = re.compile(r"(?i)correct(?:ion|ed)|errat(?:um|a)|corrigendum|\btypo")
+CORRECTION = re.compile(r"correct(?:ion|ed)|errat(?:um|a)|corrigendum|\btypo")
 _RETRACTION = re.compile(
     r"retract|withdraw|\bnot (?:the|an?) (?:\w{1,9} )?(?:afterglow|counterpart|ot\b|astrophysical)"
 )

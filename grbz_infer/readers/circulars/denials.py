@@ -16,6 +16,7 @@ _DENIAL = re.compile(
     r"|false trigger|false alarm|spurious (?:trigger|event)|\bnoise\b"
     r"|flar(?:e|ing) star|stellar flare|retraction of (?:\S{1,9} ){0,2}trigger"
 )
+_MAY_DENY = re.compile(r"no[ti]| is |false|spurious|flar|retraction")  # a cheap test for that
 _IS_FOUND_TO_BE = re.compile(r"\b(?:is|was|are|likely|retraction)\b")
 _DOUBT_OR_COUNTERPART = re.compile(
     r"afterglow|optical|counterpart|candidate|x-ray source|radio|\?|possibl|\bor\b"
@@ -32,7 +33,8 @@ def read_denial(circular: Circular) -> Message | None:
     heading = circular.heading
     triggers = names.triggers_in_subject(heading)
     is_other = names.OTHER_EVENT.search(heading) and _IS_FOUND_TO_BE.search(heading)
-    is_denial = (_DENIAL.search(heading) or is_other) and not _DOUBT_OR_COUNTERPART.search(heading)
+    denies = _MAY_DENY.search(heading) and _DENIAL.search(heading)
+    is_denial = (denies or is_other) and not _DOUBT_OR_COUNTERPART.search(heading)
     if not (is_denial or (triggers and names.names_another_source(heading))):
         return None
     # Any name in the body may be that of a real burst, which this event was taken for.

@@ -1,6 +1,7 @@
 """The best position that a circular gives its burst: the afterglow's, or else the trigger's."""
 
 import re
+from functools import lru_cache
 from typing import TypeAlias
 
 from grbz_infer.messages.message import Message, Unread
@@ -25,7 +26,7 @@ _ASIDES = (
 )
 """These say how a source was measured or where it lies, and change no subject."""
 _CUE = re.compile(
-    r"(?<![a-z])(?:(?P<other>stars?\b|usno|nomad|2mass|calibrated|galax|host|quasar|agn\b"
+    r"(?=[a-z2])(?<![a-z])(?:(?P<other>stars?\b|usno|nomad|2mass|calibrated|galax|host|quasar|agn\b"
     r"|cent(?:er|re)d?\b|corners?\b|pointing|will observe|error-box"
     r"|(?:not|n't) (?:\w{1,9} )?(?:detect|see|f\w{1,2}nd)"
     r"|(?:known|catalogu?ed|nearby|second|(?:an)?other|constant) "
@@ -41,7 +42,8 @@ _A_SOURCE = re.compile(r"source|object|position|coordinates|located")
 _OF_A_DISCOVERY = re.compile(r"afterglow|counterpart|candidate|transient|\bo[at]\b|detect|position")
 _IS_DOUBTED = re.compile(
     r"cannot (?:confirm|identify)[^.]{0,30} afterglow|not (?:believed|thought|likely) to be"
-    r"|unlikely to be (?:the|related|associated)|(?:likely|probably) (?:unrelated|not the)"
+    r"|unlikely to be (?:the|related|associated)|likely (?:unrelated|not the)"
+    r"|probably (?:unrelated|not the)"
 )
 _NUMBERED = re.compile(r"source #?(\d{1,3}):")
 _IS_THE_AFTERGLOW = re.compile(
@@ -51,12 +53,16 @@ _IS_THE_AFTERGLOW = re.compile(
 
 def _named(found: Found) -> str | None:
     """`burst`, `x_rays` or `other`: the last thing to be named before it."""
-    for words in (found.before, found.previous):
-        for aside in _ASIDES:
-            words = aside.sub("", words)
-        for start in (len(words) - _MOSTLY_WITHIN, 0):
-            if named := [cue.lastgroup for cue in _CUE.finditer(words, start)]:
-                return named[-1]
+    return _last_cue(found.before) or _last_cue(found.previous)
+
+
+@lru_cache(maxsize=512)  # it is asked twice, and teams repeat their wording
+def _last_cue(words: str) -> str | None:
+    for aside in _ASIDES:
+        words = aside.sub("", words)
+    for start in dict.fromkeys((max(len(words) - _MOSTLY_WITHIN, 0), 0)):
+        if named := [cue.lastgroup for cue in _CUE.finditer(words, start)]:
+            return named[-1]
     return None
 
 

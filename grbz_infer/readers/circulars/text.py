@@ -80,9 +80,10 @@ def normalise(text: str) -> str:
     if "\\" in text:
         text = _TEX_COMMAND.sub(_plain_command, text)
     for written, plain in _SPELLINGS:
-        text = text.replace(written, plain)
+        if written[0] in text:  # one character is found many times faster than several
+            text = text.replace(written, plain)
     for clue, pattern, plain in _REPAIRS:
-        if clue in text:
+        if clue[0] in text and clue in text:
             text = pattern.sub(plain, text)
     lines = [" ".join(line.split()) for line in text.split("\n")]
     # Mail may have put a lone sign on a line.

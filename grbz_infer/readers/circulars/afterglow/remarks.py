@@ -70,6 +70,7 @@ _CORRECTED = re.compile(
 _UNCORRECTED = re.compile(
     r"(?:\bno[tr]?|n't|without|\bnone|neither)\b[^.]{0,50}?correct|uncorrected"
 )
+_DENIED_WITHIN = 60  # characters: no match of that starts further before its `correct`
 
 
 @dataclass
@@ -202,7 +203,9 @@ class Setting:
     @cached_property
     def _reddening_left(self) -> float:
         lower = self.circular.lower
-        may_be = ("corrected" in lower or "reddened" in lower) and not _UNCORRECTED.search(lower)
+        may_be = "corrected" in lower or "reddened" in lower
+        if may_be and (first := lower.find("correct")) >= 0:
+            may_be = not _UNCORRECTED.search(lower, first - _DENIED_WITHIN)
         return 0.0 if may_be and _CORRECTED.search(lower) else self.reddening
 
     def point(

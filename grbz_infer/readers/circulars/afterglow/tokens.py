@@ -70,7 +70,8 @@ _NUMERIC = re.compile(
     )
 )
 _NEXT = re.compile(
-    r"[\s_]*+(?:(?P<word>(?!(?i:clear\b|white|none|unf|lum|cyan|orange|two|three|five|sloan|sdss|delta"
+    r"[\s_]*+(?:(?P<word>(?=[A-Za-z])"
+    r"(?!(?i:clear\b|white|none|unf|lum|cyan|orange|two|three|five|sloan|sdss|delta"
     rf"|.(?:lim|mag)\b|{'|'.join(MONTHS)}))(?:[a-z]{{3,}}+|[A-Z][a-z]{{2,}}+|a[nst]?|i[nst]|o[fnr]"
     r"|[Ww]e|by|to(?! ?[+=]))(?= |[,.] ))|(?P<mark>[,:;|)=~]|\.(?!\.))|(?P<digit>(?=\d))|(?=.))"
 )
