@@ -69,7 +69,12 @@ def heavy_estimator(folder: Path) -> Estimator:
         outputs = module.head(*run_forests(forests, features.numpy()), *context)
         return [output.numpy() for output in outputs]
 
+    def run_one(inputs: list[float]) -> list[float]:
+        estimates, parameters = run(np.array([inputs, inputs], np.float32))
+        return [*estimates.tolist()[0], *parameters.tolist()[0]]
+
     estimator = Estimator(folder)
+    estimator.model.run_one = run_one  # type: ignore[method-assign]
     estimator.model.run = run  # type: ignore[method-assign]
     return estimator
 

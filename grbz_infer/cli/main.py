@@ -1,5 +1,6 @@
 """The `grbz-infer` command: dispatch, and turning failures into one message and an exit code."""
 
+import gc
 import os
 import signal
 import sys
@@ -14,6 +15,7 @@ from grbz_infer.outputs.atomic import remove_unfinished
 
 _BAD_INPUT = 2
 _SIGPIPE = 13
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -50,4 +52,8 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     exit_on_signals(remove_unfinished)
     prepare_streams()
-    return run(sys.argv[1:])
+    # Imports leave little garbage, and looking for it, then and at exit, is a sixth of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    return code

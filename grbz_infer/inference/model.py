@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import threading
 from functools import cached_property
 from math import exp, log, nan
 
@@ -58,6 +59,19 @@ def open_session(graph: bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
+class _LoneBurst(threading.local):
+    """A thread's arrays for one burst, bound to a session once: that saves a quarter of a run."""
+
+    def __init__(self, session: onnxruntime.InferenceSession, inputs: int) -> None:
+        rows, wrap = 2, onnxruntime.OrtValue.ortvalue_from_numpy  # two, as in `Model.run`
+        self.matrix = np.zeros((rows, inputs), np.float32)
+        outputs = [np.zeros((rows, len(each)), np.float32) for each in (ESTIMATES, PARAMETERS)]
+        self.binding, self.firsts = session.io_binding(), [output[0] for output in outputs]
+        self.binding.bind_ortvalue_input(INPUT, wrap(self.matrix))
+        for name, output in zip(OUTPUTS, outputs, strict=True):
+            self.binding.bind_ortvalue_output(name, wrap(output))
+
+
 class Model:
     """A graph and its manifest."""
 
@@ -84,6 +98,7 @@ class Model:
                 raise ValueError("the manifest's inputs are not the graph's")
             if unknown := set(self.intake.inputs) - FIELDS.keys():
                 raise ValueError(f"it needs the unknown field {min(unknown)}")
+            self._lone = _LoneBurst(self._session, len(self.intake.inputs))
             self.known = KnownBursts(manifest["training_bursts"])
         except KeyError as error:
             raise damaged(self.folder, f"it has no {error}") from error
@@ -120,13 +135,21 @@ class Model:
         outputs: list[NDArray[np.float32]] = self._session.run(OUTPUTS, {INPUT: matrix})
         return outputs
 
+    def run_one(self, inputs: list[float]) -> list[float]:
+        """`run` for one burst, with its outputs in one list."""
+        lone = self._lone
+        lone.matrix[:] = inputs
+        self._session.run_with_iobinding(lone.binding)
+        estimates, parameters = lone.firsts
+        outputs: list[float] = estimates.tolist() + parameters.tolist()
+        return outputs
+
     def run_each(self, inputs: list[Each], wanted: Each) -> list[Each]:
         """`run` as a value or a column for each output: NaN, and base 0, where not `wanted`."""
         if wanted is False:
             return [*_NO_OUTPUTS]
         if wanted is True:
-            estimates, parameters = self.run(np.array([inputs, inputs], np.float32))  # see `run`
-            outputs: list[Each] = estimates.tolist()[0] + parameters.tolist()[0]
+            outputs: list[Each] = self.run_one(inputs)
             outputs[_BASE] = int(outputs[_BASE])
             return outputs
         matrix = as_matrix(inputs, len(wanted))

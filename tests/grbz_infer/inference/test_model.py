@@ -1,10 +1,12 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import grbz_infer as grbz
+from grbz_infer import Estimator
 from grbz_infer.manifests import find_model, read_manifest, shipped_names
 
 
@@ -35,6 +37,14 @@ def test_a_damaged_model_is_refused(folder, damage, message):
     damage(folder)
     with pytest.raises(grbz.ModelError, match=message):
         grbz.Estimator(folder)
+
+
+def test_threads_that_score_single_bursts_share_no_arrays():
+    estimator, durations = Estimator(), [3.0 + step for step in range(400)]
+    table = estimator.predict_table({"t90": durations, "fluence": [1e-5] * len(durations)})
+    with ThreadPoolExecutor(4) as pool:
+        each = list(pool.map(lambda t90: estimator.predict(t90=t90, fluence=1e-5).z_est, durations))
+    assert each == table.z_est.tolist()
 
 
 def test_an_unknown_model_lists_the_known():
