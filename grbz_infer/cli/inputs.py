@@ -50,6 +50,7 @@ def read_files(
         merge=merge,
         must_score=must_score,
         options=photometry_options(options),
+        burst=getattr(options, "name", None) or "",
     )
     print_notes(catalog.notes)
     return catalog

@@ -28,7 +28,7 @@ def run(options: Namespace) -> None:
     """Print a line for each circular that told something of the burst."""
     check_plot(options)
     estimator = Estimator(options.model, seed=options.seed)
-    rows = read_catalog(options.files, merge=True).measurements
+    rows = read_catalog(options.files, merge=True, burst=options.name).measurements
     if not (steps := follow_burst(estimator, rows, options.name)):
         raise InputError(f"nothing could be read from the circulars on {options.name}")
     if options.plot:

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import tarfile
 import zlib
 from pathlib import Path
@@ -12,6 +13,7 @@ from grbz_infer.errors import InputError
 from grbz_infer.readers.kinds import is_tar
 
 _END_OF_TAR = bytes(2 * tarfile.BLOCKSIZE)
+_CIRCULAR_FILE = re.compile(r"(?:^|/)[^./][^/]*\.json\Z")
 
 
 def circulars_in_tar(data: bytes) -> list[dict[str, Any]]:
@@ -23,7 +25,7 @@ def circulars_in_tar(data: bytes) -> list[dict[str, Any]]:
             json.loads(data[member.offset_data : member.offset_data + member.size])
             for member in tar
             # macOS adds a hidden file beside each that it packs.
-            if member.isfile() and Path(member.name).match("[!.]*.json")
+            if member.isfile() and _CIRCULAR_FILE.search(member.name)
         ]
     if not records or not all(isinstance(each, dict) and "circularId" in each for each in records):
         raise InputError("it is a tar file, but not GCN's archive.json.tar.gz; unpack it")

@@ -76,12 +76,14 @@ class Opened:
     files: list[list[RawTable | Piece]]
 
 
-def open_catalog(source: Any, columns: Columns | None = None, keep_columns: bool = False) -> Opened:
+def open_catalog(
+    source: Any, columns: Columns | None = None, keep_columns: bool = False, burst: str = ""
+) -> Opened:
     """The first step of `read_catalog`."""
     is_many = isinstance(source, list | tuple) and not hasattr(source, "keys")
     if not (sources := source if is_many else [source]):
         raise InputError("there is nothing to read")
-    return Opened(_open_all(_gathered(sources), columns, keep_columns))
+    return Opened(_open_all(_gathered(sources), columns, keep_columns, burst))
 
 
 def read_catalog(
@@ -92,14 +94,15 @@ def read_catalog(
     merge: bool = False,
     must_score: bool = True,
     options: PhotometryOptions = NO_OPTIONS,
+    burst: str = "",
 ) -> Catalog:
     """Read a path (`-` for standard input), a table in memory, or a list of either.
 
     If the rows are to be merged, one table may supply what another lacks. Without `must_score`, a
-    table needs no duration or brightness.
+    table needs no duration or brightness. With a `burst`'s name, others' circulars may be left out.
     """
     is_open = isinstance(source, Opened)
-    files = (source if is_open else open_catalog(source, columns, keep_columns)).files
+    files = (source if is_open else open_catalog(source, columns, keep_columns, burst)).files
     notes: list[str] = []
     opened = [table for file in files for table in _of_bursts(file, notes, options)]
     pieces, points = _read_all(opened, options)
@@ -172,12 +175,12 @@ def _gathered(sources: Sequence[Any]) -> list[Any]:
 
 
 def _open_all(
-    sources: Sequence[Any], columns: Columns | None, keep_all: bool = False
+    sources: Sequence[Any], columns: Columns | None, keep_all: bool = False, burst: str = ""
 ) -> list[list[RawTable | Piece]]:
     chosen = [(f, t) for f, given in (columns or {}).items() for t in np.atleast_1d(given).tolist()]
     if unknown := {field for field, _ in chosen} - _CHOOSABLE:
         raise InputError(f"{min(unknown)!r} is not a burst field; see grbz-infer burst --help")
-    files = [_open(each, chosen, keep_all) for each in sources]
+    files = [_open(each, chosen, keep_all, burst) for each in sources]
     _choose([table for file in files for table in file if isinstance(table, RawTable)], chosen)
     return files
 
@@ -269,7 +272,9 @@ def read_redshifts(path: str) -> NDArray[Any]:
     return np.concatenate([piece.measurements.values["redshift"] for piece in pieces])
 
 
-def _open(source: Any, chosen: _Choices = (), keep_all: bool = False) -> list[RawTable | Piece]:
+def _open(
+    source: Any, chosen: _Choices = (), keep_all: bool = False, burst: str = ""
+) -> list[RawTable | Piece]:
     """A source's tables, or its messages, which need no interpreting."""
     stems = {parse_header(text).stem for _, text in chosen} - {""}
     readers = (named, shapes, result_files, *named.PUBLISHERS)
@@ -285,7 +290,7 @@ def _open(source: Any, chosen: _Choices = (), keep_all: bool = False) -> list[Ra
         return [from_memory(table) for table in (source if is_table_list else [source])]
     name = "standard input" if (source := os.fspath(source)) == "-" else source
     with _blaming(name):
-        found = read_file(source, Interest(knows, keep_all, marks_points=marks_points))
+        found = read_file(source, Interest(knows, keep_all, marks_points=marks_points, burst=burst))
         if isinstance(found, Piece):
             return [found]
         if not any(table.rows for table in found):

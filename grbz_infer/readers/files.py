@@ -25,6 +25,7 @@ _LATEX_ROW = re.compile(r"(?m)&[^&\n]*\\\\ *(?:[\\[%].*)?\s*$|\\(?:begin|end)\{(
 _VIZIER_TABLE = re.compile(r"\n#Table\b")
 _QDP = re.compile(r"(?m)^ *READ [ST]ERR \d")
 _NOTE_LINE = re.compile(r"^(?:#|//|```).*", re.MULTILINE)
+_LATER_NOTE = re.compile(r"\n(?:#|//|```)")  # sought twenty times as fast as a line's start
 
 
 def read_file(path: str | os.PathLike[str], interest: Interest) -> list[RawTable] | Piece:
@@ -86,7 +87,8 @@ def _read_bytes(data: bytes, interest: Interest) -> list[RawTable] | Piece:
         from grbz_infer.readers.message_files import alerts_in_tar
 
         return alerts_in_tar(data, interest)
-    if data.startswith(b"{") and not interest.keep_all:
+    is_of_circulars = b'"circularId"' in data[:_HEAD]
+    if data.startswith(b"{") and not interest.keep_all and not is_of_circulars:
         from grbz_infer.readers.tables.formats.records import read_clean_lines
 
         if table := read_clean_lines(data):
@@ -132,7 +134,8 @@ def _read_text(text: str, data: bytes, interest: Interest) -> list[RawTable] | P
     is_json = re.match(r"\{|\[\s*[{\]]", _NOTE_LINE.sub("", head).lstrip())
     if is_json and not kinds.has_voevents(text):
         limits.check_shape(text.count("\n") - limits.MAX_TITLE_LINES, 0)
-        parsed = records.parse_records(_NOTE_LINE.sub("", text))
+        has_notes = _NOTE_LINE.match(text) or _LATER_NOTE.search(text)
+        parsed = records.parse_records(_NOTE_LINE.sub("", text) if has_notes else text)
         return alerts_in_records(parsed, interest) or [records.read_records(parsed)]
     if _QDP.search(head):
         raise InputError(kinds.X_RAY_LIGHT_CURVE)

@@ -90,8 +90,12 @@ def _holds_table(head: str) -> bool:
 def _read_all(contents: Iterable[Any], interest: Interest) -> Piece:
     from grbz_infer.messages.collation import as_rows
     from grbz_infer.readers.any_message import read_parsed
+    from grbz_infer.readers.one_burst import messages_about
 
-    messages = list(map(read_parsed, filter(interest.wants_message, contents)))
+    wanted = list(filter(interest.wants_message, contents))
+    messages = (
+        messages_about(interest.burst, wanted) if interest.burst else list(map(read_parsed, wanted))
+    )
     numbers = np.ma.array(
         [message.circular_id or 0 for message in messages],
         mask=[message.circular_id is None for message in messages],

@@ -120,6 +120,8 @@ class Interest:
     """Whether a header may be photometry's, in which any column can matter."""
     wants_message: Callable[[Any], bool] = lambda _: True
     """Whether a message, given as its text or its JSON value, is worth parsing."""
+    burst: str = ""
+    """If only one burst is wanted, its name. Others' circulars may then be passed over."""
 
     def among(self, headers: Sequence[str]) -> "Interest":
         """For the table with these headers."""

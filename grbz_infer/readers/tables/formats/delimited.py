@@ -16,6 +16,7 @@ from grbz_infer.readers.tables.vizier import column_descriptions
 
 _DELIMITERS = "\t|;, "
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_UNIX_LINE = re.compile(r".*\n|.+")  # several times faster
 _LONGEST_HEADER_LINE = 100_000
 _HEAD_LINES = 200
 _LONGEST_NOTES = 10_000
@@ -34,7 +35,7 @@ _BROWSE_FOOTER = re.compile(r"\nNumber of rows:.*\n+Number of columns:.*\s*\Z")
 
 def lines_of(text: str, start: int = 0) -> Iterator[str]:
     """The lines with their ends, without a second copy of the text."""
-    return map(re.Match.group, _LINE.finditer(text, start))
+    return map(re.Match.group, (_LINE if "\r" in text else _UNIX_LINE).finditer(text, start))
 
 
 def split_rows(lines: Iterator[str], delimiter: str) -> Rows:
