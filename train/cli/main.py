@@ -57,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
         ("population", "rebuild the tests of population studies"),
         ("compare", "rebuild the comparison with other estimators"),
         ("replay", "replay the circulars: fit hosts and missions, and measure the skill"),
+        ("notifications", "choose the listener's default condition, and replay 2024-25 with it"),
         ("card", "rebuild the tables of the model card and the afterglow page"),
         ("ideas", "measure what each part of the afterglow likelihood gives"),
         ("fit", "rebuild the tests of grbz-infer fit"),
@@ -100,6 +101,10 @@ def _study(options: argparse.Namespace) -> None:
         from train.studies.replay_tables import write_replay
 
         write_replay(data, options.output, options.models, options.seed)
+    elif options.study == "notifications":
+        from train.studies.notifications import write_notifications
+
+        write_notifications(data, options.output, options.seed)
     else:
         run = {
             "reproduce": reproduction.reproduce,
