@@ -134,8 +134,12 @@ def check_line(line, capsys):
             check_pip(arguments)
         case ["make", *targets]:
             subprocess.run(["make", "--dry-run", *targets], cwd=ROOT, check=True)
-        case ["export", setting] if setting.startswith("GRBZ_DATA="):
+        case ["export", setting] if setting.startswith(("GRBZ_DATA=", "GRBZ_NOTIFY=")):
             pass
+        case [setting, "apprise", *arguments]:  # a dry run fails if it finds no address
+            address = {setting.partition("=")[0]: "json://127.0.0.1"}
+            program = [Path(sys.executable).with_name("apprise"), "--dry-run", *arguments]
+            subprocess.run(program, env=os.environ | address, check=True)
         case _:
             pytest.fail(f"teach this test to run: {line}")
 
