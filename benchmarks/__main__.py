@@ -1,4 +1,4 @@
-"""`python -m benchmarks [TABLE...]`: prints the tables of docs/speed.md."""
+"""`python -m benchmarks [TABLE...]`: prints the tables of docs/validation/speed.md."""
 
 import json
 import subprocess

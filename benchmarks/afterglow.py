@@ -80,7 +80,7 @@ def _seconds(run: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    """Print the table of docs/speed.md."""
+    """Print the table of docs/validation/speed.md."""
     model = AfterglowModel()
     weigh = partial(model.weigh, masses=model.fitted.population, ebv=0)
     seven = Photometry.of_mags(_FILTERS, _MAGS, _ERROR)

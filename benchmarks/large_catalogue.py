@@ -1,4 +1,4 @@
-"""`python -m benchmarks.large_catalogue [ROWS]`: prints its table of docs/speed.md."""
+"""`python -m benchmarks.large_catalogue [ROWS]`: prints its table of docs/validation/speed.md."""
 
 import subprocess
 import sys

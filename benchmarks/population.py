@@ -1,4 +1,4 @@
-"""`python -m benchmarks.population`: prints its table of docs/speed.md."""
+"""`python -m benchmarks.population`: prints its table of docs/validation/speed.md."""
 
 import subprocess
 from math import log

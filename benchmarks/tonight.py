@@ -34,7 +34,7 @@ def _fill(path: Path, archive: Path) -> None:
 
 
 def main() -> None:
-    """Print the table of docs/tonight.md."""
+    """Print the table of docs/reference/tonight.md."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--state", type=Path, help="keep the state, which takes minutes to fill")
     kept, archive = parser.parse_args().state, DataFiles(data_folder())["circulars"]

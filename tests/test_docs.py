@@ -23,7 +23,7 @@ from train.cli.main import _names, _parser
 from train.data.simulation import simulate
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NOT_CODE = ("text", "json")
 OUTPUT_OPTIONS = ("output", "pdf", "plot")
 

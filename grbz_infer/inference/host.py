@@ -1,4 +1,4 @@
-"""What a galaxy at the afterglow's position says of the redshift. docs/hosts.md has the formula."""
+"""What a galaxy at the afterglow's position says of z. docs/method/hosts.md has the formula."""
 
 from typing import NamedTuple
 

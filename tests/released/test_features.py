@@ -1,7 +1,7 @@
 """Golden input rows: what a released model is given for a burst, after each conversion.
 
-The expected values come from the formulas of docs/fields.md, with scipy's integration and none of
-the package's physics.
+The expected values come from the formulas of docs/reference/fields.md, with scipy's integration
+and none of the package's physics.
 """
 
 from math import exp, inf, log, nan

@@ -1,4 +1,4 @@
-"""The tables of docs/afterglow.md that come from the shipped model's manifest."""
+"""The tables of the manual that come from the shipped model's manifest."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -88,4 +88,4 @@ def afterglow_tables(model: AfterglowModel) -> dict[str, str]:
 
 def write_afterglow_page(output: Path) -> None:
     """Bring the page in the `output` folder up to date with the shipped model."""
-    write_page(output / "afterglow.md", afterglow_tables(AfterglowModel()), {})
+    write_page(output, afterglow_tables(AfterglowModel()), {})

@@ -50,7 +50,7 @@ def write_ideas(data: Path, output: Path, seed: int = 0, folds: int = 5) -> None
     cases = read_cases(files, population, templates)
     splits, rng = make_splits(population, seed, folds), np.random.default_rng([seed, _SIMULATIONS])
     simulation = simulation_table(model, cases, population.z, splits, rng)
-    write_page(output / "afterglow.md", {"simulation": simulation}, {})
+    write_page(output, {"simulation": simulation}, {})
     cases = [case for case in cases if case.view in FITTED_VIEWS and population.z[case.burst] > 0]
 
     def figures(given: Sequence[Case], z: Floats, own: Sequence[Split], variant: Variant) -> Floats:
@@ -78,4 +78,4 @@ def write_ideas(data: Path, output: Path, seed: int = 0, folds: int = 5) -> None
         rows.append([name, *(f"{each[0]:+.3f} ± {each[1:].std():.3f}" for each in found - product)])
         print(*rows[-1], sep=" | ", flush=True)
     headers = [f"{sample}: {name}" for sample in _SAMPLES.values() for name in _FIGURES.values()]
-    write_page(output / "afterglow.md", {"ideas": markdown_table(["Change", *headers], rows)}, {})
+    write_page(output, {"ideas": markdown_table(["Change", *headers], rows)}, {})

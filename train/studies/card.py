@@ -80,7 +80,7 @@ def _plot(dataset: Dataset, outcomes: Outcomes) -> Figure:
 
 
 def write_card(data: Path, docs: Path) -> None:
-    """Update `model-card.md`."""
+    """Update the manual's tables and figures."""
     tables, figures = {}, {}
     for declaration in (PROMPT, SWIFT_MODEL):
         manifest = read_manifest(find_model(declaration.name))
@@ -96,4 +96,4 @@ def write_card(data: Path, docs: Path) -> None:
             for m in manifests
         ),
     )
-    write_page(docs / "model-card.md", tables, figures)
+    write_page(docs, tables, figures)

@@ -1,4 +1,4 @@
-"""The tables of docs/circulars.md."""
+"""The tables of the manual."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -38,4 +38,4 @@ def write_accuracy(data: Path, docs: Path) -> None:
     messages = {circular.number: message for circular, message in read}
     tables["redshift accuracy"] = circulars_redshifts.table(data, messages)
     tables["position accuracy"] = circulars_positions.table(files["swift_all"], messages.values())
-    write_page(docs / "circulars.md", tables | circulars_optical.tables(data), {})
+    write_page(docs, tables | circulars_optical.tables(data), {})

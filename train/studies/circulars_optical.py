@@ -235,7 +235,7 @@ def _table(rows: Mapping[str, list[Check]]) -> str:
 
 
 def tables(data: Path) -> dict[str, str]:
-    """The Markdown tables of docs/circulars.md, by their marks."""
+    """The Markdown tables of the manual, by their marks."""
     files = DataFiles(data)
     circulars = read_circulars(files["circulars"])
     archive = Archive(circulars)

@@ -78,7 +78,7 @@ def share_close(distances: dict[str, float]) -> float:
 
 
 def table(swift_table: Path, messages: Iterable[Message]) -> str:
-    """The Markdown table of docs/circulars.md."""
+    """The Markdown table of the manual."""
     found = offsets(uvot_positions(swift_table, 1), messages)
     labels = {
         "each": "Optical and radio positions in single circulars, UVOT's aside",

@@ -65,7 +65,7 @@ def _row(title: str, outcomes: Iterable[str]) -> list[object]:
 
 
 def table(data: Path, read: Mapping[float, Message]) -> str:
-    """The Markdown table of docs/circulars.md. The labels' rows need their file."""
+    """The Markdown table of the manual. The labels' rows need their file."""
     rows = []
     if (data / LABELS).exists():
         titles = ("Sharma et al., development half", "Sharma et al., test half")

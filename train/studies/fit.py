@@ -148,4 +148,4 @@ def write_fit(data: Path, folder: Path, seed: int) -> None:
     }
     points = read_pygrbz(DataFiles(data)["pygrbz_seds"])["080913A"]
     example = fit_burst(Measurement("GRB 080913", {}, photometry=points))
-    write_page(folder / "fit.md", tables, {"fit": plot_fit(example)})
+    write_page(folder, tables, {"fit": plot_fit(example)})

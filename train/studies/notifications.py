@@ -64,15 +64,15 @@ class Tally(NamedTuple):
 
 
 def write_notifications(data: Path, output: Path, seed: int) -> None:
-    """Rebuild the tables of docs/notifications.md. Fails if the code has another default."""
+    """Rebuild the tables of the manual. Fails if the code has another default."""
     from train.studies.replay_models import held_out_replay
 
     replay, _ = held_out_replay(DataFiles(data), seed)
     earlier, later = follow(replay, _FIRST, _SPLIT, is_early=True), follow(replay, _SPLIT, _END)
-    write_tables(earlier, later, output / "notifications.md")
+    write_tables(earlier, later, output)
 
 
-def write_tables(earlier: Sequence[Followed], later: Sequence[Followed], page: Path) -> None:
+def write_tables(earlier: Sequence[Followed], later: Sequence[Followed], docs: Path) -> None:
     """Choose from the earlier bursts alone, and show what every threshold did in both periods."""
     before, after = (_SPLIT - _FIRST) / _YEAR, (_END - _SPLIT) / _YEAR
     tallies = {text: Tally.of(_early(earlier, Condition(text))) for text in CONDITIONS}
@@ -99,7 +99,7 @@ def write_tables(earlier: Sequence[Followed], later: Sequence[Followed], page: P
         "sent": _sent_table(later, Condition(chosen), after),
         "choice": markdown_table(headers, rows),
     }
-    write_page(page, tables, {})
+    write_page(docs, tables, {})
     if chosen != DEFAULT_CONDITION:
         raise GrbzError(f"set DEFAULT_CONDITION in grbz_infer/alerts/condition.py to {chosen!r}")
     print(f"The code's default is the chosen one, {chosen}")

@@ -201,7 +201,7 @@ def _effort_figure(contests: Mapping[str, Contest]) -> Figure:
 
 
 def write_comparison(data: Path, docs: Path, seed: int) -> None:
-    """Update `comparison.md`."""
+    """Update the manual's tables and figures."""
     peer = _narendra(DataFiles(data)["narendra"])
     prompt, swift = (read_dataset(each, data) for each in (PROMPT, SWIFT_MODEL))
     redshift_of = {label.keys[0]: label.z for label in prompt.sample.labels}
@@ -221,4 +221,4 @@ def write_comparison(data: Path, docs: Path, seed: int) -> None:
     }
     figure = _effort_figure({title: contests[name] for name, title in titles.items()})
     tables = {name: contest.table() for name, contest in contests.items()}
-    write_page(docs / "comparison.md", tables, {"follow-up": figure})
+    write_page(docs, tables, {"follow-up": figure})

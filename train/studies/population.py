@@ -1,4 +1,4 @@
-"""The tables and figures of `population.md`."""
+"""The tables and figures that test population studies."""
 
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def _gbm(files: DataFiles, seed: int) -> tuple[dict[str, str], dict[str, Figure]
 
 
 def write_population(data: Path, docs: Path, seed: int) -> None:
-    """Update `population.md`."""
+    """Update the manual's tables and figures."""
     files, trials = DataFiles(data), []
     with counting("simulations", _TRIALS * len(population_simulations.EVOLUTIONS)) as advance:
         for index, evolution in enumerate(population_simulations.EVOLUTIONS):
@@ -42,4 +42,4 @@ def write_population(data: Path, docs: Path, seed: int) -> None:
     tables = population_simulations.tables(trials) | {"samples": population_samples.table(samples)}
     of_gbm, figures = _gbm(files, seed)
     figures["population-samples"] = population_samples.figure(samples)
-    write_page(docs / "population.md", tables | of_gbm, figures)
+    write_page(docs, tables | of_gbm, figures)

@@ -1,4 +1,4 @@
-"""The tables of docs/replay.md."""
+"""The tables of the manual."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -158,4 +158,4 @@ def write_replay(data: Path, docs: Path, models: Path, seed: int = 0) -> None:
     replay, hosts = held_out_replay(DataFiles(data), seed)
     skill = Skill(replay)
     write_models(models, fit_to_all(replay, hosts) | {"replay": skill.record()})
-    write_page(docs / "replay.md", replay_tables(skill), {})
+    write_page(docs, replay_tables(skill), {})

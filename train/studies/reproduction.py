@@ -17,7 +17,7 @@ from train.studies.stack_diagram import figure_1
 
 
 def reproduce(data: Path, docs: Path, seed: int) -> None:
-    """Update `reproduction.md`."""
+    """Update the manual's tables and figures."""
     files, sample = DataFiles(data), read_sample(data)
     datasets = {each.name: make_dataset(each, sample) for each in PAPER_MODELS}
     gbm = read_catalog(files["gbm"]).measurements
@@ -56,4 +56,4 @@ def reproduce(data: Path, docs: Path, seed: int) -> None:
         "paper-6": paper_relations.relation_figure(fits, "yonetoku"),
         "paper-7": paper_relations.figure_7(fits),
     }
-    write_page(docs / "reproduction.md", tables, figures)
+    write_page(docs, tables, figures)

@@ -1,7 +1,7 @@
 """The afterglow likelihood: what photometry and the X-ray column say of the redshift.
 
 points -> light_curve -> likelihood -> solutions -> tempering is the flow, and `model` runs it.
-docs/afterglow.md has the formula.
+docs/method/afterglow.md has the formula.
 """
 
 from grbz_infer.inference.afterglow.explanation import BestFit, Explanation

@@ -1,4 +1,4 @@
-"""The probability of one epoch's photometry, given the redshift: the formula of docs/afterglow.md.
+"""The probability of one epoch's photometry, given z: the formula of docs/method/afterglow.md.
 
 The brightness and the spectral slope enter the magnitudes linearly, so they are integrated out
 exactly, with the errors, as one multivariate Student distribution. The host's dust is summed over a

@@ -1,4 +1,4 @@
-"""Runs each example in docs/alerts.md."""
+"""Runs each example in docs/reference/alerts.md."""
 
 import configparser
 import json
@@ -15,7 +15,7 @@ import pytest
 
 from tests.grbz_infer.alerts import night, samples
 
-PAGE = Path(__file__).parents[3] / "docs" / "alerts.md"
+PAGE = Path(__file__).parents[3] / "docs/reference/alerts.md"
 SCRIPTS = Path(sys.executable).parent
 
 _MANAGE = """

@@ -1,4 +1,4 @@
-"""The examples in docs/notifications.md.
+"""The examples in docs/reference/notifications.md.
 
 The mock's routes, bodies, envelope and header are those of the client skyportal-py 0.3.3, whose
 documentation also gives the rule of one annotation for each origin.
@@ -21,7 +21,7 @@ from grbz_infer.alerts.lines import as_records
 from grbz_infer.readers.any_message import read_message
 from tests.grbz_infer.alerts import night
 
-PAGE = (Path(__file__).parents[3] / "docs" / "notifications.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/reference/notifications.md").read_text(encoding="utf-8")
 
 
 class Portal(BaseHTTPRequestHandler):

@@ -45,7 +45,7 @@ ODD_NAMES = [
 
 
 def unescaped(text):
-    """As docs/files.md says."""
+    """As docs/reference/files.md says."""
     return text.encode().decode("unicode_escape")
 
 

@@ -26,17 +26,34 @@ def dataset_of(table):
 
 def test_a_page_keeps_its_prose_and_gets_its_tables(tmp_path):
     (page := tmp_path / "page.md").write_text("Before\n<!-- a -->\nold\n<!-- end -->\nAfter\n")
-    write_page(page, {"a": markdown_table(["x", "y"], [["\\1", 2]])}, {})
+    write_page(tmp_path, {"a": markdown_table(["x", "y"], [["\\1", 2]])}, {})
     assert (
         page.read_text()
         == "Before\n<!-- a -->\n| x | y |\n| --- | --: |\n| \\1 | 2 |\n<!-- end -->\nAfter\n"
     )
 
 
+def test_a_table_finds_its_page(tmp_path):
+    def marks(*names, table="old"):
+        return "".join(f"<!-- {name} -->\n{table}\n<!-- end -->\n" for name in names)
+
+    (part := tmp_path / "docs" / "part").mkdir(parents=True)
+    (part / "another.md").write_text(marks("a", "x"))
+    (part / "ours.md").write_text(marks("a", "b"))
+    (tmp_path / "README.md").write_text(marks("c"))
+    write_page(part.parent, dict.fromkeys("abcd", "new"), {})
+    assert (part / "another.md").read_text() == marks("a", "x")
+    assert (part / "ours.md").read_text() == marks("a", "b", table="new")
+    assert (tmp_path / "README.md").read_text() == marks("c", table="new")
+    assert marks("d", table="new") in (part.parent / "unplaced.md").read_text()
+
+
 @pytest.mark.parametrize("name", ["prompt", "swift"])
 def test_the_model_card_shows_the_shipped_figures(name):
     table = re.search(
-        rf"<!-- {name} -->\n(.*?)\n<!-- end", (DOCS / "model-card.md").read_text("utf-8"), re.S
+        rf"<!-- {name} -->\n(.*?)\n<!-- end",
+        (DOCS / "validation/model-card.md").read_text("utf-8"),
+        re.S,
     )
     assert table[1] == card._breakdown(read_manifest(find_model(name)))
 
