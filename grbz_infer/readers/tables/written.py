@@ -11,15 +11,16 @@ from grbz_infer.arrays import Floats
 
 # Leading zeros, or more digits than a float holds, mark an identifier.
 _QUANTITIES = re.compile(
-    r"\0*+(?:[-+]?+(?:(?:0|[1-9]\d{0,14}+)(?:\.\d*+)?+|\.\d++)(?:[eE][-+]?+\d\d?+)?+\0++)++"
+    r"\0*+(?:(?:[-+]?+(?:(?:0|[1-9]\d{0,14}+)(?:\.\d*+)?+|\.\d++)(?:[eE][-+]?+\d\d?+)?+|nan|NaN)"
+    r"\0++)++"
 )
 
 
 def plain_numbers(joined: str, parse: Callable[[], Floats]) -> NDArray[Any] | None:
-    """Floats or masked integers, if each cell is plainly one or empty. NULs end each cell."""
+    """Floats or masked integers, if each cell is plainly one, NaN or empty. NULs end each cell."""
     if not _QUANTITIES.fullmatch(joined):
         return None
     numbers = parse()
-    if any(mark in joined for mark in ".eE"):
+    if any(mark in joined for mark in ".eEnN"):
         return numbers
     return np.ma.array(np.nan_to_num(numbers).astype(np.int64), mask=np.isnan(numbers))

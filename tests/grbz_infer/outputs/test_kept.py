@@ -23,4 +23,5 @@ def test_a_long_file_is_kept_as_a_short_one_would_be(tmp_path, monkeypatch, earl
     by_numpy = kept()
     monkeypatch.setattr(delimited, "_HEAD_LINES", 1000)
     assert by_numpy == kept()
+    assert late != "nan" or by_numpy[3][1].kind == "f"
     assert (by_numpy[3][1].kind == "i") == ({early, late} - {""} in ({"7"}, {"12"}, {"7", "12"}))
