@@ -8,6 +8,7 @@ from grbz_infer.errors import GrbzError, InputError, ModelError, OutputError
 from grbz_infer.version import __version__
 
 if TYPE_CHECKING:
+    from grbz_infer.alerts.planner import plan
     from grbz_infer.alerts.tracker import Tracker
     from grbz_infer.analysis.comparison import compare
     from grbz_infer.analysis.energetics import energetics
@@ -39,6 +40,7 @@ __all__ = [
     "correlate",
     "energetics",
     "fit",
+    "plan",
     "plot",
     "population",
     "validate",
@@ -55,6 +57,7 @@ _HOME_OF = {
     "correlate": "analysis.relations",
     "energetics": "analysis.energetics",
     "fit": "analysis.fitting.fit",
+    "plan": "alerts.planner",
     "plot": "outputs.plots.anything",
     "population": "analysis.population",
     "validate": "analysis.validation",

@@ -3,8 +3,9 @@
 from math import isnan, nan
 
 from grbz_infer.alerts.live import LiveBurst
-from grbz_infer.alerts.outlook import OUT_OF_REACH, Outlook
+from grbz_infer.alerts.outlook import Outlook
 from grbz_infer.alerts.tracked import Tracked
+from grbz_infer.analysis.planning.exposures import OUT_OF_REACH
 from grbz_infer.bursts.photometry import Point
 from grbz_infer.preview import peak_cells
 from grbz_infer.sky.visibility import DARK, LOWEST, Night, Visibility

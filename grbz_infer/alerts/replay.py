@@ -45,8 +45,13 @@ def recall(
     notes = [f"messages that cannot be read: {len(broken):,}; {reason}" for reason in broken[:1]]
     if at is None:
         return Recalled(messages, estimator, notes)
+    known = known_at(messages, estimator, at)
+    return known._replace(notes=notes + known.notes)
 
-    is_past = at < mjd_now()
+
+def known_at(messages: Sequence[Message], estimator: Estimator, at: float) -> Recalled:
+    """Those of some messages that had been sent by an MJD, as they now read."""
+    is_past, notes = at < mjd_now(), []
     if is_past and (undated := sum(m.sent is None and m.measures for m in messages)):
         notes.append(f"messages that do not say when they were sent are hidden: {undated:,}")
     sent = [m for m in messages if (m.sent <= at if m.sent else not is_past)]

@@ -183,7 +183,7 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=_seed, default=0, metavar="N", help="fixes the samples (0)")
 
 
-def _add_burst(parser: argparse.ArgumentParser) -> None:
+def _add_fields(parser: argparse.ArgumentParser) -> None:
     fields = parser.add_argument_group(
         "burst fields", "In the observer frame. Each has a 1-sigma error, such as --epeak-err."
     )
@@ -201,9 +201,23 @@ def _add_burst(parser: argparse.ArgumentParser) -> None:
     _add_photometry(parser)
     _add_model(parser)
     _add_json(parser)
+
+
+def _add_burst(parser: argparse.ArgumentParser) -> None:
+    _add_fields(parser)
     _add_explain(parser)
     _add_plot(parser)
     _add_energetics(parser)
+
+
+def _add_plan(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="circulars, notices, catalogues or photometry")
+    add("--state", type=Path, metavar="FILE", help="a listener's (with nothing else, the default)")
+    add("--filters", required=True, metavar="g,r,i,z,J", help="those that you can choose from")
+    add("--depth", required=True, metavar="MAG", help="your 3-sigma limit, or one for each filter")
+    add("--at", metavar="TIME", help="UTC, or since the trigger as in 2h; hides all later (now)")
+    _add_fields(parser)
 
 
 def _add_correlate(parser: argparse.ArgumentParser) -> None:
@@ -325,6 +339,7 @@ COMMANDS = {
     "report": (_add_report, "write an offline HTML page on a catalogue"),
     "validate": (_add_validate, "check a model on your bursts with measured redshifts"),
     "tonight": (_add_tonight, "list the last days' bursts, for the observer on shift"),
+    "plan": (_add_plan, "say which filter to observe a burst in next, and what it should show"),
     "timeline": (_add_timeline, "show how one burst's p(z) changed, circular by circular"),
     "stream": (_add_stream, "score alerts on standard input, a JSON line out for each line in"),
     "listen": (_add_listen, "score circulars as GCN's Kafka service sends them"),

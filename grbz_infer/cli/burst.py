@@ -23,7 +23,9 @@ _NEEDS = {"ep_rest": _FIT, "e_iso": f"a fluence, and {_FIT}", "l_iso": f"a peak 
 
 def run(options: Namespace) -> None:
     """Score the burst that the options describe."""
-    measurement, frame = _typed(options), frame_if_energetics(options)
+    if all(getattr(options, name) in (None, []) for name in (*FIELDS, "mag", "photometry")):
+        raise InputError("give at least --t90 and a brightness such as --fluence, or --mag")
+    measurement, frame = typed_fields(options), frame_if_energetics(options)
     measurement, notes = with_photometry(measurement, options)
     estimator = Estimator(options.model, seed=options.seed)
     results = estimator.predict_measurements(Measurements.of([measurement]))
@@ -70,10 +72,9 @@ def _on_reading(notes: Sequence[str]) -> list[str]:
     return ["Left out or assumed in reading:"] * bool(notes) + [f"  {note}" for note in notes]
 
 
-def _typed(options: Namespace) -> Measurement:
+def typed_fields(options: Namespace) -> Measurement:
+    """The name and the burst fields among the options."""
     typed = {name: text for name in FIELDS if (text := getattr(options, name)) is not None}
-    if not (typed or options.mag or options.photometry):
-        raise InputError("give at least --t90 and a brightness such as --fluence, or --mag")
     fields = {name: _number(text) for name, text in typed.items()}
     for name, value in fields.items():
         alone = read_fields(options.name, {name: value})

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grbz_infer.analysis.planning.advice import percent, what_it_settles
+from grbz_infer.analysis.planning.advice import percent, spoken, what_it_settles
 from grbz_infer.analysis.planning.information import (
     bits_between,
     outcomes,
@@ -18,6 +18,7 @@ from grbz_infer.analysis.planning.information import (
 from grbz_infer.arrays import Floats
 from grbz_infer.bursts.passbands import Passband
 from grbz_infer.bursts.photometry import AB, LIMIT_SIGMAS, VEGA, Photometry, flux_of
+from grbz_infer.bursts.uvot import uvot_photometry
 from grbz_infer.inference.afterglow.model import FIELDS, AfterglowModel, Forecast
 from grbz_infer.inference.distribution import Distribution
 from grbz_infer.inference.gridded import CELLS, EDGES, cell_of
@@ -77,7 +78,7 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Plan:
+class ObservingPlan:
     """The advice for one burst at one moment."""
 
     filters: tuple[Prospect, ...]
@@ -140,6 +141,7 @@ class Target(NamedTuple):
             masses = 1.0 * (
                 np.arange(CELLS) == np.clip(cell_of(np.array(z_measured)), 0, CELLS - 1)
             )
+        points = Photometry.concatenate([uvot_photometry(values), points.distinct()])
         return Target(masses, points, values, z_measured)
 
     def forecast(
@@ -159,34 +161,38 @@ def weigh_exposures(
     model: AfterglowModel,
     target: Target,
     exposures: Sequence[Exposure],
-    seconds: float,
+    seconds: Floats | float,
     seed: int = 0,
     draws: int = DRAWS,
-) -> Plan:
-    """For so many seconds after the trigger; NaN is the moment of the points that have no time."""
+) -> ObservingPlan:
+    """For so many seconds after the trigger, for all or for each.
+
+    NaN is the moment of the points that have no time.
+    """
     rng = np.random.default_rng(seed)
     z, true = target.forecast(model, [each.passband for each in exposures], seconds, rng, draws)
     offsets = [model.templates.of(e.passband).vega_offset * (e.system == VEGA) for e in exposures]
     true = np.ascontiguousarray((true - offsets).T)
     seen = _observe(true, np.array([[each.depth] for each in exposures]), rng)
     classes = redshift_classes(z)
+    quantiles = np.quantile(true, (0.5, 0.16, 0.84), axis=1).T.round(2).tolist()
     prospects = [
         Prospect(
             each.filter,
-            *np.minimum(quantiles, each.faintest).round(2).tolist(),
-            round(float(np.isfinite(mags).mean()), 3),
-            round(bits_between(classes, outcomes(mags)), 3),
+            min(median, each.faintest),
+            min(bright, each.faintest),
+            min(faint, each.faintest),
+            round(float(np.isfinite(mags).mean()), 4),
+            round(bits_between(classes, outcomes(mags)), 2),
             each.depth,
             each.system,
         )
-        for each, mags, quantiles in zip(
-            exposures, seen, np.quantile(true, (0.5, 0.16, 0.84), axis=1).T, strict=True
-        )
+        for each, mags, (median, bright, faint) in zip(exposures, seen, quantiles, strict=True)
     ]
     pairs = (
         Pair(
             (one.filter, other.filter),
-            max(round(bits_between(classes, outcomes_of_pair(a, b)), 3), one.bits, other.bits),
+            max(round(bits_between(classes, outcomes_of_pair(a, b)), 2), one.bits, other.bits),
         )
         for (one, a), (other, b) in combinations(zip(prospects, seen, strict=True), 2)
         if isnan(target.z_measured)
@@ -197,7 +203,7 @@ def weigh_exposures(
     if best.bits >= _WORTHWHILE:
         advice = what_it_settles(best.filter, seen[prospects.index(best)], z, target.masses)
     advice = advice or _nothing_to_settle(ranked, pair, target.z_measured)
-    return Plan(tuple(ranked), pair, advice, seconds / HOUR)
+    return ObservingPlan(tuple(ranked), pair, advice, float(np.min(seconds)) / HOUR)
 
 
 def _observe(mags: Floats, depths: Floats, rng: np.random.Generator) -> Floats:
@@ -208,17 +214,15 @@ def _observe(mags: Floats, depths: Floats, rng: np.random.Generator) -> Floats:
 
 def _nothing_to_settle(ranked: Sequence[Prospect], pair: Pair | None, z_measured: float) -> str:
     easiest = min(ranked, key=lambda each: (-each.p_detect, each.mag - each.depth))
+    chance = (
+        f"the best chance of a detection is in {spoken(easiest.filter)} "
+        f"({percent(easiest.p_detect)})"
+    )
     if not isnan(z_measured):
-        return (
-            f"The redshift is measured (z = {z_measured:g}); the best chance of a detection is in "
-            f"{easiest.filter} ({percent(easiest.p_detect)})."
-        )
+        return f"The redshift is measured (z = {z_measured:g}); {chance}."
     if pair and pair.bits >= 3 * _WORTHWHILE:
-        both = " and ".join(pair.filters)
+        both = " and ".join(map(spoken, pair.filters))
         return f"No one image settles much, but {both} together should give {pair.bits:.1f} bits."
     if easiest.p_detect < _LIKELY:
-        return (
-            "No image this shallow is likely to change p(z); the best chance of a detection is in "
-            f"{easiest.filter} ({percent(easiest.p_detect)})."
-        )
+        return f"No image this shallow is likely to change p(z) much; {chance}."
     return "No one image in these filters is likely to change p(z) much; a spectrum would."
