@@ -1,24 +1,24 @@
-"""Time for a circular and for the archive, and its growth on odd text.
+"""Time for a circular, an update and the archive; or, with `--odd-texts`, its growth on those.
 
-python -m benchmarks.alerts [--model NAME]
+python -m benchmarks.alerts [--odd-texts]
 """
 
 import argparse
 import json
-import os
 import statistics
 import time
 from collections.abc import Callable
 from functools import partial
 from itertools import product
-from pathlib import Path
 
 from benchmarks.released import race_release
+from benchmarks.tracker import time_updates
 from grbz_infer.alerts.lines import as_records, json_line
 from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.estimator import Estimator
 from grbz_infer.readers.any_message import read_message
 from grbz_infer.readers.limits import MAX_CIRCULAR_LENGTH
+from train.data.sources import DataFiles, data_folder
 
 ODD_TEXTS = (
     *("1", "1.", "1 ", "(", " ", "\n", "-", "&", "1-", "1 keV ", "A. ", "The ", "T90 ", "errors "),
@@ -51,7 +51,7 @@ _READERS = ("readers.messages import read_alert", "readers.any_message import re
 _READ_ARCHIVE = """
 import gzip, sys, time
 from grbz_infer.{reader} as read
-lines = gzip.open(sys.argv[1]).readlines()
+lines = gzip.open(sys.argv[1]).readlines()[::16]
 start = time.process_time()
 for line in lines:
     read(line)
@@ -66,11 +66,6 @@ ODD_HEADINGS = (
     ("EP310214a: Einstein Probe detection of an X-ray transient", "FXT saw it. "),
 )
 """Subjects and openings that send the text to each of the readers."""
-_BODY = (
-    "The GBM light curve has a duration (T90) of about {} s (50-300 keV). The time-averaged "
-    "spectrum is best fit by a Band function with Epeak = 310 +/- 21 keV, alpha = -0.68 +/- 0.05 "
-    "and beta = -2.6 +/- 0.4. The fluence (10-1000 keV) is (1.10 +/- 0.04)E-05 erg/cm^2."
-)
 
 
 def _circular(number: int, body: str, subject: str = _SUBJECT) -> str:
@@ -86,31 +81,24 @@ def _seconds(work: Callable[[], object], repeats: int) -> float:
     return statistics.median(times)
 
 
-def _time_circulars(estimator: Estimator) -> None:
-    folder = Path(os.environ.get("GRBZ_DATA", ""), "circulars")
+def _time_circulars() -> str:
+    folder, estimator = data_folder() / "circulars", Estimator()
     files = [folder / f"{team}.jsonl" for team in ("fermi_gbm", "konus_wind", "swift_bat")]
-    lines = [line for file in files if file.exists() for line in file.read_bytes().splitlines()]
-    kind = "real" if lines else "made-up (set GRBZ_DATA for real ones)"
+    lines = [line for file in files for line in file.read_bytes().splitlines()]
 
     def answer(line: bytes) -> bytes:
         return json_line(as_records(Tracker(estimator).follow(read_message(line)))[0])
 
-    lines = lines or [_circular(1, _BODY.format(24.7)).encode()]
-    times = [1e3 * _seconds(partial(answer, line), 9) for line in lines]
-    print(
-        f"{len(lines)} circulars, {kind}, from bytes to a JSON line: "
-        f"median {statistics.median(times):.2f} ms, slowest {max(times):.2f} ms"
-    )
+    times = [1e3 * _seconds(partial(answer, line), 3) for line in lines]
+    return f"Median {statistics.median(times):.1f} ms, slowest {max(times):.1f} ms"
 
 
-def _time_archive() -> None:
-    archive = Path(os.environ.get("GRBZ_DATA", ""), "circulars", "archive.jsonl.gz").resolve()
-    if not archive.exists():
-        print(f"{archive} is missing, so the archive is not timed")
-        return
+def _time_archive() -> str:
     programs = [_READ_ARCHIVE.format(reader=reader) for reader in _READERS]
-    old, new = race_release(programs[0], programs[1], archive, "0.2.0")
-    print(f"the archive: {new:.1f} s of CPU, and {old:.1f} s with 0.2.0: {new / old:.2f} times")
+    old, new = race_release(
+        programs[0], programs[1], DataFiles(data_folder())["circulars"], "0.2.0"
+    )
+    return f"{new:.1f} s: {new / old:.2f} times as long as with 0.2.0"
 
 
 def _time_odd_texts() -> None:
@@ -131,11 +119,14 @@ def _time_odd_texts() -> None:
 def main() -> None:
     """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model")
-    options = parser.parse_args()
-    _time_circulars(Estimator(options.model))
-    _time_archive()
-    _time_odd_texts()
+    parser.add_argument("--odd-texts", action="store_true", help="takes some minutes")
+    if parser.parse_args().odd_texts:
+        _time_odd_texts()
+        return
+    print("| Measure | CPU time |\n| --- | --- |")
+    print(f"| A gamma-ray team's circular, from bytes to a JSON line | {_time_circulars()} |")
+    print(f"| An update, on the archive's last 50 bursts | {time_updates(50)} |")
+    print(f"| Reading every 16th circular of the archive | {_time_archive()} |")
 
 
 if __name__ == "__main__":

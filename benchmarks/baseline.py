@@ -11,7 +11,8 @@ flatters the baseline.
 import json
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -20,8 +21,12 @@ import joblib
 import numpy as np
 import tensorflow as tf
 
-from grbz_infer.estimator import Estimator
+from grbz_infer.estimator import BLOCK_ROWS, Estimator
+from grbz_infer.inference.features import prepare, prepare_table
+from grbz_infer.inference.model import Model
+from grbz_infer.inference.parallel import map_blocks
 from grbz_infer.outputs.fits import write_fits
+from grbz_infer.readers.catalog import read_catalog
 from train.stack.fitting import CONTEXT, run_forests
 
 _BURST: dict[str, Any] = {
@@ -87,7 +92,7 @@ def _seconds(function: Callable[[], object], calls: int) -> float:
 
 
 def warm(folder: Path, rows: int) -> dict[str, list[float]]:
-    """Seconds for one burst and for a table in memory: ours, then the baseline's."""
+    """Seconds for one burst and for a table in memory: ours, the baseline's, and each model's."""
     from train.data.simulation import simulate
 
     table, light, heavy = simulate(rows, seed=11), Estimator(folder), heavy_estimator(folder)
@@ -95,19 +100,33 @@ def warm(folder: Path, rows: int) -> dict[str, list[float]]:
     medians = [estimator.predict_table(sample).z_est for estimator in (light, heavy)]
     np.testing.assert_allclose(medians[0], medians[1], rtol=1e-2)
 
-    def race(
-        task: Callable[[Estimator], object], calls: tuple[int, int], rounds: int
-    ) -> list[float]:
-        times = [
-            (_seconds(lambda: task(light), calls[0]), _seconds(lambda: task(heavy), calls[1]))
-            for _ in range(rounds)
-        ]
-        return [median(side) for side in zip(*times, strict=True)]
+    ours, theirs = light.model, heavy.model
+    inputs = prepare(_BURST, ours.intake).inputs
+    ours.run_one(inputs)
+    matrix, _, _, is_scored = prepare_table(read_catalog(table).measurements, ours.intake)
+    matrix = matrix[is_scored]
 
-    return {
-        "one": race(lambda estimator: estimator.predict("GRB", **_BURST), (1000, 30), 7),
-        "bulk": race(lambda estimator: estimator.predict_table(table).columns(), (1, 1), 3),
-    }
+    def run_blocks(model: Model) -> object:
+        return list(map_blocks(lambda rows: model.run(matrix[rows]), len(matrix), BLOCK_ROWS, None))
+
+    one = [
+        (lambda: light.predict("GRB", **_BURST), 500),
+        (lambda: heavy.predict("GRB", **_BURST), 15),
+        (partial(ours._session.run_with_iobinding, ours._lone.binding), 500),
+        (lambda: theirs.run_one(inputs), 15),
+    ]
+    bulk = [
+        (lambda: light.predict_table(table).columns(), 1),
+        (lambda: heavy.predict_table(table).columns(), 1),
+        (partial(run_blocks, ours), 1),
+        (partial(run_blocks, theirs), 1),
+    ]
+    return {"one": _race(one, rounds=11), "bulk": _race(bulk, rounds=3)}
+
+
+def _race(tasks: Sequence[tuple[Callable[[], object], int]], rounds: int) -> list[float]:
+    times = [[_seconds(*task) for task in tasks] for _ in range(rounds)]
+    return [median(side) for side in zip(*times, strict=True)]
 
 
 def main(command: str, folder: str, *arguments: str) -> None:

@@ -1,11 +1,10 @@
-"""`python -m benchmarks.large_catalogue [ROWS]`: prints its table of docs/validation/speed.md."""
+"""`python -m benchmarks.large_catalogue [ROWS]`: the slowest commands against 0.2.0."""
 
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.processes import PYTHON
+from benchmarks.processes import simulate
 from benchmarks.released import race_release
 
 _PROGRAM = """
@@ -27,7 +26,7 @@ def main(rows: str = "400000") -> None:
     print("| --- | --: | --: | --: |")
     with TemporaryDirectory() as folder:
         inputs = [Path(folder, name) for name in ("in.fits", "in.csv")]
-        subprocess.run([*PYTHON, "-m", "benchmarks.inputs", rows, *inputs], check=True)
+        simulate(int(rows), *inputs)
         plain = 0.0
         for name, command in _COMMANDS.items():
             program = _PROGRAM.format(command)

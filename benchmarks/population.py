@@ -1,11 +1,10 @@
 """`python -m benchmarks.population`: prints its table of docs/validation/speed.md."""
 
-import subprocess
 from math import log
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.processes import GRBZ, PYTHON, measure
+from benchmarks.processes import GRBZ, measure, simulate
 from train.data.sources import DataFiles, data_folder
 
 _SIZES = (4000, 40_000, 400_000)
@@ -19,13 +18,13 @@ def main() -> None:
         catalogues = {"GBM": (DataFiles(data_folder())["gbm"], 0)}
         for rows in _SIZES:
             path = Path(folder, f"{rows}.fits")
-            subprocess.run([*PYTHON, "-m", "benchmarks.inputs", str(rows), path], check=True)
+            simulate(rows, path)
             catalogues[f"{rows:,} simulated"] = (path, rows)
         for name, (path, rows) in catalogues.items():
             study, plain = measure(
                 [*GRBZ, "population", path],
                 [*GRBZ, path, "-o", Path(folder, "z.fits"), "--overwrite"],
-                rounds=1 if rows > _SIZES[0] else 7,
+                rounds=1 if rows > _SIZES[0] else 3,
             )
             each = f"{study.seconds / rows / log(rows) * 1e6:.1f} µs" if rows else ""
             ratio = study.seconds / plain.seconds

@@ -1,9 +1,12 @@
-"""Our text readers beside astropy's or pyarrow's, on the same files."""
+"""Our text readers beside astropy's or pyarrow's, on the same files.
 
-import subprocess
+python -m benchmarks.readers catalogues|points
+"""
+
+import sys
 import tracemalloc
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -11,9 +14,9 @@ from time import process_time
 
 import numpy as np
 
-from benchmarks.processes import PYTHON
+from benchmarks.processes import Rows, print_table, simulate
 
-_ROWS, _BURSTS, _ROUNDS = 400_000, 100_000, 3
+_ROWS, _BURSTS, _ROUNDS = 40_000, 100_000, 3
 # Each format's suffix, and astropy's name for it. astropy does not read JSON Lines.
 _FORMATS = {
     "CSV": ("csv", "ascii.csv"),
@@ -61,7 +64,7 @@ def _peak_megabytes(read: Callable[[], object]) -> float:
     return peak / 1e6
 
 
-def points(folder: Path, bursts: int = _BURSTS) -> Iterator[tuple[str, ...]]:
+def points(folder: Path, bursts: int = _BURSTS) -> Rows:
     """A CSV file of photometry. Ours goes on to checked points, each with its burst."""
     from astropy.table import Table
 
@@ -69,8 +72,10 @@ def points(folder: Path, bursts: int = _BURSTS) -> Iterator[tuple[str, ...]]:
 
     yield "Points", "grbz-infer", "astropy", "Ratio", "Our memory"
     path = folder / "points.csv"
-    shapes = ("by burst", "by burst, a fifth of them limits", "in any order")
-    for count, shape in ((bursts // 10, shapes[0]), *((bursts, shape) for shape in shapes)):
+    for count, shape in (
+        (bursts // 10, "by burst"),
+        (bursts, "in any order, a fifth of them limits"),
+    ):
         _write_points(path, count, shape)
         sides = (partial(read_catalog, path), partial(Table.read, path, format="ascii.csv"))
         rounds = [[_cpu_seconds(side) for side in sides] for _ in range(_ROUNDS)]
@@ -79,7 +84,7 @@ def points(folder: Path, bursts: int = _BURSTS) -> Iterator[tuple[str, ...]]:
         yield f"{10 * count:,} {shape}", *figures, f"{_peak_megabytes(sides[0]):.0f} MB"
 
 
-def readers(folder: Path, rows: int = _ROWS) -> Iterator[tuple[str, ...]]:
+def catalogues(folder: Path, rows: int = _ROWS) -> Rows:
     """Process CPU time, the two sides taking turns. Ours goes on to checked burst fields."""
     import pyarrow.json
     from astropy.table import Table
@@ -88,7 +93,7 @@ def readers(folder: Path, rows: int = _ROWS) -> Iterator[tuple[str, ...]]:
 
     warnings.simplefilter("ignore")
     paths = [folder / f"bursts.{suffix}" for suffix, _ in _FORMATS.values()]
-    subprocess.run([*PYTHON, "-m", "benchmarks.inputs", str(rows), *paths], check=True)
+    simulate(rows, *paths)
     yield "Format", "grbz-infer", "Library", "Ratio"
     for (title, (_, name)), path in zip(_FORMATS.items(), paths, strict=True):
         library = partial(Table.read, format=name) if name else pyarrow.json.read_json
@@ -97,3 +102,7 @@ def readers(folder: Path, rows: int = _ROWS) -> Iterator[tuple[str, ...]]:
         ours, theirs = map(median, zip(*rounds, strict=True))
         against = f"{'astropy' if name else 'pyarrow'}: {theirs:.2f} s"
         yield title, f"{ours:.2f} s", against, f"{ours / theirs:.2f}"
+
+
+if __name__ == "__main__":
+    print_table(points if sys.argv[1] == "points" else catalogues)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 _ROOT = Path(__file__).resolve().parents[1]
-_COMMITS = {"0.1.0": "d3f2936", "0.2.0": "61cc763"}
+_COMMITS = {"0.2.0": "61cc763"}
 _ROUNDS = 3
 
 
@@ -23,7 +23,7 @@ def race_release(
     old_program: str,
     new_program: str,
     argument: Path,
-    version: str = "0.1.0",
+    version: str,
     rounds: int = _ROUNDS,
 ) -> tuple[float, float]:
     """The least seconds that each version's program prints. They take turns."""

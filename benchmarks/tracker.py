@@ -26,7 +26,7 @@ from grbz_infer.readers.archive import read_archive
 from train.data.sources import DataFiles, data_folder
 
 
-def _time_updates(count: int) -> None:
+def time_updates(count: int) -> str:
     """On the archive's latest bursts, whose circulars the tracker has all together."""
     of_burst = defaultdict(list)
     for record in read_archive(DataFiles(data_folder())["circulars"]):
@@ -44,17 +44,12 @@ def _time_updates(count: int) -> None:
             scored = time.process_time()
             if tracker.update(record).status == "ok":
                 update = time.process_time() - scored
-                times.append((update, scored - read + reading, scored - start))
-    updates, *afresh = zip(*times, strict=True)
-    median = 1e3 * statistics.median(updates)
-    print(f"{len(times):,} updates of {count} bursts: median {median:.1f} ms")
-    for words, others in zip(("all its circulars", "only the new one"), afresh, strict=True):
-        ratios = sorted(ours / theirs for ours, theirs in zip(updates, others, strict=True))
-        print(
-            f"against scoring the burst afresh, reading {words}: "
-            f"{sum(updates) / sum(others):.2f} times as long in all, "
-            f"and {ratios[len(ratios) * 99 // 100]:.2f} at the 99th percentile"
-        )
+                times.append((update, scored - read + reading))
+    updates, afresh = zip(*times, strict=True)
+    return (
+        f"Median {1e3 * statistics.median(updates):.1f} ms: {sum(updates) / sum(afresh):.2f} times "
+        "as long as reading and scoring the burst afresh"
+    )
 
 
 def _messages(count: int) -> Iterator[bytes]:
@@ -111,7 +106,7 @@ def main() -> None:
         _measure_state(options.messages)
         _measure_stream(options.messages)
     if options.bursts:
-        _time_updates(options.bursts)
+        print(time_updates(options.bursts))
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ _SAYS_NOTHING = Fault(
     "t90 or a brightness is missing, and the photometry carries no weight: "
     "it is too shallow, or not from the first three days",
 )
-_BLOCK_ROWS = 8192  # small enough for the network's activations to stay in cache
+BLOCK_ROWS = 8192  # small enough for the network's activations to stay in cache
 
 
 class Estimator:
@@ -258,7 +258,7 @@ class Estimator:
 
         fault_codes, all_grids = {OK: 0}, []
         for block, (faults, grids) in map_blocks(
-            score_block, len(bursts), _BLOCK_ROWS, self.threads
+            score_block, len(bursts), BLOCK_ROWS, self.threads
         ):
             for faulty, fault in faults:
                 if len(first := faulty[scores.fault_index[faulty] == 0]):
