@@ -129,7 +129,7 @@ def read_catalog(
         if not len(rows):
             raise InputError("there are no points to use: " + "; ".join(said))
         tables.append(RawTable([], len(rows) - sum(table.rows for table in tables)))
-    elif any(each is not None and each != {} for each in options):
+    elif options.filters or options.system is not None or options.trigger_time is not None:
         notes.append("--filter, --system and --trigger-time are for photometry, and there is none")
     return Catalog(
         rows,
