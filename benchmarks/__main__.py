@@ -1,4 +1,4 @@
-"""`python -m benchmarks [TABLE...]`: measures the tables of docs/speed.md, and rewrites them."""
+"""`python -m benchmarks [TABLE...]`: measures the tables of docs/validation/speed.md, and writes them."""
 
 import compileall
 import os
@@ -43,7 +43,7 @@ def main(names: list[str]) -> int:
     if unknown := set(names) - _TABLES.keys():
         sys.exit(f"there is no table {min(unknown)}; choose from {', '.join(_TABLES)}")
     compileall.compile_dir(_ROOT / "grbz_infer", quiet=1)  # as pip does when it installs
-    page, failed = _ROOT / "docs" / "speed.md", []
+    failed = []
     for name in names or _TABLES:
         start, (module, *arguments) = time.monotonic(), _TABLES[name].split()
         command = [*PYTHON, "-m", f"benchmarks.{module}", *arguments]
@@ -51,7 +51,8 @@ def main(names: list[str]) -> int:
         if done.returncode:
             failed.append(name)
         else:
-            write_page(page, {name: done.stdout.strip(), "machine": _machine()}, {})
+            tables = {f"speed {name}": done.stdout.strip(), "speed machine": _machine()}
+            write_page(_ROOT / "docs", tables, {})
         print(f"{name} took {time.monotonic() - start:.0f} s\n", flush=True)
     if failed:
         print(f"These failed, and keep their old figures: {', '.join(failed)}", file=sys.stderr)

@@ -1,6 +1,6 @@
-"""Time for a circular, an update and the archive; or, with `--odd-texts`, its growth on those.
+"""Time for a circular, an update and the archive, and its growth on odd text.
 
-python -m benchmarks.alerts [--odd-texts]
+python -m benchmarks.alerts [--odd-texts | --release]
 """
 
 import argparse
@@ -17,6 +17,7 @@ from grbz_infer.alerts.lines import as_records, json_line
 from grbz_infer.alerts.tracker import Tracker
 from grbz_infer.estimator import Estimator
 from grbz_infer.readers.any_message import read_message
+from grbz_infer.readers.archive import read_archive
 from grbz_infer.readers.limits import MAX_CIRCULAR_LENGTH
 from train.data.sources import DataFiles, data_folder
 
@@ -94,11 +95,16 @@ def _time_circulars() -> str:
 
 
 def _time_archive() -> str:
+    records = read_archive(DataFiles(data_folder())["circulars"])[::16]
+    seconds = _seconds(lambda: list(map(read_message, records)), 1)
+    return f"{1e3 * seconds / len(records):.2f} ms each"
+
+
+def _race_release() -> None:
     programs = [_READ_ARCHIVE.format(reader=reader) for reader in _READERS]
-    old, new = race_release(
-        programs[0], programs[1], DataFiles(data_folder())["circulars"], "0.2.0"
-    )
-    return f"{new:.1f} s: {new / old:.2f} times as long as with 0.2.0"
+    archive = DataFiles(data_folder())["circulars"]
+    old, new = race_release(programs[0], programs[1], archive, "0.2.0")
+    print(f"every 16th circular: {new:.1f} s of CPU, {new / old:.2f} times as long as with 0.2.0")
 
 
 def _time_odd_texts() -> None:
@@ -120,13 +126,17 @@ def main() -> None:
     """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--odd-texts", action="store_true", help="takes some minutes")
-    if parser.parse_args().odd_texts:
+    parser.add_argument("--release", action="store_true", help="the archive, against 0.2.0")
+    options = parser.parse_args()
+    if options.odd_texts:
         _time_odd_texts()
-        return
-    print("| Measure | CPU time |\n| --- | --- |")
-    print(f"| A gamma-ray team's circular, from bytes to a JSON line | {_time_circulars()} |")
-    print(f"| An update, on the archive's last 50 bursts | {time_updates(50)} |")
-    print(f"| Reading every 16th circular of the archive | {_time_archive()} |")
+    elif options.release:
+        _race_release()
+    else:
+        print("| Measure | CPU time |\n| --- | --- |")
+        print(f"| A gamma-ray team's circular, from bytes to a JSON line | {_time_circulars()} |")
+        print(f"| An update, on the archive's last 50 bursts | {time_updates(50)} |")
+        print(f"| Reading every 16th circular of the archive | {_time_archive()} |")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ flatters the baseline.
 import json
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -29,6 +29,8 @@ from grbz_infer.outputs.fits import write_fits
 from grbz_infer.readers.catalog import read_catalog
 from train.stack.fitting import CONTEXT, run_forests
 
+_Task = tuple[Callable[[], object], int]
+"""A function, and how many times it is called in a round."""
 _BURST: dict[str, Any] = {
     "t90": 24.7,
     "alpha": -0.68,
@@ -102,20 +104,20 @@ def warm(folder: Path, rows: int) -> dict[str, list[float]]:
 
     ours, theirs = light.model, heavy.model
     inputs = prepare(_BURST, ours.intake).inputs
-    ours.run_one(inputs)
+    ours.run_one(inputs)  # which fills the bound arrays
     matrix, _, _, is_scored = prepare_table(read_catalog(table).measurements, ours.intake)
     matrix = matrix[is_scored]
 
     def run_blocks(model: Model) -> object:
         return list(map_blocks(lambda rows: model.run(matrix[rows]), len(matrix), BLOCK_ROWS, None))
 
-    one = [
+    one: list[_Task] = [
         (lambda: light.predict("GRB", **_BURST), 500),
         (lambda: heavy.predict("GRB", **_BURST), 15),
         (partial(ours._session.run_with_iobinding, ours._lone.binding), 500),
         (lambda: theirs.run_one(inputs), 15),
     ]
-    bulk = [
+    bulk: list[_Task] = [
         (lambda: light.predict_table(table).columns(), 1),
         (lambda: heavy.predict_table(table).columns(), 1),
         (partial(run_blocks, ours), 1),
@@ -124,7 +126,7 @@ def warm(folder: Path, rows: int) -> dict[str, list[float]]:
     return {"one": _race(one, rounds=11), "bulk": _race(bulk, rounds=3)}
 
 
-def _race(tasks: Sequence[tuple[Callable[[], object], int]], rounds: int) -> list[float]:
+def _race(tasks: list[_Task], rounds: int) -> list[float]:
     times = [[_seconds(*task) for task in tasks] for _ in range(rounds)]
     return [median(side) for side in zip(*times, strict=True)]
 

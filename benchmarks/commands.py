@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.processes import GRBZ, PYTHON, Command, Rows, measure, print_table, simulate
+from benchmarks.tonight import BUSY_NIGHT
 from train.data.sources import DataFiles, data_folder
 
 _BASELINE = [*PYTHON, "-m", "benchmarks.baseline"]
@@ -93,16 +94,13 @@ def startup(folder: Path) -> Rows:
 def archive(folder: Path) -> Rows:
     """One burst or one night from the whole archive of circulars, beside parsing its JSON."""
     path = DataFiles(data_folder())["circulars"]
+    timeline: Command = [*GRBZ, "timeline", path, "--name"]
     commands: dict[str, Command] = {
         "Unpack it and parse its JSON": [*PYTHON, "-c", _PARSE, path],
-        "`timeline --name 130606A`": [*GRBZ, "timeline", path, "--name", "130606A"],
-        "`timeline --name 221009A`, the most circulars": [
-            *(*GRBZ, "timeline", path, "--name", "221009A")
-        ],
+        "`timeline --name 130606A`": [*timeline, "130606A"],
+        "`timeline --name 221009A`, the longest": [*timeline, "221009A"],
         "`--merge --name 240315C`": [*GRBZ, path, "--merge", "--name", "240315C"],
-        "`tonight`, on a busy night": [
-            *(*GRBZ, "tonight", path, "--at", "2025-10-15T03:00", "--site", "La Palma")
-        ],
+        "`tonight`, on a busy night": [*GRBZ, "tonight", path, *BUSY_NIGHT],
     }
     return _beside_the_first(commands, rounds=3)
 

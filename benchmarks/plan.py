@@ -30,7 +30,7 @@ def _milliseconds(run: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    """Print the table of docs/plan.md."""
+    """Print the table of docs/validation/speed.md."""
     warnings.simplefilter("ignore")
     estimator = grbz.Estimator()
     plan = partial(grbz.plan, filters="g,r,i,z,J", depth=22, at="2h", estimator=estimator)

@@ -14,7 +14,7 @@ from benchmarks.processes import PYTHON, measure
 from train.data.sources import DataFiles, data_folder
 
 _GRBZ = [*PYTHON, "-m", "grbz_infer"]
-_BUSY_NIGHT = ["--at", "2025-10-15T03:00", "--site", "La Palma"]
+BUSY_NIGHT = ["--at", "2025-10-15T03:00", "--site", "La Palma"]
 
 
 def _fill(path: Path, archive: Path) -> None:
@@ -34,7 +34,7 @@ def _fill(path: Path, archive: Path) -> None:
 
 
 def main() -> None:
-    """Print the table of docs/reference/tonight.md."""
+    """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--state", type=Path, help="keep the state, which takes minutes to fill")
     kept, archive = parser.parse_args().state, DataFiles(data_folder())["circulars"]
@@ -42,13 +42,13 @@ def main() -> None:
         state = kept or Path(folder, "state.sqlite")
         (filling := Process(target=_fill, args=(state, archive))).start()  # for its memory
         filling.join()
-        listing = [*_GRBZ, "tonight", "--state", str(state), *_BUSY_NIGHT]
+        listing = [*_GRBZ, "tonight", "--state", str(state), *BUSY_NIGHT]
         bursts = len(json.loads(subprocess.check_output([*listing, "--json"])))
         commands = {
             "`burst --mag`": [*_GRBZ, "burst", "--mag=g>23.5", "--mag=r=22.1+-0.1", "--mag=z=19.9"],
             f"`tonight --state`, {bursts} bursts": listing,
             "The same, with `-o`": [*listing, "-o", str(Path(folder, "board.html"))],
-            "From the archive's file": [*_GRBZ, "tonight", str(archive), *_BUSY_NIGHT],
+            "From the archive's file": [*_GRBZ, "tonight", str(archive), *BUSY_NIGHT],
         }
         costs = measure(*commands.values(), rounds=9)
     print("| Command | Cost | Times as long |\n| --- | --- | --- |")
