@@ -1,4 +1,4 @@
-"""`python -m benchmarks [TABLE...]`: measures the tables of docs/validation/speed.md, and writes them."""
+"""`python -m benchmarks [TABLE...]`: measures and writes the tables of the page on speed."""
 
 import compileall
 import os
