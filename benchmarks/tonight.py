@@ -50,7 +50,7 @@ def main() -> None:
             "The same, with `-o`": [*listing, "-o", str(Path(folder, "board.html"))],
             "From the archive's file": [*_GRBZ, "tonight", str(archive), *BUSY_NIGHT],
         }
-        costs = measure(*commands.values(), rounds=9)
+        costs = measure(*commands.values(), rounds=5)
     print("| Command | Cost | Times as long |\n| --- | --- | --- |")
     for name, cost in zip(commands, costs, strict=True):
         print(f"| {name} | {cost} | {cost.seconds / costs[0].seconds:.1f} |")

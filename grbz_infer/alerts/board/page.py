@@ -126,13 +126,14 @@ def _shortcut(burst: LiveBurst) -> str:
 
 def _card(burst: LiveBurst) -> str:
     result = burst.result
+    figures = facts.chances(result)
+    if burst.outlook and isnan(result.z_measured):
+        figures["Next filter"] = burst.outlook.advised_filter
     chances = "".join(
-        f"<li><b>{escape(chance)}</b> {escape(label)}</li>"
-        for label, chance in facts.chances(result).items()
+        f"<li><b>{escape(figure)}</b> {escape(label)}</li>" for label, figure in figures.items()
     )
     rows = "".join(
-        f'<dt>{label}</dt><dd data-fact="{label}">{escape(text)}</dd>'
-        for label, text in facts.facts(burst).items()
+        f"<dt>{label}</dt><dd>{escape(text)}</dd>" for label, text in facts.facts(burst).items()
     )
     return f"""<article class="{_kind(result)}" id="{_anchor(result)}">
 <div class="heading"><h2>{escape(result.name or "Unnamed")}</h2><span>{facts.age(burst)} old</span>

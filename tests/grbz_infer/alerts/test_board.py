@@ -112,6 +112,9 @@ def test_it_reads_on_any_screen(browser, path, bursts, width, scheme):
     assert each(browser, "html", "e.scrollWidth")[0] <= width
     assert min(each(browser, "svg", "e.getBoundingClientRect().width")) > 230
     assert each(browser, "details a", "e.href")[0] == "https://gcn.nasa.gov/circulars/900014"
+    assert (
+        each(browser, ".far .chances li")[-1] == f"{bursts[0].outlook.advised_filter} Next filter"
+    )
     linked = each(browser, "nav a", "document.querySelector(e.hash + ' h2').textContent")
     assert linked == each(browser, "h2")
     card = luminance(each(browser, "article", "getComputedStyle(e).backgroundColor")[0])
