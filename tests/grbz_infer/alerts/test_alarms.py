@@ -9,7 +9,10 @@ from grbz_infer.alerts import notification
 from grbz_infer.alerts.alarms import Occasion, owed
 from grbz_infer.alerts.condition import Condition
 from grbz_infer.alerts.delivery import deliver
+from grbz_infer.alerts.live import live_burst
 from grbz_infer.alerts.state import open_state
+from grbz_infer.alerts.tracker import Tracker
+from grbz_infer.sky.sites import find_site
 from tests.grbz_infer.alerts import night
 
 DISTANT = Condition("p_z_gt_4>0.3")
@@ -64,6 +67,16 @@ def test_a_night(observer):
     assert re.search(r"GCN 103 gave photometry in z, i, r, g. P\(z > 4\) had been \d", alarm)
     assert measured.startswith("Measured: z = 4.81.")
     assert revised.startswith("Measured: z = 5.12. It had been given as 4.81.")
+
+
+def test_an_alarm_says_where_to_point_and_in_which_filter(observer, estimator):
+    observer.take(night.ALERT, night.NAMING, night.COLOURS)
+    (news,), tracker = observer.state.outbox.since(0), Tracker(estimator, observer.state.ledger)
+    live = live_burst(tracker, night.NAME, night.TRIGGER + 2.1 / 24, find_site("paranal"))
+    text = notification.body(Occasion.ALARM, DISTANT, news, None, live)
+    assert "\nAge: 2.1 h\nPosition: 10:01:00.00 -20:30:00.0" in text
+    assert "\nTonight: altitude " in text
+    assert re.search(rf"\nAdvised filter: .*\b{live.outlook.advised_filter}\b", text)
 
 
 def test_a_renamed_burst_raises_no_second_alarm_and_keeps_its_first(observer):
