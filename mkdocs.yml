@@ -51,6 +51,7 @@ nav:
       - reference/files.md
       - reference/photometry.md
       - reference/tonight.md
+      - reference/plan.md
       - reference/fit.md
       - reference/population.md
       - reference/physics.md

@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 from astropy.table import Table
 
+import grbz_infer as grbz
 from grbz_infer.cli.arguments import parse
 from grbz_infer.cli.main import run
 from tests.grbz_infer.alerts import samples
@@ -25,7 +26,7 @@ from train.data.simulation import simulate
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NOT_CODE = ("text", "json")
-OUTPUT_OPTIONS = ("output", "pdf", "plot")
+OUTPUT_OPTIONS = ("output", "pdf", "plot", "corner")
 
 _HEADING_OR_BLOCK = re.compile(
     r"^## (?P<heading>[^\n]*)|^(?P<indent> *)```(?P<language>[^\n]*)\n(?P<code>.*?)^ *```$",
@@ -40,20 +41,22 @@ class Block(NamedTuple):
 
 
 def run_with_the_alerts():
-    """The heading and place of each block of alerts.md that the alerts' own tests run."""
+    """The page, heading and place of each block that the alerts' own tests run."""
     source = (ROOT / "tests" / "grbz_infer" / "alerts" / "test_docs.py").read_text("utf-8")
     calls = re.findall(r"""example\(["'](.+?)["'](?:, (\d+))?\)""", source)
-    return {("alerts.md", heading, int(index or 0)) for heading, index in calls}
+    pages = ("reference/alerts.md", "reference/models.md")
+    return {(page, heading, int(index or 0)) for page in pages for heading, index in calls}
 
 
 def blocks_of(page):
     heading, places, run_elsewhere = "", count(), run_with_the_alerts()
+    name = f"{page.parent.name}/{page.name}" if page.parent != ROOT else page.name
     for match in _HEADING_OR_BLOCK.finditer(page.read_text("utf-8")):
         if match["heading"]:
             heading, places = match["heading"], count()
-        elif (page.name, heading, next(places)) not in run_elsewhere:
+        elif (name, heading, next(places)) not in run_elsewhere:
             code = re.sub(f"(?m)^{match['indent']}", "", match["code"])
-            yield Block(page.name, match["language"], code)
+            yield Block(name, match["language"], code)
 
 
 BLOCKS = [block for page in PAGES for block in blocks_of(page)]
@@ -159,6 +162,23 @@ def test_a_pages_python(folder, page):
 
 def test_every_block_is_of_a_kind_that_is_run():
     assert {block.language for block in BLOCKS} - set(NOT_CODE) == {"sh", "python"}
+
+
+def test_the_links_from_outside_the_site_lead_somewhere():
+    """`make docs` checks those within it."""
+    text = "".join((ROOT / name).read_text("utf-8") for name in ("README.md", "CHANGELOG.md"))
+    links = re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text)
+    assert links
+    for path, anchor in links:
+        assert (ROOT / path).exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", (ROOT / path).read_text("utf-8").lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_api_page_has_every_public_name():
+    named = re.findall(r"::: grbz_infer\.(\w+)", (ROOT / "docs/reference/api.md").read_text())
+    assert {*named, "__version__"} == set(grbz.__all__)
 
 
 def test_the_extras_that_the_docs_name_exist():

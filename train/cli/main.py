@@ -58,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
         ("compare", "rebuild the comparison with other estimators"),
         ("replay", "replay the circulars: fit hosts and missions, and measure the skill"),
         ("notifications", "choose the listener's default condition, and replay 2024-25 with it"),
-        ("card", "rebuild the tables of the model card and the afterglow page"),
+        ("card", "rebuild the tables of the shipped models, and the README's"),
         ("ideas", "measure what each part of the afterglow likelihood gives"),
         ("fit", "rebuild the tests of grbz-infer fit"),
         ("circulars", "rebuild the tables of how well circulars are read"),

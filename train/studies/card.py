@@ -14,6 +14,7 @@ from train.stack.dataset import Dataset, read_dataset
 from train.stack.declarations import PAPER_MODELS, PROMPT, SWIFT_MODEL
 from train.stack.networks import Recipe
 from train.stack.validation import GROUPS, Plan, cross_validate, stack_method
+from train.studies.headline import headline_tables
 from train.studies.pages import markdown_table, with_error, write_page
 from train.studies.scatter import draw_against_truth
 
@@ -96,4 +97,4 @@ def write_card(data: Path, docs: Path) -> None:
             for m in manifests
         ),
     )
-    write_page(docs, tables, figures)
+    write_page(docs, tables | headline_tables(), figures)

@@ -1,4 +1,4 @@
-"""Runs each example in docs/reference/alerts.md."""
+"""Runs each example in the reference pages on alerts and on model folders."""
 
 import configparser
 import json
@@ -15,7 +15,7 @@ import pytest
 
 from tests.grbz_infer.alerts import night, samples
 
-PAGE = Path(__file__).parents[3] / "docs/reference/alerts.md"
+REFERENCE = Path(__file__).parents[3] / "docs" / "reference"
 SCRIPTS = Path(sys.executable).parent
 
 _MANAGE = """
@@ -35,7 +35,8 @@ def on_redshift(result):
 
 
 def example(heading, index=0):
-    section = PAGE.read_text(encoding="utf-8").split(f"\n## {heading}\n")[1]
+    text = "".join((REFERENCE / name).read_text("utf-8") for name in ("alerts.md", "models.md"))
+    section = text.split(f"\n## {heading}\n")[1]
     return re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)[index]
 
 

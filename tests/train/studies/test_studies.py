@@ -13,6 +13,7 @@ from train.data.simulation import simulate
 from train.stack.dataset import make_dataset
 from train.stack.declarations import PROMPT
 from train.studies import card, paper_skill
+from train.studies.headline import headline_tables
 from train.studies.indicators import invert_relation
 from train.studies.pages import markdown_table, write_page
 from train.studies.peers import Contest, Guess
@@ -56,6 +57,10 @@ def test_the_model_card_shows_the_shipped_figures(name):
         re.S,
     )
     assert table[1] == card._breakdown(read_manifest(find_model(name)))
+
+
+def test_the_readme_shows_the_shipped_figures():
+    assert headline_tables()["headline"] in (DOCS.parent / "README.md").read_text("utf-8")
 
 
 def test_a_forest_scored_on_its_own_rows_recalls_even_shuffled_redshifts():
