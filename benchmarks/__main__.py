@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 import time
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
 from benchmarks.processes import PYTHON
@@ -27,11 +27,13 @@ _TABLES = {
     "alerts": "alerts",
 }
 """The module that prints each, and its arguments."""
-_LIBRARIES = ("onnxruntime", "tensorflow", "scikit-learn", "astropy")
+_LIBRARIES = ("onnxruntime", "tensorflow", "sklearn", "astropy")
 
 
 def _machine() -> str:
-    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    installed = packages_distributions()  # TensorFlow has several names
+    names = [installed[library][0] for library in _LIBRARIES]
+    libraries = ", ".join(f"{name} {version(name)}" for name in names)
     return (
         f"Measured on {os.cpu_count()} cores ({platform.machine()}, {platform.system()}), "
         f"with Python {platform.python_version()}, {libraries}."
@@ -43,7 +45,7 @@ def main(names: list[str]) -> int:
     if unknown := set(names) - _TABLES.keys():
         sys.exit(f"there is no table {min(unknown)}; choose from {', '.join(_TABLES)}")
     compileall.compile_dir(_ROOT / "grbz_infer", quiet=1)  # as pip does when it installs
-    failed = []
+    machine, failed = _machine(), []
     for name in names or _TABLES:
         start, (module, *arguments) = time.monotonic(), _TABLES[name].split()
         command = [*PYTHON, "-m", f"benchmarks.{module}", *arguments]
@@ -51,7 +53,7 @@ def main(names: list[str]) -> int:
         if done.returncode:
             failed.append(name)
         else:
-            tables = {f"speed {name}": done.stdout.strip(), "speed machine": _machine()}
+            tables = {f"speed {name}": done.stdout.strip(), "speed machine": machine}
             write_page(_ROOT / "docs", tables, {})
         print(f"{name} took {time.monotonic() - start:.0f} s\n", flush=True)
     if failed:
