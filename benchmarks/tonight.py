@@ -5,12 +5,14 @@ python -m benchmarks.tonight [--state FILE]
 
 import argparse
 import json
+import os
 import subprocess
 from multiprocessing import Process
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.processes import PYTHON, measure
+from benchmarks.processes import PYTHON
 from train.data.sources import DataFiles, data_folder
 
 _GRBZ = [*PYTHON, "-m", "grbz_infer"]
@@ -33,6 +35,13 @@ def _fill(path: Path, archive: Path) -> None:
             relist(state.ledger, estimator)
 
 
+def _cpu_seconds(command: list[str]) -> float:
+    """On shared cores, the time on the clock varies by more than the ratios do."""
+    before = sum(os.times()[2:4])
+    subprocess.run(command, check=True, capture_output=True)
+    return sum(os.times()[2:4]) - before
+
+
 def main() -> None:
     """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -50,10 +59,11 @@ def main() -> None:
             "The same, with `-o`": [*listing, "-o", str(Path(folder, "board.html"))],
             "From the archive's file": [*_GRBZ, "tonight", str(archive), *BUSY_NIGHT],
         }
-        costs = measure(*commands.values(), rounds=5)
-    print("| Command | Cost | Times as long |\n| --- | --- | --- |")
+        rounds = [list(map(_cpu_seconds, commands.values())) for _ in range(5)]
+    costs = list(map(median, zip(*rounds, strict=True)))
+    print("| Command | CPU time | Times as long |\n| --- | --- | --- |")
     for name, cost in zip(commands, costs, strict=True):
-        print(f"| {name} | {cost} | {cost.seconds / costs[0].seconds:.1f} |")
+        print(f"| {name} | {cost:.2f} s | {cost / costs[0]:.1f} |")
 
 
 if __name__ == "__main__":
