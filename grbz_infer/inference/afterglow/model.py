@@ -26,7 +26,7 @@ from grbz_infer.inference.afterglow.likelihood import log_dust_prior
 from grbz_infer.inference.afterglow.points import find_reddening
 from grbz_infer.inference.afterglow.solutions import Solutions
 from grbz_infer.inference.afterglow.tables import Tables
-from grbz_infer.inference.afterglow.tempering import combine, qualities
+from grbz_infer.inference.afterglow.tempering import believed_part, combine, qualities
 from grbz_infer.inference.afterglow.templates import Templates
 from grbz_infer.inference.gridded import CENTRES
 from grbz_infer.manifests import SHIPPED
@@ -155,8 +155,15 @@ class AfterglowModel:
         choices = reduce(points, reddening, self.templates, probes=len(probes))
         _, log_dust = weigh_column(self.tables, self.fitted, nh_excess, nh_excess_err)
         solutions = Solutions(choices, self.tables, self.fitted.parameters, log_dust)
-        cells = solutions.draw_cells(solutions.at_nodes(masses), count, rng)
+        quality = qualities(choices[0])
+        believed = believed_part(masses, solutions.on_grid(), quality, self.fitted.tempering)
+        cells = solutions.draw_cells(solutions.at_nodes(believed), count, rng)
         depths = np.array([bands.mag[asked] for bands in choices])[cells.choice]
         drawn = solutions.draw_afterglows(cells, rng, len(probes))
         mags = drawn.measured[:, asked] - depths + _PROBE_DEPTH
-        return Forecast(np.expm1(self.tables.nodes[cells.node]), mags)
+        # An afterglow that is nothing like the model says nothing of z. Drawn at a redshift that
+        # its points reject, it would have wild colours, which scoring would never believe.
+        doubted, node = solutions.at_nodes(masses - believed), cells.node.copy()
+        if odd := rng.binomial(count, doubted.sum() / masses.sum()):
+            node[:odd] = rng.choice(len(doubted), odd, p=doubted / doubted.sum())
+        return Forecast(np.expm1(self.tables.nodes[node]), mags)

@@ -52,3 +52,20 @@ def combine(
     relative = log_likelihood - log_likelihood.max(axis=-1, keepdims=True)
     product = masses * np.exp(np.maximum(power * relative, -300))
     return np.asarray((1 - doubt) * product / product.sum(axis=-1, keepdims=True) + doubt * masses)
+
+
+def believed_part(
+    final: Floats, log_likelihood: Floats, quality: Floats, tempering: Tempering
+) -> Floats:
+    """Of the masses that `combine` gave, what is not there for doubt of the model.
+
+    The product's normalisation is found again, as that for which the rest is the doubt's share.
+    """
+    power, doubt = power_and_doubt(quality, tempering)
+    log_odds = np.maximum(power * (log_likelihood - log_likelihood.max()), -300)
+    low, high = -40.0, 340.0
+    for _ in range(24):
+        middle = (low + high) / 2
+        believed = final / (1 + np.exp(-log_odds - middle))
+        low, high = (low, middle) if believed.sum() > (1 - doubt) * final.sum() else (middle, high)
+    return np.asarray(believed)

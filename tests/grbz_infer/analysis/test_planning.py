@@ -177,3 +177,17 @@ def test_later_points_are_hidden(plan):
 def test_what_cannot_be_planned_is_refused(plan, given, message):
     with pytest.raises(grbz.InputError, match=message):
         plan(**GAMMA | given)
+
+
+def test_doubt_of_the_model_is_not_taken_for_something_to_learn(plan, estimator):
+    """A sharp break leaves a few per cent at low z, which no further point would remove."""
+    points = [
+        "g>25",
+        "r=22.8+-0.1",
+        "i=20.2+-0.05",
+        "z=20+-0.05",
+        "J=19.8+-0.05 AB",
+        "H=19.6+-0.05 AB",
+    ]
+    assert 0.005 < estimator.predict(photometry=points).cdf(4) < 0.05
+    assert plan(points, filters="K", depth=23).filters[0].bits < 0.04
