@@ -92,6 +92,12 @@ def _masses(distribution: Distribution) -> Floats:
     return np.asarray(masses / masses.sum(axis=-1, keepdims=True))
 
 
+def fit_prior(population: Population, training: Mask) -> Floats:
+    """The masses of the `training` bursts' redshifts on the grid."""
+    dataset = population.dataset
+    return _masses(ClosedForm([fit_base(dataset.z[training[dataset.burst]])], 0.0, 1.0))
+
+
 def fit_gamma_rays(
     population: Population, training: Mask, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
@@ -101,7 +107,7 @@ def fit_gamma_rays(
     """
     dataset = population.dataset
     rows = training[dataset.burst]
-    prior = _masses(ClosedForm([fit_base(dataset.z[rows])], 0.0, 1.0))
+    prior = fit_prior(population, training)
     masses = np.tile(prior, (len(population.z), 1))
     has_bat = ~np.isnan(population.inputs).all(axis=1)
     stack = fit_stack(dataset, rows, Recipe(), rng)

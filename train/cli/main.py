@@ -61,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
         ("card", "rebuild the tables of the shipped models, and the README's"),
         ("ideas", "measure what each part of the afterglow likelihood gives"),
         ("fit", "rebuild the tests of grbz-infer fit"),
+        ("plan", "check plan's forecasts and choices of filter on held-out bursts"),
         ("circulars", "rebuild the tables of how well circulars are read"),
     ):
         study = commands.add_parser(name, help=summary)
@@ -86,6 +87,7 @@ def _study(options: argparse.Namespace) -> None:
         circulars,
         fit,
         peers,
+        planning,
         population,
         reproduction,
     )
@@ -109,6 +111,7 @@ def _study(options: argparse.Namespace) -> None:
         run = {
             "reproduce": reproduction.reproduce,
             "fit": fit.write_fit,
+            "plan": planning.write_planning,
             "compare": peers.write_comparison,
             "population": population.write_population,
         }[options.study]
