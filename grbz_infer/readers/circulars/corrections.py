@@ -28,6 +28,13 @@ _GCN = (
     r"(?:g(?:cn|nc)[cs]?|circ(?:ular)?s?\.?)(?:,? ?(?:circ?(?:ular)?s?\.?|number|no\.?|#)){0,3} ?"
 )
 _CITATION = re.compile(rf"{_GCN}(\d{{3,6}})(?:(?:,| and| &) #?(\d{{3,6}})(?![\d.]))?")
+_REPORTED_SOURCE = re.compile(
+    rf"(?:source|object|candidate) (?:reported|mentioned) (?:by|in) .{{0,60}}?{_GCN}\d{{3,6}}"
+)
+_NOT_THE_AFTERGLOW = re.compile(
+    r"conclude that (?:this|the) (?:source|object|candidate) is (?:\w{1,9} ){0,2}"
+    r"not the (?:\S{1,12} )?(?:afterglow|counterpart)"
+)
 # In "the afterglow of GRB 310214A (Lee et al., GCN 123)", the discovery is not what was wrong.
 _DISCOVERY = re.compile(
     r"(?:\d{6}[a-z]{0,2}|trigger \S{1,12}|(?:xrt|x-ray|bat) [a-z -]{0,30})\)?,? \([^()]{0,300}\)"
@@ -97,6 +104,8 @@ def with_corrections(message: Message, circular: Circular) -> Message:
     """What was read from a circular, with what it takes back. A mended link takes back nothing."""
     if _RETRACTION.search(circular.heading) or _retracts_in_passing(circular):
         return _with_retraction(message, circular)
+    if rejected := _rejected_candidate(circular):
+        return _without_candidate(message._replace(withdraws=rejected, retracts_afterglow=True))
     if not CORRECTION.search(circular.heading):
         return message
     faults, names = _faults(circular), _names(circular)
@@ -126,6 +135,13 @@ def _retracts_in_passing(circular: Circular) -> bool:
     return may and bool(_RETRACTS_CANDIDATE.search(circular.lower))
 
 
+def _rejected_candidate(circular: Circular) -> tuple[float, ...]:
+    """The circular that reported a source which this one concludes is not the afterglow."""
+    verdict = "conclude" in circular.raw and _NOT_THE_AFTERGLOW.search(circular.lower)
+    reports = _REPORTED_SOURCE.findall(circular.lower, 0, verdict.start()) if verdict else []
+    return cited_in(reports[0], circular.number) if len(reports) == 1 else ()
+
+
 def _with_retraction(message: Message, circular: Circular) -> Message:
     heading, number = circular.heading, circular.number
     cited = cited_in(heading, number)
@@ -137,8 +153,10 @@ def _with_retraction(message: Message, circular: Circular) -> Message:
         return message._replace(withdraws=cited or cited_in(_faults(circular), number))
     cited = cited or cited_in(_DISCOVERY.sub("", circular.lower), number)[:1]
     message = message._replace(withdraws=cited, retracts_afterglow=True)
-    if _ANOTHER_CANDIDATE.search(heading):
-        return message
+    return message if _ANOTHER_CANDIDATE.search(heading) else _without_candidate(message)
+
+
+def _without_candidate(message: Message) -> Message:
     for point in (point for point in message.points if not point.is_limit):
         message = message.leaving_out(str(point), "the circular retracts its candidate")
     values = {k: v for k, v in message.values.items() if k not in (*POSITION, *HOST)}

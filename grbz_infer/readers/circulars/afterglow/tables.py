@@ -26,6 +26,9 @@ _WRAPPED = re.compile(
     rf"(?:(?:> ?[\d.]+|[\d.]+ ?± ?[\d.]+|0\.\d+)(?: |$))+|(?P<filters>(?:{FILTER}(?: |$)){{1,7}})"
 )
 """A line of magnitudes or filters alone, which mail has pushed off the line before."""
+_ROW_WITHOUT_A_VALUE = re.compile(
+    rf"{FILTER} [\d .:/-]{{3,40}} (?:[a-z]{{1,10}} )?detect(?:ed|ion)"
+)
 _SAYS_LIMIT = re.compile(r"(?i)limit|(?<![a-z])U\.?L\b|non-?det|not det")
 _NOT_THE_AFTERGLOW = {
     words.OTHER: ("host", "galaxy"),
@@ -102,6 +105,7 @@ def find_tables(lines: Sequence[str], starts: Sequence[int]) -> Iterator[Table]:
 def _is_subheading(line: str) -> bool:
     is_short = line.count(" ") < _MOST_WORDS and not line.endswith((".", ":"))
     is_short |= line[0].isdigit() and not _PLAIN_WORD.search(line)
+    is_short |= bool(_ROW_WITHOUT_A_VALUE.fullmatch(line))
     return is_short and not read_header([line])[1]
 
 

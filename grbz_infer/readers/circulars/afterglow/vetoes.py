@@ -19,6 +19,7 @@ _SEVERAL = re.compile(
 )
 _ALSO_THE_HOST = re.compile(r" and .*(?:host|galax)")
 _FADES = re.compile(r"fad(?:e|ing)|decay|declin|first|1st")
+_PLANETS = re.compile(r"(?:minor planets?|asteroids?),? (?:\w{1,9} ){0,2}brighter than")
 _POSITION = re.compile(r"r(?<!\wr)\.?a\.? ?(?:\(j?2000(?:\.0)?\))? ?[=:]")
 _REJECTION = re.compile(
     r"conclude that (?:(?:it|this|the)(?: \w{1,12}){0,2}|[a-z]{2,6} ?\d\w{3,9}) is (?:\w{1,9} )?"
@@ -71,6 +72,11 @@ BY_WORDING = (
     _of(words.OUTSIDE, "it lies outside the error region"),
     _of(words.QUOTED, "it is quoted from another report"),
     _of(words.SUPPOSED, "it is assumed or predicted, and not measured"),
+    Veto(
+        "it is the depth of a list of minor planets",
+        lambda each: each.value.is_limit and bool(_PLANETS.search(each.before)),
+        is_quiet=True,
+    ),
     Veto("its filter is not stated, or not known", lambda each: not each.value.passband),
     Veto("it could be a detection or a limit", lambda each: getattr(each, "is_unclear", False)),
 )

@@ -49,6 +49,7 @@ OWNERS = {
         "star|calibrator",
         "stars with|of|having|brighter|fainter|between|:",
         f"{_SURVEY} source|object|<position>",
+        f"calibrated by|with|against|to|using a|the * {_SURVEY} * * * source|object",
         "for which we assume|derive|adopt|find",
         "to the north|south|east|west",
     ),

@@ -87,6 +87,19 @@ def _is_middle(clause: Clause, index: int) -> bool:
     return any(0 < index - cue.first <= _REACH for cue in cues)
 
 
+def _is_a_list_of_times(clause: Clause, last: int) -> bool:
+    """`2 and 3 h, respectively`, but not `exposures of 9 and 4 minutes, respectively`."""
+    if "respectively" not in clause.words[last : last + 3]:
+        return False
+    first = last
+    while first and (
+        clause.tokens[first - 1].kind == "number" or clause.words[first - 1] in (",", "and")
+    ):
+        first -= 1
+    lead = _lead(clause, first)
+    return _EXPOSURE.isdisjoint(clause.words[lead - (clause.words[lead] == "times") : lead + 1])
+
+
 def _elapsed(clause: Clause) -> Iterator[Mention]:
     """`3 to 4 h after the burst`, `T0+26s` and `a mid time of 2 h`, but not `a 300 s image`."""
     tokens = clause.tokens
@@ -113,7 +126,7 @@ def _elapsed(clause: Clause) -> Iterator[Mention]:
                 is_bare
                 and (
                     clause.words[lead] in ("at", "@")
-                    or "respectively" in clause.words[index : index + 3]
+                    or _is_a_list_of_times(clause, index)
                     or roles.get(lead) == words.MIDDLE
                 )
             )

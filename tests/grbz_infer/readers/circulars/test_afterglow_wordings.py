@@ -7,6 +7,7 @@ from astropy.time import Time
 
 from grbz_infer.readers.circulars.afterglow.reader import read_afterglow
 from grbz_infer.readers.circulars.circular import Circular
+from grbz_infer.readers.circulars.reader import read_circular
 
 OPENING = (
     "A. Author reports:\n\nWe imaged the field, 3.0 hours after the burst, for its afterglow.\n"
@@ -342,3 +343,36 @@ def test_dates(text, sent, days):
 def test_long_odd_text_is_read(piece):
     found = read("The magnitudes: " + piece * (100_000 // len(piece)))
     assert found is None or len(found.points) <= 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We find r = 17.2. No known minor planets, brighter than V = 23.5, lie there.", "r=17.2"),
+        ("We find R = 21.0. It is calibrated by a nearby USNO B1.0 object (R2=15.31mag).", "R=21"),
+        (
+            "Filter time(UTC) Exp. magnitude\nJ 2031-02-14 03:10 8 17.21 +- 0.05\n"
+            "Y 2031-02-14 03:25 8 barely detected\nK 2031-02-14 03:40 8 16.02 +- 0.06\n"
+            "R 2031-02-14 03:40 9 > 21.3\nH 2031-02-14 03:55 8 16.88 +- 0.07",
+            "J=17.21 K=16.02 R>21.3 H=16.88",
+        ),
+    ],
+)
+def test_what_would_pass_for_a_dropout_is_not_misread(text, expected):
+    assert written(read(text)) == expected
+
+
+def test_a_list_of_exposures_is_not_a_time_since_the_trigger():
+    text = "We took J and K images with exposure times of 6 and 12 minutes respectively.\n"
+    found = read(text + "The afterglow has J = 20.3 +- 0.1 and K = 18.8 +- 0.1.")
+    assert [point.time for point in found.points] == [10_800, 10_800]
+
+
+@pytest.mark.parametrize(("verdict", "withdrawn"), [("is not the", (4300,)), ("is the", ())])
+def test_a_conclusion_can_retract_a_reported_candidate(verdict, withdrawn):
+    body = (
+        "A. Author reports:\n\nWe went back to the source reported by Author et al. (GCN 4300), "
+        f"which lies on a galaxy. We conclude that this source {verdict} afterglow (see GCN 4211)."
+    )
+    message = read_circular("GRB 310214A: further observations", body, 4321)
+    assert (message.withdraws, message.retracts_afterglow) == (withdrawn, bool(withdrawn))
