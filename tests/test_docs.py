@@ -20,6 +20,7 @@ import grbz_infer as grbz
 from grbz_infer.cli.arguments import parse
 from grbz_infer.cli.main import run
 from tests.grbz_infer.alerts import samples
+from tests.grbz_infer.readers.notices import samples as notices
 from train.cli.main import _names, _parser
 from train.data.simulation import simulate
 
@@ -80,6 +81,8 @@ def supplied(tmp_path_factory):
     table[75:].to_pandas().to_excel(folder / "b.xlsx", index=False)
     (folder / "alerts.jsonl").write_text(samples.line() + "\n")
     (folder / "circular.txt").write_text(samples.mailed())
+    (folder / "notice.xml").write_text(notices.swift())
+    assert run([str(folder / "catalog.fits"), "--pdf", str(folder / "mine.fits")]) == 0
     shutil.copytree(ROOT / "examples", folder / "examples")
     shutil.copytree(ROOT / "tests" / "released" / "0.1.0" / "my-prompt", folder / "my-model")
     return folder
