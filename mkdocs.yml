@@ -10,6 +10,8 @@ theme:
     - { media: "(prefers-color-scheme: light)", scheme: default }
     - { media: "(prefers-color-scheme: dark)", scheme: slate }
 
+extra_css: [style.css]
+
 validation:
   omitted_files: warn
   absolute_links: warn
@@ -40,7 +42,7 @@ plugins:
             filters: ["!^_"]
 
 nav:
-  - index.md
+  - Start here: index.md
   - Guides:
       - guides/observer.md
       - guides/one-burst.md
