@@ -15,6 +15,7 @@ from grbz_infer.bursts.photometry import Photometry
 from grbz_infer.inference.afterglow import AfterglowModel
 from grbz_infer.inference.afterglow.light_curve import reduce
 from grbz_infer.inference.afterglow.points import Reddening
+from grbz_infer.inference.afterglow.tempering import UNTEMPERED
 from grbz_infer.inference.afterglow.templates import SLOPE
 from grbz_infer.physics.afterglow import PIVOT, host_hydrogen
 from train.afterglow.build import Trained
@@ -130,3 +131,9 @@ def test_a_fold_never_reads_the_redshifts_that_it_predicts(model, simulated):
 
     np.testing.assert_array_equal(predicted(np.where(fold.training, z, 9.0)), predicted(z))
     assert not np.allclose(predicted(np.where(fold.training, z[::-1], z)), predicted(z))
+
+
+def test_a_variant_holds_what_it_names(model, simulated):
+    fitter, fold = Fitter(model.templates, *simulated[:2]), simulated[2]
+    plain = fitter.fit(fold, Variant({"log_tails_own": 6.0}, tempers=False))
+    assert (plain.parameters.log_tails_own, plain.tempering) == (6.0, UNTEMPERED)
