@@ -5,6 +5,7 @@ are parsed, and then any that has one of its numbers, until they bring up no new
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import isnan, nan
 from typing import Any
@@ -16,12 +17,12 @@ from grbz_infer.messages.collation import bursts_in
 from grbz_infer.messages.message import Message
 from grbz_infer.readers.any_message import read_parsed
 from grbz_infer.readers.circulars.envelope import sent_at
-from grbz_infer.readers.kinds import is_circular
 
 _FEW = 500  # messages, which are parsed in about the time that a command takes to start
 _DAYS_BEFORE, _DAYS_AFTER = 1, 4
 """Around a name's date. Later, no circular tells a burst by its time alone."""
 _DIGITS = re.compile(r"\d{6,}")
+_CITED = re.compile(r"\d{3,6}")
 _DATED = re.compile(r"(?:EP|SB)?(\d{6})(?:[A-Z]{0,2}|\.?\d{2,3})")
 _NAMED = re.compile(r"GRB ?\d{6}[A-Za-z]?\b")
 _MAY_CORRECT = re.compile(r"correct|errat|corrigend|typo|retract|withdraw|not ")
@@ -36,44 +37,49 @@ def messages_about(name: str, contents: Sequence[Any]) -> list[Message]:
         return list(map(read_parsed, contents))
 
     first, last = min(days) - _DAYS_BEFORE, max(days) + _DAYS_AFTER
-    places, texts = [], {}
-    for place, content in enumerate(contents):
-        if (text := _telling_text(content)) is None or first <= (sent_at(content) or nan) <= last:
-            places.append(place)
-        else:
-            texts[place] = text
-    corrections = [p for p in texts if _MAY_CORRECT.search(contents[p]["subject"].lower())]
-    texts |= {p: f"{contents[p]['subject']} {contents[p]['body']}" for p in corrections}
-    place_of = {contents[place].get("circularId"): place for place in texts}
-
+    index = _Index(contents)
+    places = {p for p in index.texts if first <= (sent_at(contents[p]) or nan) <= last}
+    places |= set(range(len(contents))) - index.texts.keys()
+    sought = set(_numbers(names))
+    places |= index.having(sought)
     read: dict[int, Message] = {}
-    sought: set[str] = set()
-    numbers, own = set(_numbers(names)), list[Message]()
-    while places or numbers:
-        places += [p for number in numbers for p, text in texts.items() if number in text]
-        ids = [str(message.circular_id) for message in own]
-        places += [p for p in corrections if p not in read and any(i in texts[p] for i in ids)]
-        if not (new := {place: read_parsed(contents[place]) for place in {*places} - read.keys()}):
-            break
-        read, sought = dict(sorted((read | new).items())), sought | numbers
+    while new := {place: read_parsed(contents[place]) for place in places - read.keys()}:
+        read = dict(sorted((read | new).items()))
         own = [m for burst in bursts_in([*read.values()]) for m in _if_named(burst, keys)]
-        numbers = {n for m in own for n in _numbers([m.name, m.wrong_name, *m.aliases])} - sought
-        places = [place_of[n] for m in new.values() for n in m.cited if n in place_of] + [*new]
+        numbers = set(_numbers({n for m in own for n in (m.name, m.wrong_name, *m.aliases)}))
+        places = index.having(numbers - sought)
+        places |= {place for m in own for place in index.citing[str(m.circular_id)]}
+        ids = (each for m in new.values() for each in (m.circular_id, *m.cited))
+        places |= {place for each in ids for place in index.versions[each]}
+        sought |= numbers
     return list(read.values())
 
 
-def _telling_text(content: Any) -> str | None:
-    """Where a circular's JSON says whose it is: the subject, or else all of it."""
-    if not isinstance(content, dict) or not is_circular(content):
-        return None
-    subject, body = content.get("subject"), content.get("body")
-    is_sound = isinstance(subject, str) and isinstance(body, str)
-    if not is_sound or not isinstance(content.get("circularId"), int | float):
-        return None
-    return subject if _NAMED.search(content["subject"]) else f"{subject} {body}"
+class _Index:
+    """The places of the circulars in JSON form, by what is known of them without parsing."""
+
+    def __init__(self, contents: Sequence[Any]) -> None:
+        self.texts: dict[int, tuple[str, str]] = {}
+        """The subject, and the body if that may make it another burst's."""
+        self.versions: dict[float | None, list[int]] = defaultdict(list)
+        self.citing: dict[str, list[int]] = defaultdict(list)
+        """The corrections in which a number stands."""
+        for place, content in enumerate(contents):
+            match content:
+                case {"circularId": int(id_) | float(id_), "subject": str(top), "body": str(body)}:
+                    if may_correct := _MAY_CORRECT.search(top.lower()):
+                        for number in _CITED.findall(f"{top} {body}"):
+                            self.citing[number].append(place)
+                    self.texts[place] = top, body if may_correct or not _NAMED.search(top) else ""
+                    self.versions[id_].append(place)
+
+    def having(self, numbers: set[str]) -> set[int]:
+        """Those that may be known by one of the numbers."""
+        texts = self.texts.items()
+        return {p for n in numbers for p, (subject, body) in texts if n in subject or n in body}
 
 
-def _numbers(names: Sequence[str] | set[str]) -> Iterator[str]:
+def _numbers(names: set[str]) -> Iterator[str]:
     """A trigger's number, or a name's date, which no spelling of the name changes."""
     for name in names:
         for bare in name_keys_of(name) | {name}:

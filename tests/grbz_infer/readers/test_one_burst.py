@@ -48,3 +48,10 @@ def test_a_late_circular_is_found(tmp_path, subject, body):
 def test_a_name_without_a_date_has_all_read(tmp_path):
     path = written(tmp_path, [*night.WHOLE, *OTHERS])
     assert own_messages(path, "Swift 1234567") == own_messages(path, "")
+
+
+def test_an_edit_takes_a_late_circular_to_another_burst(tmp_path):
+    late = night.circular(9000, 2000, *LATE["by its name"])
+    edited = late | {"subject": "GRB 310401A: late imaging", "editedOn": late["createdOn"] + 1000}
+    path = written(tmp_path, [*night.WHOLE, *OTHERS, late, edited])
+    assert own_messages(path, NAME)[1] == own_messages(path, "")[1]
