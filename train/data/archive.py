@@ -16,7 +16,7 @@ _GRB = re.compile(r"GRB[ _-]?(\d{6}[A-Z]?)(?![A-Z\d]|\.\d)", re.IGNORECASE)
 _EINSTEIN_PROBE = re.compile(r"\bEP ?(\d{6}[a-z])\b", re.IGNORECASE)
 
 
-class Circular(NamedTuple):
+class Archived(NamedTuple):
     """One circular, as its authors wrote it."""
 
     number: float
@@ -35,12 +35,12 @@ def _sent(milliseconds: float | None) -> float | None:
     return mjd_of_unix(milliseconds / 1000) if milliseconds else None
 
 
-def read_circulars(path: Path) -> list[Circular]:
+def read_circulars(path: Path) -> list[Archived]:
     """Every circular in the archive, in either form."""
     records = read_archive(path)
     try:
         return [
-            Circular(float(r["circularId"]), r["subject"], r["body"], _sent(r.get("createdOn")))
+            Archived(float(r["circularId"]), r["subject"], r["body"], _sent(r.get("createdOn")))
             for r in records
         ]
     except (KeyError, TypeError, ValueError) as error:
@@ -50,8 +50,8 @@ def read_circulars(path: Path) -> list[Circular]:
 class Archive:
     """Circulars by the names in their subjects: keys such as `090618A`, or `EP240315a`."""
 
-    def __init__(self, circulars: Iterable[Circular]) -> None:
-        self.by_name: dict[str, list[Circular]] = defaultdict(list)
+    def __init__(self, circulars: Iterable[Archived]) -> None:
+        self.by_name: dict[str, list[Archived]] = defaultdict(list)
         self._aliases: dict[str, set[str]] = defaultdict(set)
         for circular in circulars:
             keys = set(map(gcn_key, grb_names(circular.subject)))
@@ -69,6 +69,6 @@ class Archive:
         """Einstein Probe's names of one day."""
         return sorted(name for name in self.by_name if name.startswith(f"EP{date}"))
 
-    def about(self, names: Iterable[str]) -> list[Circular]:
+    def about(self, names: Iterable[str]) -> list[Archived]:
         """The circulars under any of the names, oldest first."""
         return sorted({circular for name in names for circular in self.by_name.get(name, ())})

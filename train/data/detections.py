@@ -11,7 +11,7 @@ from grbz_infer.bursts.names import gcn_key
 from grbz_infer.readers.any_message import read_message
 from grbz_infer.readers.circulars.teams import BAT, GBM, KONUS, Team
 from grbz_infer.times import DAY
-from train.data.archive import Circular
+from train.data.archive import Archived
 from train.data.sightings import Sighting
 
 _MAY_BE_A_TEAMS = re.compile(r"GBM|Konus|BAT\b|Swift detection|refined analysis", re.IGNORECASE)
@@ -29,7 +29,7 @@ class Detection(NamedTuple):
     """What scoring reads from it; empty if it cannot be scored, or only from rough values."""
 
 
-def detections(keys: Sequence[str], circulars: Sequence[Circular]) -> Iterator[Detection]:
+def detections(keys: Sequence[str], circulars: Sequence[Archived]) -> Iterator[Detection]:
     """The three teams' circulars among a burst's."""
     for circular in circulars:
         if not _MAY_BE_A_TEAMS.search(circular.subject):
@@ -57,7 +57,7 @@ def locate(key: str, found: Sequence[Detection]) -> Sighting:
     return Sighting(f"GRB{key}", time, *place)
 
 
-def is_short(circulars: Sequence[Circular], found: Sequence[Detection]) -> bool:
+def is_short(circulars: Sequence[Archived], found: Sequence[Detection]) -> bool:
     """Whether a subject calls the burst short, or every team that timed it found it so."""
     durations = [each.values["t90"] for each in found if "t90" in each.values]
     is_called_short = any(_CALLED_SHORT.search(circular.subject) for circular in circulars)

@@ -8,7 +8,7 @@ from typing import cast
 from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.bursts.names import bare_name, gcn_key, named_day
 from train.data import objections
-from train.data.archive import Archive, Circular, read_circulars
+from train.data.archive import Archive, Archived, read_circulars
 from train.data.catalogues import CATALOGUES, GBM, KONUS_I, KONUS_II
 from train.data.detections import detections, is_short, locate
 from train.data.mergers import MERGERS
@@ -45,7 +45,7 @@ class Label:
     removed_by: str = ""
     """The rule that keeps it out of every model, if one does."""
     names: list[str] = field(default_factory=list)
-    circulars: list[Circular] = field(default_factory=list, repr=False)
+    circulars: list[Archived] = field(default_factory=list, repr=False)
     other_sightings: list[Sighting] = field(default_factory=list, repr=False)
     """Under the same name. BAT triggered on 221009A an hour after GBM did."""
 

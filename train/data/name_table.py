@@ -12,7 +12,7 @@ from grbz_infer.bursts.names import bare_name, name_kind
 from grbz_infer.outputs.atomic import atomic_write
 from grbz_infer.readers.circulars.reader import read_circular
 from grbz_infer.times import DAY
-from train.data.archive import Circular, grb_names, read_circulars
+from train.data.archive import Archived, grb_names, read_circulars
 from train.data.catalogues import CATALOGUES, GBM, SWIFT
 from train.data.sightings import read_grbweb
 from train.data.sources import DataFiles
@@ -27,7 +27,7 @@ _DESCRIPTION = (
 def _dates_that_mean_a(files: DataFiles, listed: Sequence[Measurement]) -> list[str]:
     """Either the day had no other burst, or every trigger time under the bare date is A's."""
     times = {bare_name(each.name): each.values["trigger_time"] for each in listed}
-    circulars: dict[str, list[Circular]] = defaultdict(list)
+    circulars: dict[str, list[Archived]] = defaultdict(list)
     for circular in read_circulars(files["circulars"]):
         for name in grb_names(circular.subject):
             circulars[name].append(circular)

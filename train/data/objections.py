@@ -7,7 +7,7 @@ from pathlib import Path
 from grbz_infer.bursts.fields import SAME_REDSHIFT
 from grbz_infer.bursts.names import gcn_key, named_day
 from grbz_infer.readers.circulars.text import normalise
-from train.data.archive import Circular
+from train.data.archive import Archived
 from train.data.redshift_lists import Claim
 
 # "${4.3}_{-2.4}^{+0.6}$", and "1.35 +or- 0.85" or "1.9500".
@@ -53,7 +53,7 @@ def shoals_objects(z: float, allowed: tuple[float, float] | None) -> bool:
     return allowed is None or not allowed[0] <= z <= allowed[1]
 
 
-def stating(z: float, circulars: Sequence[Circular]) -> list[Circular]:
+def stating(z: float, circulars: Sequence[Archived]) -> list[Archived]:
     """The circulars that give this redshift."""
     return [
         circular
@@ -65,7 +65,7 @@ def stating(z: float, circulars: Sequence[Circular]) -> list[Circular]:
     ]
 
 
-def is_hedged(z: float, circulars: Sequence[Circular]) -> bool:
+def is_hedged(z: float, circulars: Sequence[Archived]) -> bool:
     """Whether every report of this redshift is unsure of it, or of the galaxy's being the host.
 
     Circulars on other subjects only quote it.
@@ -78,7 +78,7 @@ def is_hedged(z: float, circulars: Sequence[Circular]) -> bool:
     )
 
 
-def has_second_solution(circulars: Sequence[Circular]) -> bool:
+def has_second_solution(circulars: Sequence[Archived]) -> bool:
     """Whether a circular says that the photometry fits another redshift too."""
     return any(_SECOND_SOLUTION.search(_text(circular)) for circular in circulars)
 
@@ -94,5 +94,5 @@ def is_misfiled(claim: Claim, claims: Sequence[Claim]) -> bool:
     )
 
 
-def _text(circular: Circular) -> str:
+def _text(circular: Archived) -> str:
     return normalise(f"{circular.subject}. {circular.body}").replace("\n", " ").lower()

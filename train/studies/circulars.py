@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from grbz_infer.readers.circulars.reader import read_circular
-from train.data.archive import Circular, read_circulars
+from train.data.archive import Archived, read_circulars
 from train.data.labels import read_labels
 from train.data.sources import DataFiles
 from train.studies import circulars_gamma_rays as gamma_rays
@@ -12,7 +12,7 @@ from train.studies import circulars_optical, circulars_positions, circulars_reds
 from train.studies.pages import write_page
 
 
-def _read(circulars: Iterable[Circular]) -> list[gamma_rays.Read]:
+def _read(circulars: Iterable[Archived]) -> list[gamma_rays.Read]:
     return [
         (
             c,

@@ -29,14 +29,14 @@ from grbz_infer.readers.circulars.teams import (
     Team,
 )
 from grbz_infer.times import DAY
-from train.data.archive import Circular
+from train.data.archive import Archived
 from train.data.labels import Label
 from train.data.sightings import read_table
 from train.data.sources import DataFiles
 from train.studies.pages import markdown_table
 
 Row = Mapping[str, float]
-Read = tuple[Circular, Message]
+Read = tuple[Archived, Message]
 
 _GRB = re.compile(r"GRB ?(\d{6}[A-Z]?)\b")
 _FERMI_NAME = re.compile(r"trigger\s+\d{9}(?:\.\d+)?\s*/\s*(\d{9})\b")
@@ -120,11 +120,11 @@ class Truth:
         self._gbm_rows = list(self.gbm.values())
         self._gbm_times = np.array([row["trigger_time"] for row in self._gbm_rows])
 
-    def of_swift(self, circular: Circular) -> Row | None:
+    def of_swift(self, circular: Archived) -> Row | None:
         """The row of the burst in the subject."""
         return self.swift.get(gcn_key(name[1])) if (name := _GRB.search(circular.subject)) else None
 
-    def of_gbm(self, circular: Circular) -> Row | None:
+    def of_gbm(self, circular: Archived) -> Row | None:
         """The row of the trigger in the text."""
         return self.gbm.get(name[1]) if (name := _FERMI_NAME.search(circular.body)) else None
 

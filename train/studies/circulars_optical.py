@@ -19,10 +19,10 @@ from grbz_infer.bursts.uvot import UVOT_TIMES
 from grbz_infer.readers.catalog import read_catalog
 from grbz_infer.readers.circulars.afterglow.finding_chart import OPENING
 from grbz_infer.readers.circulars.afterglow.reader import AUTOMATIC, read_afterglow
-from grbz_infer.readers.circulars.circular import Circular as Parsed
+from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.times import DAY, HOUR
 from train.afterglow.grblc import curve_texts
-from train.data.archive import Archive, Circular, read_circulars
+from train.data.archive import Archive, Archived, read_circulars
 from train.data.sources import DataFiles
 from train.studies.pages import markdown_table
 
@@ -62,8 +62,10 @@ class Published(NamedTuple):
     system: str = ""
 
 
-def _points(circular: Circular) -> tuple[Point, ...]:
-    found = read_afterglow(Parsed(circular.subject, circular.body, circular.number, circular.sent))
+def _points(circular: Archived) -> tuple[Point, ...]:
+    found = read_afterglow(
+        Circular(circular.subject, circular.body, circular.number, circular.sent)
+    )
     return found.points if found else ()
 
 
@@ -90,7 +92,7 @@ def _same_time(read: Point, listed: Published) -> bool:
     return is_near or abs(read.mjd - listed.mjd) < _SAME_DATE
 
 
-def _prints(circulars: Iterable[Circular], value: float, within: float = 1e-6) -> bool:
+def _prints(circulars: Iterable[Archived], value: float, within: float = 1e-6) -> bool:
     numbers = (each for c in circulars for each in _NUMBER.findall(f"{c.subject} {c.body}"))
     return any(abs(float(each) - value) <= within for each in numbers)
 
@@ -135,7 +137,7 @@ def _cited_points(files: DataFiles) -> dict[float, list[Published]]:
 
 
 def ground_checks(
-    files: DataFiles, circulars: Sequence[Circular], parity: int
+    files: DataFiles, circulars: Sequence[Archived], parity: int
 ) -> dict[str, list[Check]]:
     """Our points in the filters that grbLC took from the same circular, and grbLC's among ours."""
     cited = _cited_points(files)
@@ -185,7 +187,7 @@ def read_labels(half: str) -> dict[float, list[Published]]:
     return labels
 
 
-def labelled_checks(circulars: Iterable[Circular], half: str) -> dict[str, list[Check]]:
+def labelled_checks(circulars: Iterable[Archived], half: str) -> dict[str, list[Check]]:
     """Every point that is read in the labelled circulars, and every label, paired one to one."""
     labels = read_labels(half)
     checks: dict[str, list[Check]] = {

@@ -33,7 +33,7 @@ _PER_MAGNITUDE = log(10) / 2.5
 _SIGNIFICANT = 2.5  # sigmas, from which a flux that is called a limit is not a measured one
 
 
-class Brightness(NamedTuple):
+class Fluxes(NamedTuple):
     """As in `Point`. A row with neither a flux nor a limit has NaN."""
 
     flux: Floats
@@ -236,7 +236,7 @@ def _without_dust(
     return or_else(extinction, 0.0), np.where(given(extinction), 0.0, ebv)
 
 
-def read_brightness(columns: Columns, remarks: Remarks) -> Brightness:
+def read_brightness(columns: Columns, remarks: Remarks) -> Fluxes:
     """A row's magnitude if it has one, else its flux, else its depth."""
     is_flagged, is_marked, depths = _flags(columns)
     flux = error = np.full(len(columns), nan)
@@ -265,4 +265,4 @@ def read_brightness(columns: Columns, remarks: Remarks) -> Brightness:
     extinction, ebv = _without_dust(columns, is_corrected, remarks)
     if extinction is not None:
         flux, error = flux * flux_of(-extinction), error * flux_of(-extinction)
-    return Brightness(flux, error, is_limit, is_absolute, ebv)
+    return Fluxes(flux, error, is_limit, is_absolute, ebv)

@@ -13,7 +13,7 @@ from grbz_infer.bursts.names import bare_name, named_day
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given
 from grbz_infer.readers.limits import MAX_NAME_LENGTH
-from grbz_infer.readers.photometry.columns import Columns, Labels, listed, meanings_of
+from grbz_infer.readers.photometry.columns import Columns, Distinct, listed, meanings_of
 from grbz_infer.readers.photometry.vocabulary import NAMES, OF_THE_BURST
 from grbz_infer.readers.tables.cells import is_missing
 from grbz_infer.readers.tables.headers import FALLBACK_NAME_KEYS, field_of, parse_header
@@ -28,7 +28,7 @@ _TRANSIENT = re.compile(
 _SEEN = 200
 
 
-def _holds_bursts(key: str, labels: Labels, others: Collection[str]) -> bool:
+def _holds_bursts(key: str, labels: Distinct, others: Collection[str]) -> bool:
     stated, repeats = labels.stated()[:_SEEN], len(labels.texts) < len(labels.code)
     is_listed = [bare_name(text) in others for text in stated]
     if key in ("id", "grbid", "triggername") and stated and (repeats or all(is_listed)):
@@ -51,7 +51,7 @@ def _name_column(columns: Columns, others: Collection[str]) -> RawColumn | None:
     return None
 
 
-def read_names(columns: Columns, others: Collection[str]) -> Labels:
+def read_names(columns: Columns, others: Collection[str]) -> Distinct:
     """The rows' names. `others` has the bare names in the other inputs."""
     found = _name_column(columns, others)
     labels = columns.labels(Meaning(found, "name", "value") if found else None)
@@ -65,7 +65,7 @@ def read_names(columns: Columns, others: Collection[str]) -> Labels:
     return labels
 
 
-def read_fields(columns: Columns, names: Labels) -> dict[str, Floats]:
+def read_fields(columns: Columns, names: Distinct) -> dict[str, Floats]:
     """For each name, the first value that its rows give of each field of the burst's."""
     matched = match_fields(RawTable(columns.unread(), columns.table.rows))[0]
     own = [
@@ -99,7 +99,10 @@ def read_fields(columns: Columns, names: Labels) -> dict[str, Floats]:
 
 
 def catalogue_in(
-    table: RawTable, columns: Columns, names: Labels, filters: Mapping[str, Mapping[str, RawColumn]]
+    table: RawTable,
+    columns: Columns,
+    names: Distinct,
+    filters: Mapping[str, Mapping[str, RawColumn]],
 ) -> RawTable | None:
     """If the table also has gamma rays, those: a row for each burst and T90, not for each point.
 
@@ -121,7 +124,7 @@ def catalogue_in(
         for column in (each for each in columns.unread() if each.header in read - {"ebv"}):
             columns.use(field, column)
     columns.notes += [f"{listed(filters)} were read as the afterglow's magnitudes"] * bool(filters)
-    burst, durations = names.code[:: columns.step], Labels.of(matched["t90"].column)
+    burst, durations = names.code[:: columns.step], Distinct.of(matched["t90"].column)
     is_blank = durations.map(is_missing, bool)
     is_spare = is_blank & np.isin(burst, burst[~is_blank])
     first = np.unique(burst * len(durations.texts) + durations.code, return_index=True)[1]

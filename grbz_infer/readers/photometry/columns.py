@@ -30,7 +30,7 @@ _FOOTNOTE = re.compile(
 _BRACKETED_ERROR = re.compile(r"([-+]?\d+(?:\.(\d+))?) ?\((\d*\.?\d+)\)")
 
 
-class Labels(NamedTuple):
+class Distinct(NamedTuple):
     """A column as its distinct texts, so that each is interpreted once."""
 
     texts: list[str]
@@ -38,7 +38,7 @@ class Labels(NamedTuple):
     """Each row's place among them."""
 
     @staticmethod
-    def of(column: RawColumn) -> "Labels":
+    def of(column: RawColumn) -> "Distinct":
         """Cells that differ only in their padding may give one text twice."""
         cells = column.fetch()
         if isinstance(cells, np.ndarray) and cells.dtype.kind == "M":
@@ -53,27 +53,27 @@ class Labels(NamedTuple):
         try:
             index = np.fromiter(map(place.__getitem__, cells), np.intp, len(cells))
         except TypeError:  # a list or an object in a cell
-            return Labels.of(RawColumn.of("", column.texts()))
-        return Labels(["nan" if cell != cell else cell_text(cell) for cell in place], index)
+            return Distinct.of(RawColumn.of("", column.texts()))
+        return Distinct(["nan" if cell != cell else cell_text(cell) for cell in place], index)
 
     def map(self, function: Callable[[str], Any], kind: Any = float) -> NDArray[Any]:
         """The function of each row's text."""
         return np.fromiter(map(function, self.texts), kind, len(self.texts))[self.code]
 
-    def take(self, rows: Indices | slice) -> "Labels":
+    def take(self, rows: Indices | slice) -> "Distinct":
         """Some rows, without the texts that only the others have."""
         index = self.code[rows]
         is_kept = np.bincount(index, minlength=len(self.texts)) > 0
         if is_kept.all():
-            return Labels(self.texts, index)
-        return Labels(list(compress(self.texts, is_kept)), (np.cumsum(is_kept) - 1)[index])
+            return Distinct(self.texts, index)
+        return Distinct(list(compress(self.texts, is_kept)), (np.cumsum(is_kept) - 1)[index])
 
     def stated(self) -> list[str]:
         """The texts that are not a mark for a missing value."""
         return [text for text in self.texts if not is_missing(text)]
 
 
-def _of_bytes(cells: NDArray[np.bytes_]) -> Labels | None:
+def _of_bytes(cells: NDArray[np.bytes_]) -> Distinct | None:
     """By a hash of each cell, in the order in which they first occur; None if two collide."""
     if np.ma.is_masked(cells) or cells.ndim != 1 or not len(cells):
         return None
@@ -91,7 +91,7 @@ def _of_bytes(cells: NDArray[np.bytes_]) -> Labels | None:
     first.sort()
     if words.shape[1] > 1 and (words[first].take(code, 0) != words).any():
         return None
-    return Labels([cell.decode(errors="replace").strip() for cell in cells[first].tolist()], code)
+    return Distinct([cell.decode(errors="replace").strip() for cell in cells[first].tolist()], code)
 
 
 class Amounts(NamedTuple):
@@ -127,7 +127,7 @@ class Columns:
         self.notes: list[str] = []
         self.used: dict[str, list[str]] = {}
         self.found: dict[str, list[Meaning]] = {}
-        self._labels: dict[int, Labels] = {}
+        self._labels: dict[int, Distinct] = {}
         self._read: set[int] = set()
         for meaning in meanings_of(table):
             self.found.setdefault(meaning.field, []).append(meaning)
@@ -185,17 +185,17 @@ class Columns:
             self.notes += [f"{what} left out: {why}"] * bool(why)
             self.rows = self.rows[~rows]
 
-    def peek(self, column: RawColumn) -> Labels:
+    def peek(self, column: RawColumn) -> Distinct:
         """A column's texts, without counting it as read."""
         if id(column) not in self._labels:
-            self._labels[id(column)] = Labels.of(column)
+            self._labels[id(column)] = Distinct.of(column)
         labels = self._labels[id(column)]
         return labels if len(self) == self.table.rows else labels.take(self.rows)
 
-    def labels(self, meaning: Meaning | None) -> Labels:
+    def labels(self, meaning: Meaning | None) -> Distinct:
         """A column's texts; empty ones if there is no such column."""
         if meaning is None:
-            return Labels([""], np.zeros(len(self), np.intp))
+            return Distinct([""], np.zeros(len(self), np.intp))
         self.use(meaning.field, meaning.column)
         return self.peek(meaning.column)
 

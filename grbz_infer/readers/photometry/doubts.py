@@ -8,7 +8,7 @@ import numpy as np
 from grbz_infer.arrays import Mask
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given
-from grbz_infer.readers.photometry.brightness import Brightness
+from grbz_infer.readers.photometry.brightness import Fluxes
 from grbz_infer.readers.photometry.columns import Columns
 from grbz_infer.readers.tables.table import TIME_LIKE, RawColumn
 
@@ -92,7 +92,7 @@ def _sets_apart(columns: Columns, column: RawColumn, rows: Mask) -> bool:
     return is_coded and len(own := np.unique(code[rows])) == 1 and own[0] not in code[~rows]
 
 
-def refuse_doubtful(columns: Columns, brightness: Brightness) -> None:
+def refuse_doubtful(columns: Columns, brightness: Fluxes) -> None:
     """Once all else has been read."""
     has_error = given(brightness.flux_err)
     is_bare = ~(has_error | brightness.is_limit) & has_error.any()

@@ -15,7 +15,7 @@ from grbz_infer.bursts.passbands import WAVELENGTHS, Curve, Passband
 from grbz_infer.bursts.photometry import AB, VEGA
 from grbz_infer.errors import InputError
 from grbz_infer.readers.limits import check_size
-from grbz_infer.readers.photometry.columns import Columns, Labels, listed
+from grbz_infer.readers.photometry.columns import Columns, Distinct, listed
 from grbz_infer.readers.photometry.options import PhotometryOptions
 from grbz_infer.readers.photometry.remarks import OTHERS, Remarks
 from grbz_infer.readers.tables.cells import is_missing
@@ -41,7 +41,7 @@ class Setup(NamedTuple):
     passband: Passband
 
 
-def _combined(*columns: Labels) -> tuple[list[tuple[str, ...]], Indices]:
+def _combined(*columns: Distinct) -> tuple[list[tuple[str, ...]], Indices]:
     """The combinations of texts that occur, and each row's."""
     combinations: list[tuple[str, ...]] = [()]
     index = np.zeros(len(columns[0].code), np.intp)
@@ -63,12 +63,12 @@ def _angstrom_in(meaning: Meaning | None) -> float:
     return _ANGSTROM_IN.get(unit.removesuffix("s"), 1.0)
 
 
-def _in_angstrom(columns: Columns, field: str) -> Labels:
+def _in_angstrom(columns: Columns, field: str) -> Distinct:
     meaning = columns.one(field)
     if meaning is None:
         return columns.labels(None)
     values, index = np.unique(columns.numbers(meaning) * _angstrom_in(meaning), return_inverse=True)
-    return Labels(list(map(str, values.tolist())), index)
+    return Distinct(list(map(str, values.tolist())), index)
 
 
 def read_curve(name: str, source: Any) -> Curve:
@@ -167,7 +167,7 @@ def require_known(setups: list[Setup], index: Indices) -> None:
         ) from error
 
 
-def _system_columns(columns: Columns) -> list[Labels]:
+def _system_columns(columns: Columns) -> list[Distinct]:
     """Those that are called so, and any other that holds nothing but AB and Vega."""
     found = list(map(columns.labels, columns.all("system")))
     for meaning, labels in zip(columns.all("system"), found, strict=True):
@@ -206,8 +206,8 @@ def read_systems(
         for meaning in columns.all(field)
         if not meaning.conflicts
     }
-    places = Labels(list(map(str, range(len(setups)))), index)
-    needs = Labels(["yes", ""], is_absolute.astype(np.intp))
+    places = Distinct(list(map(str, range(len(setups)))), index)
+    needs = Distinct(["yes", ""], is_absolute.astype(np.intp))
     everything = slice(None)
     combinations, own = _combined(
         places.take(everything), needs.take(everything), *_system_columns(columns)

@@ -11,7 +11,7 @@ from grbz_infer.bursts.photometry import AB, Photometry
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given
 from grbz_infer.readers.photometry import bursts, wide
-from grbz_infer.readers.photometry.brightness import Brightness, read_brightness
+from grbz_infer.readers.photometry.brightness import Fluxes, read_brightness
 from grbz_infer.readers.photometry.columns import Columns, listed, meanings_of
 from grbz_infer.readers.photometry.doubts import refuse_doubtful
 from grbz_infer.readers.photometry.options import PhotometryOptions
@@ -75,7 +75,7 @@ def read_points(table: RawTable, options: PhotometryOptions, others: Collection[
     has_value = given(brightness.flux)
     columns.leave_out(~has_value, "" if filters else "no magnitude, flux or limit")
     if not has_value.all():
-        brightness, setup = Brightness._make(c[has_value] for c in brightness), setup[has_value]
+        brightness, setup = Fluxes._make(c[has_value] for c in brightness), setup[has_value]
     require_known(setups, setup)
     day = named_day(names.texts[0] or remarks.name or min(others, default=""))
     day = day if options.trigger_time is None else read_trigger(options.trigger_time)

@@ -9,7 +9,7 @@ import numpy as np
 
 from grbz_infer.bursts.filters import find_filter
 from grbz_infer.errors import InputError
-from grbz_infer.readers.photometry.columns import Labels, meanings_of
+from grbz_infer.readers.photometry.columns import Distinct, meanings_of
 from grbz_infer.readers.photometry.options import PhotometryOptions
 from grbz_infer.readers.photometry.vocabulary import field_of
 from grbz_infer.readers.tables import headers
@@ -31,7 +31,7 @@ _RARE_LETTERS = frozenset("cCoqwL")  # in a catalogue, far likelier to mean some
 _SEEN = 500
 
 
-class Part(NamedTuple):
+class WideColumn(NamedTuple):
     """What one column gives."""
 
     spelling: str
@@ -41,7 +41,7 @@ class Part(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def part_in(header: str, own: tuple[str, ...] = ()) -> Part | None:
+def part_in(header: str, own: tuple[str, ...] = ()) -> WideColumn | None:
     """From a header such as `r`, `e_Jmag`, `mag_g_err` or `flux_i (uJy)`."""
     text = re.sub(r"\([^()]*\)|\[[^][]*\]|\^[a-z]\^?$", "", header[:60]).strip()
     match = _HEADER.fullmatch(text)
@@ -53,11 +53,11 @@ def part_in(header: str, own: tuple[str, ...] = ()) -> Part | None:
         field += "_err"
     elif match["limit"] or match["limits"]:
         field += "_limit"
-    return Part(match["filter"], field, not said)
+    return WideColumn(match["filter"], field, not said)
 
 
 def _holds_magnitudes(column: RawColumn) -> bool:
-    texts = [_AROUND_NUMBER.sub("", text) for text in Labels.of(column).stated()[:_SEEN]]
+    texts = [_AROUND_NUMBER.sub("", text) for text in Distinct.of(column).stated()[:_SEEN]]
     values = to_numbers(texts).values
     numbers = values[abs(values) < 90].tolist()
     return bool(numbers) and _MAGNITUDES[0] <= float(np.median(numbers)) <= _MAGNITUDES[1]

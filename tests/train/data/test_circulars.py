@@ -4,7 +4,7 @@ import pytest
 from grbz_infer.bursts.names import named_day
 from grbz_infer.readers.circulars import teams
 from train.data import objections
-from train.data.archive import Archive, Circular
+from train.data.archive import Archive, Archived
 from train.data.detections import detections, fullest, is_short, locate
 from train.data.redshift_lists import Claim
 from train.data.sightings import Sighting
@@ -14,7 +14,7 @@ NOON = named_day(KEY) + 0.5
 
 
 def gbm(number=1, clock="12:00:00.50", t90=20):
-    return Circular(
+    return Archived(
         number,
         f"GRB {KEY}: Fermi GBM Observation",
         f"At {clock} UT on 2 January 2031, GBM triggered on GRB {KEY}, at RA = 10.5, Dec = -4.0. "
@@ -35,14 +35,14 @@ def test_circulars_are_filed_by_the_names_in_their_subjects():
         "GRB 310102C and EP310101a: limits",
         "EP310102a: radio",
     ]
-    archive = Archive(Circular(number, subject, "") for number, subject in enumerate(subjects))
+    archive = Archive(Archived(number, subject, "") for number, subject in enumerate(subjects))
     assert [each.number for each in archive.about(["310102A"])] == [0]
     assert [each.number for each in archive.about([KEY, *archive.aliases(KEY)])] == [1, 4]
     assert archive.aliases("310102A") == archive.aliases("310102C") == []
 
 
 def test_a_burst_is_located_by_gbms_time_and_bats_position():
-    swift = Circular(
+    swift = Archived(
         0,
         f"GRB {KEY}: Swift detection of a burst",
         "On behalf of the Swift-BAT team: At 12:00:21 UT, BAT triggered. RA, Dec 12.902, +2.727",
@@ -50,7 +50,7 @@ def test_a_burst_is_located_by_gbms_time_and_bats_position():
     assert locate(KEY, found(swift, gbm()))[1:] == pytest.approx(
         (NOON + 0.5 / 86_400, 12.902, 2.727), abs=1e-8
     )
-    konus = Circular(0, f"Konus-Wind detection of GRB {KEY}", "T0=43203.0 s UT (12:00:03.0).")
+    konus = Archived(0, f"Konus-Wind detection of GRB {KEY}", "T0=43203.0 s UT (12:00:03.0).")
     np.testing.assert_allclose(
         locate(KEY, found(konus))[1:], (NOON + 3 / 86_400, np.nan, np.nan), rtol=1e-13
     )
@@ -69,7 +69,7 @@ def test_a_row_comes_from_the_latest_circular_about_the_same_trigger():
     [
         ([gbm(t90=1.5)], True),
         ([gbm(t90=1.5), gbm(t90=30)], False),
-        ([gbm(t90=30), Circular(2, f"GRB {KEY} (short with extended emission)", "")], True),
+        ([gbm(t90=30), Archived(2, f"GRB {KEY} (short with extended emission)", "")], True),
         ([], False),
     ],
 )
@@ -78,7 +78,7 @@ def test_short_bursts_are_known_by_their_circulars(circulars, short):
 
 
 def report(subject, body="We find z = 1.50."):
-    return Circular(1, subject, body)
+    return Archived(1, subject, body)
 
 
 @pytest.mark.parametrize(

@@ -8,15 +8,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from grbz_infer import InputError
-from train.data.archive import Circular, read_circulars
+from train.data.archive import Archived, read_circulars
 from train.data.fetch import fetch
 from train.data.sources import SOURCES, DataFiles, Source
 
 TABLE = b"recno,z\n1,2.0\n"
-CIRCULARS = [Circular(1, "GRB 310102A", "z = 1.5 ± 0.1"), Circular(2.5, "GRB 310103A", "Dark.")]
+CIRCULARS = [Archived(1, "GRB 310102A", "z = 1.5 ± 0.1"), Archived(2.5, "GRB 310103A", "Dark.")]
 RECORDS = [
     json.dumps({"circularId": number, "subject": subject, "body": body}).encode()
-    for number, subject, body in CIRCULARS
+    for number, subject, body, _ in CIRCULARS
 ]
 
 

@@ -4,7 +4,7 @@ import re
 from math import nan
 
 from grbz_infer.readers.circulars.afterglow.remarks import Magnitude, Setting
-from grbz_infer.readers.circulars.afterglow.when import When
+from grbz_infer.readers.circulars.afterglow.when import Timing
 
 _NUMBER = r"\d{1,7}(?:\.\d{1,6})?"
 _MAG = r"(?:[12]\d|[5-9])(?:\.\d{1,3})?(?!\d)"
@@ -43,7 +43,7 @@ def read_finding_chart(setting: Setting) -> list[Magnitude]:
     if not (exposure := _EXPOSURE.search(text)):
         return []
     paragraph, band = (exposure.end(), exposure.end() + _LONGEST), exposure["filter"]
-    when = When(float(exposure["start"] or nan) + float(exposure["length"]) / 2)
+    when = Timing(float(exposure["start"] or nan) + float(exposure["length"]) / 2)
     if found := _CANDIDATE.search(text, *paragraph) and _ESTIMATE.search(text, *paragraph):
         # In 2006, white magnitudes were given as the V that they might amount to.
         is_named = setting.passband(found["filter"] or band) == setting.passband(band)

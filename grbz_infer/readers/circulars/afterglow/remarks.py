@@ -9,7 +9,7 @@ from grbz_infer.bursts.filters import CAMERAS, FILTERS, band_of, find_filter
 from grbz_infer.bursts.photometry import AB, CIRCULAR, LIMIT_SIGMAS, UNKNOWN_SYSTEM, VEGA, Point
 from grbz_infer.readers.circulars.afterglow.tokens import FILTER
 from grbz_infer.readers.circulars.afterglow.vocabulary import NUMERALS
-from grbz_infer.readers.circulars.afterglow.when import When
+from grbz_infer.readers.circulars.afterglow.when import Timing
 from grbz_infer.readers.circulars.circular import Circular
 from grbz_infer.readers.circulars.reddening import galactic_reddening
 from grbz_infer.readers.circulars.teams import ANYONE, find_observer
@@ -209,7 +209,7 @@ class Setting:
         return 0.0 if may_be and _CORRECTED.search(lower) else self.reddening
 
     def point(
-        self, written: str, mag: float, error: float, is_limit: bool, when: When, *around: str
+        self, written: str, mag: float, error: float, is_limit: bool, when: Timing, *around: str
     ) -> Point:
         """A magnitude in standard form. `around` has the words about it, the nearest first."""
         passband, number = self.passband(written) if written else "", self.circular.number

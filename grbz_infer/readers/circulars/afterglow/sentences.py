@@ -11,7 +11,7 @@ from grbz_infer.readers.circulars.afterglow import vocabulary as words
 from grbz_infer.readers.circulars.afterglow.clauses import Clause, last_before
 from grbz_infer.readers.circulars.afterglow.remarks import Magnitude, Setting
 from grbz_infer.readers.circulars.afterglow.tokens import is_magnitude
-from grbz_infer.readers.circulars.afterglow.when import Mention, When, exposure, mentions, middle
+from grbz_infer.readers.circulars.afterglow.when import Mention, Timing, exposure, mentions, middle
 from grbz_infer.times import DAY, HOUR
 
 COULD_HOLD_MAGNITUDE = re.compile(
@@ -203,7 +203,7 @@ class _Sentence(Clause):
         return mentions(self, self.day) if _COULD_HOLD_TIME.search(self.text) else ([], [], [], [])
 
     @cached_property
-    def epoch(self) -> When | None:
+    def epoch(self) -> Timing | None:
         """That of the authors' observation, if the sentence dates one."""
         if not _COULD_BE_OBSERVING.search(self.text):
             return None
@@ -214,8 +214,8 @@ class _Sentence(Clause):
         if not is_observing or self.owner(min(found).at) in (words.QUOTED, words.SUPPOSED):
             return None
         if elapsed and isnan(middle(elapsed)):
-            return When()
-        return When(middle(elapsed), middle(dated, self.day - 0.5), middle(clocks, -1))
+            return Timing()
+        return Timing(middle(elapsed), middle(dated, self.day - 0.5), middle(clocks, -1))
 
     @cached_property
     def lists(self) -> dict[int, list[str]]:
@@ -251,7 +251,7 @@ class Prose:
     def _remembered(self) -> Iterator[_Sentence]:
         return reversed(self._sentences[-_MEMORY:])
 
-    def epoch(self, band: str = "") -> When | None:
+    def epoch(self, band: str = "") -> Timing | None:
         """That of the latest observation so far, unless it was made in other filters."""
         passband, dating = self.setting.passband, (s for s in self._remembered() if s.epoch)
         if not (chosen := next(dating, None)):
@@ -259,13 +259,13 @@ class Prose:
         if band and chosen.filters:
             own = (s for s in chain([chosen], dating) if passband(band) in map(passband, s.filters))
             chosen = next(own, chosen)
-        when, elapsed = chosen.epoch or When(), chosen.times[0]
+        when, elapsed = chosen.epoch or Timing(), chosen.times[0]
         if len(elapsed) == 1 and not elapsed[0].is_middle and when.time < _SOON:
             since = [s for s in self._remembered() if s.start >= chosen.start and "exp" in s.text]
             return when._replace(time=when.time + max(map(exposure, [chosen, *since])) / 2)
         return when
 
-    def completed(self, when: When) -> When:
+    def completed(self, when: Timing) -> Timing:
         """A bare time of day is dated by an earlier sentence, or by when the circular was sent."""
         if isnan(when.clock) or when.is_known:
             return when
@@ -273,11 +273,11 @@ class Prose:
             if (known := sentence.epoch) and known.is_known:
                 later = (when.clock - known.clock + _ONE_NIGHT) % 1 - _ONE_NIGHT
                 if not isnan(later) and not known.time + later * DAY < 0:
-                    return When(known.time + later * DAY, known.mjd + later)
+                    return Timing(known.time + later * DAY, known.mjd + later)
             if len(days := sentence.times[-1]) == 1:
-                return When(mjd=days[0].value + when.clock)
+                return Timing(mjd=days[0].value + when.clock)
         mjd, sent = self.setting.day + when.clock, self.setting.circular.sent or nan
-        return When(mjd=mjd) if mjd < sent < mjd + 1 else when
+        return Timing(mjd=mjd) if mjd < sent < mjd + 1 else when
 
     def read(self, start: int, end: int) -> Iterator[Magnitude]:
         """The magnitudes in one stretch of the text."""
@@ -335,7 +335,7 @@ class Prose:
                 is_limit = self._sentences[-2].says(words.LIMIT)  # a list that goes on
             zeros = (0.0, setting.day - 0.5, -1.0)
             times = zip(sentence.times, zeros, strict=False)
-            when = When(*(_time_of(value, values, *each) for each in times))
+            when = Timing(*(_time_of(value, values, *each) for each in times))
             has_own_time = when.is_known or not isnan(when.clock)
             if not has_own_time:
                 when = self.epoch(band) or next((s.epoch for s in following if s.epoch), when)

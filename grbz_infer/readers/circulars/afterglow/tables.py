@@ -13,7 +13,7 @@ from grbz_infer.readers.circulars.afterglow.headers import MAGNITUDES, Heading, 
 from grbz_infer.readers.circulars.afterglow.remarks import Magnitude
 from grbz_infer.readers.circulars.afterglow.sentences import Prose
 from grbz_infer.readers.circulars.afterglow.tokens import FILTER, Token, is_magnitude, tokenise
-from grbz_infer.readers.circulars.afterglow.when import When, mjd_at, seconds
+from grbz_infer.readers.circulars.afterglow.when import Timing, mjd_at, seconds
 from grbz_infer.times import SECONDS_IN, day_fraction
 
 _HOLDS_MAGNITUDE = re.compile(
@@ -244,7 +244,7 @@ def _unit_by_looks(cell: str) -> str:
     return "d" if whole == "0" and len(decimals) > 3 else "s" * (len(whole) > 2 or not decimals)
 
 
-def _when(pairs: _Pairs, tokens: Sequence[Token], day: float, usual_unit: str) -> When:
+def _when(pairs: _Pairs, tokens: Sequence[Token], day: float, usual_unit: str) -> Timing:
     has_date = any(token.kind == "date" for token in tokens)
     times = [
         seconds(
@@ -264,7 +264,7 @@ def _when(pairs: _Pairs, tokens: Sequence[Token], day: float, usual_unit: str) -
         first + (others[0] - first) % 1 / 2 if others and (others[0] - first) % 1 < 0.3 else first
     )
     is_misdated = isnan(mjd) and has_date
-    return When(
+    return Timing(
         fmean(times) if times else nan,
         mjd if mjd % 1 else mjd + clock,
         nan if is_misdated else clock,

@@ -29,7 +29,7 @@ _EXPOSURE = frozenset({"exposure", "exposures", "integration"})
 _COORDINATES = frozenset({"ra", "dec", "decl", "j2000", "coordinates", "<position>"})
 
 
-class When(NamedTuple):
+class Timing(NamedTuple):
     """When a point was taken, in whichever ways the circular says."""
 
     time: float = nan
@@ -168,7 +168,7 @@ def _is_the_triggers(clause: Clause, index: int) -> bool:
 
 
 def mentions(clause: Clause, day: float) -> tuple[list[Mention], ...]:
-    """A sentence's times, in the order of `When`'s fields, and then its bare dates."""
+    """A sentence's times, in the order of `Timing`'s fields, and then its bare dates."""
     dated: list[Mention] = []
     days: list[Mention] = []
     clocks = []
