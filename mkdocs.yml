@@ -77,6 +77,7 @@ nav:
       - validation/afterglow.md
       - validation/replay.md
       - validation/notifications.md
+      - validation/plan.md
       - validation/fit.md
       - validation/population.md
       - validation/circulars.md
