@@ -55,6 +55,7 @@ nav:
       - reference/tonight.md
       - reference/plan.md
       - reference/fit.md
+      - reference/lookup.md
       - reference/population.md
       - reference/physics.md
       - reference/alerts.md

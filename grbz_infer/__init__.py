@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from grbz_infer.analysis.comparison import compare
     from grbz_infer.analysis.energetics import energetics
     from grbz_infer.analysis.fitting.fit import fit
+    from grbz_infer.analysis.lookup import lookup
     from grbz_infer.analysis.population import population
     from grbz_infer.analysis.relations import correlate
     from grbz_infer.analysis.validation import validate
@@ -40,6 +41,7 @@ __all__ = [
     "correlate",
     "energetics",
     "fit",
+    "lookup",
     "plan",
     "plot",
     "population",
@@ -57,6 +59,7 @@ _HOME_OF = {
     "correlate": "analysis.relations",
     "energetics": "analysis.energetics",
     "fit": "analysis.fitting.fit",
+    "lookup": "analysis.lookup",
     "plan": "alerts.planner",
     "plot": "outputs.plots.anything",
     "population": "analysis.population",

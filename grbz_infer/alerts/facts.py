@@ -7,6 +7,7 @@ from grbz_infer.alerts.outlook import Outlook
 from grbz_infer.alerts.tracked import Tracked
 from grbz_infer.analysis.planning.exposures import OUT_OF_REACH
 from grbz_infer.bursts.photometry import Point
+from grbz_infer.outputs.wording import describe_place
 from grbz_infer.preview import peak_cells
 from grbz_infer.sky.visibility import DARK, LOWEST, Night, Visibility
 from grbz_infer.times import HOUR, duration, moment_of
@@ -62,18 +63,7 @@ def chances(result: Tracked) -> dict[str, str]:
 
 def position(result: Tracked) -> str:
     """As a telescope takes it, with the 90% error."""
-    if isnan(result.ra + result.dec):
-        return "not known"
-    ra = round(result.ra % 360 * 24_000) % 8_640_000  # in hundredths of a second
-    dec = round(abs(result.dec) * 36_000)  # in tenths of an arcsecond
-    place = (
-        f"{ra // 360_000:02}:{ra // 6000 % 60:02}:{ra % 6000 / 100:05.2f} "
-        f"{'+-'[result.dec < 0]}{dec // 36_000:02}:{dec // 600 % 60:02}:{dec % 600 / 10:04.1f}"
-    )
-    if isnan(error := result.position_err):
-        return f"{place}, error not stated"
-    scale, unit = (1, "°") if error >= 1 else (60, "'") if error >= 1 / 60 else (3600, '"')
-    return f"{place} ± {float(f'{error * scale:.2g}'):g}{unit}"
+    return describe_place(result.ra, result.dec, result.position_err)
 
 
 def _band(passband: object) -> str:

@@ -135,12 +135,25 @@ def _add_energetics(parser: argparse.ArgumentParser) -> None:
     _add_rest_frame(parser)
 
 
-def _add_score(parser: argparse.ArgumentParser) -> None:
-    _add_catalog(parser)
+def _add_outputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, help="ending in .fits, .ecsv, .csv, .vot, .parquet or .jsonl"
     )
     parser.add_argument("--pdf", type=Path, metavar="FILE", help="write the full p(z) as qp FITS")
+
+
+def _add_lookup(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="such as 090423 or EP240315a")
+    parser.add_argument("--all", action="store_true", help="every burst; as CSV when piped")
+    _add_outputs(parser)
+    _add_json(parser)
+    _add_plot(parser)
+    parser.set_defaults(files=())
+
+
+def _add_score(parser: argparse.ArgumentParser) -> None:
+    _add_catalog(parser)
+    _add_outputs(parser)
     parser.add_argument(
         "--keep-columns", action="store_true", help="carry the input's columns along"
     )
@@ -332,6 +345,7 @@ COMMANDS = {
     "score": (_add_score, "score every burst in catalogue files (the default command)"),
     "burst": (_add_burst, "score one burst given as options"),
     "fit": (_add_fit, "fit one afterglow's photometry for z, dust and slope, for a paper"),
+    "lookup": (_add_lookup, "what is known of past bursts' distances, with no file or network"),
     "models": (_add_models, "list the models, with their inputs and held-out skill"),
     "population": (_add_population, "redshift distribution, luminosity function and burst rate"),
     "correlate": (_add_correlate, "fit the Amati or Yonetoku relation"),

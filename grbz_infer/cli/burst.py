@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from collections.abc import Sequence
+from shlex import quote
 
 from grbz_infer.analysis.samples import adopted_redshifts, is_photometric
 from grbz_infer.analysis.track_record import trust_in
@@ -13,9 +14,14 @@ from grbz_infer.cli.encoding import printable
 from grbz_infer.cli.frames import frame_if_energetics
 from grbz_infer.errors import InputError
 from grbz_infer.estimator import Estimator
-from grbz_infer.outputs.wording import DARK_NOTE, describe_energetics
+from grbz_infer.outputs.wording import (
+    DARK_NOTE,
+    MANY_PEAKS_NOTE,
+    describe_energetics,
+    describe_figures,
+)
 from grbz_infer.readers.fields import read_fields
-from grbz_infer.results import Result, Results, json_number
+from grbz_infer.results import Results, json_number
 
 _FIT = "an alpha and Epeak from a fit that is not poor"
 _NEEDS = {"ep_rest": _FIT, "e_iso": f"a fluence, and {_FIT}", "l_iso": f"a peak flux, and {_FIT}"}
@@ -24,7 +30,8 @@ _NEEDS = {"ep_rest": _FIT, "e_iso": f"a fluence, and {_FIT}", "l_iso": f"a peak 
 def run(options: Namespace) -> None:
     """Score the burst that the options describe."""
     if all(getattr(options, name) in (None, []) for name in (*FIELDS, "mag", "photometry")):
-        raise InputError("give at least --t90 and a brightness such as --fluence, or --mag")
+        past = f"; for a past burst, run grbz-infer lookup {quote(options.name or 'NAME')}"
+        raise InputError(f"give at least --t90 and a brightness such as --fluence, or --mag{past}")
     measurement, frame = typed_fields(options), frame_if_energetics(options)
     measurement, notes = with_photometry(measurement, options)
     estimator = Estimator(options.model, seed=options.seed)
@@ -124,14 +131,14 @@ def describe(
 ) -> str:
     """One burst's result as text, with any energetics in `columns`, and how far to trust it."""
     result = results[row]
-    lines = _figures(result)
+    lines = [f"{label:<14}{text}" for label, text in describe_figures(result).items() if text]
     has_redshift = result.status == "ok" or adopted_redshifts(results)[row] > 0
     at = ", at z_reported" * bool(is_photometric(results)[row])
     for (name, unit), text in describe_energetics(columns, row).items():
         lacking = f"needs {_NEEDS[name] if has_redshift else 'a redshift'}"
         lines.append(f"{name:<14}" + (f"{text} [{unit}], 68%{at}" if text else lacking))
     if len(result.peaks) > 1:
-        lines.append("p(z) has more than one peak. Quote each, and not z_est, the median of all.")
+        lines.append(MANY_PEAKS_NOTE)
     lines += trust_in(results, row)
     if "dark" in result.flags:
         lines.append(DARK_NOTE)
@@ -140,33 +147,3 @@ def describe(
 
         lines += ["", *explain(estimator, results, row), *_on_reading(notes)]
     return "\n".join(map(printable, lines))
-
-
-def _peaks(result: Result) -> dict[str, str]:
-    if len(peaks := result.peaks) == 1:
-        interval = f"{result.z_lo68:.2f} to {result.z_hi68:.2f}"
-        return {"z_est": f"{result.z_est:.2f}", "68% interval": interval}
-    return {
-        f"peak {number}": f"z = {peak.z:.2f} (68%: {peak.z_lo68:.2f} to {peak.z_hi68:.2f}), "
-        f"with probability {peak.probability:.0%}"
-        for number, peak in enumerate(peaks, 1)
-    }
-
-
-def _figures(result: Result) -> list[str]:
-    rows = {"name": result.name, "model": result.model, "status": result.status}
-    if result.status == "ok":
-        rows |= _peaks(result) | {
-            "90% interval": f"{result.z_lo90:.2f} to {result.z_hi90:.2f}",
-            "P(z < 0.5)": f"{result.p_z_lt_0p5:.1%}",
-            "P(z > 2)": f"{result.p_z_gt_2:.1%}",
-            "P(z > 4)": f"{result.p_z_gt_4:.1%}",
-            "P(z > 6)": f"{result.p_z_gt_6:.1%}",
-        }
-    if result.z_measured == result.z_measured:
-        rows["z_measured"] = f"{result.z_measured:g}"
-    if result.z_reported_kind:
-        rows["z_reported"] = f"{result.z_reported:g} ({result.z_reported_kind}); not used in p(z)"
-    rows |= {"evidence": ", ".join(result.evidence), "flags": ", ".join(result.flags)}
-    rows["reason"] = result.reason
-    return [f"{label:<14}{text}" for label, text in rows.items() if text]

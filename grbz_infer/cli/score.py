@@ -2,9 +2,12 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import Any
 
 from grbz_infer.arrays import Mask
+from grbz_infer.bursts.columns import Column
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.cli.frames import frame_if_energetics
 from grbz_infer.cli.inputs import check_plot, estimator_for, read_files, score_rows
@@ -19,7 +22,7 @@ from grbz_infer.results import Results
 
 def run(options: Namespace) -> None:
     """Score the files, and write or show the results."""
-    _check_outputs(options)
+    check_outputs(options)
     frame = frame_if_energetics(options)
     estimator = estimator_for(options)
     catalog = read_files(options, options.merge, options.keep_columns)
@@ -52,19 +55,7 @@ def run(options: Namespace) -> None:
         burst_of = results.origin.burst_of
         columns += kept if burst_of is None else [for_bursts(column, burst_of) for column in kept]
 
-    # Both files appear together, once both are whole.
-    with ExitStack() as files:
-        if options.pdf:
-            from grbz_infer.outputs.qp import write_qp
-
-            file = files.enter_context(atomic_write(options.pdf, options.overwrite))
-            with progress_bar("Writing p(z)", int(results.ok.sum())) as advance:
-                write_qp(file, results, advance)
-            file.flush()
-        if options.output:
-            file = files.enter_context(atomic_write(options.output, options.overwrite))
-            with progress_bar("Writing", len(results)) as advance:
-                writer_for(options.output)(file, columns, metadata, advance)
+    write_files(results, columns, metadata, options)
 
     if options.explain:
         from grbz_infer.cli.burst import describe
@@ -85,6 +76,24 @@ def run(options: Namespace) -> None:
             write_csv(sys.stdout.buffer, columns, metadata, advance)
 
 
+def write_files(
+    results: Results, columns: Sequence[Column], metadata: dict[str, Any], options: Namespace
+) -> None:
+    """Those of `-o` and `--pdf`, which appear together, once both are whole."""
+    with ExitStack() as files:
+        if options.pdf:
+            from grbz_infer.outputs.qp import write_qp
+
+            file = files.enter_context(atomic_write(options.pdf, options.overwrite))
+            with progress_bar("Writing p(z)", int(results.ok.sum())) as advance:
+                write_qp(file, results, advance)
+            file.flush()
+        if options.output:
+            file = files.enter_context(atomic_write(options.output, options.overwrite))
+            with progress_bar("Writing", len(results)) as advance:
+                writer_for(options.output)(file, columns, metadata, advance)
+
+
 def _score(
     estimator: Estimator, rows: Measurements, options: Namespace
 ) -> tuple[Results, Mask | slice]:
@@ -100,7 +109,8 @@ def _score(
     return score_rows(estimator, rows.take(own), False), own
 
 
-def _check_outputs(options: Namespace) -> None:
+def check_outputs(options: Namespace) -> None:
+    """Refuse an `-o`, `--pdf` or `--plot` that cannot be written, before any work is done."""
     check_plot(options)
     if options.output:
         check_target(options.output, options.overwrite, options.files)

@@ -1,7 +1,7 @@
 """Phrases that the terminal summary and the report share."""
 
 from collections.abc import Mapping, Sequence
-from math import floor, isfinite, log10
+from math import floor, isfinite, isnan, log10
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from grbz_infer.results import Result, Results
 
 _ENERGETICS = {"ep_rest": ("keV", 1), "e_iso": ("1e52 erg", 1e52), "l_iso": ("1e52 erg/s", 1e52)}
 _ENDS = ("", "_lo68", "_hi68")
+MANY_PEAKS_NOTE = "p(z) has more than one peak. Quote each, and not z_est, the median of all."
 DARK_NOTE = (
     "For a dark burst, read P(z > 4) as a ranking against detected ones: dust hides an afterglow "
     "as distance does, and few dark bursts get a redshift to calibrate on."
@@ -93,3 +94,50 @@ def describe_columns(used: Mapping[str, list[str]]) -> str:
     ]
     errors = [field.removesuffix("_err") for field in used if field.endswith("_err")]
     return ", ".join(described) + (f"; errors of {', '.join(errors)}" if errors else "")
+
+
+def describe_place(ra: float, dec: float, error: float) -> str:
+    """As a telescope takes it, with the 90% error."""
+    if isnan(ra + dec):
+        return "not known"
+    time = round(ra % 360 * 24_000) % 8_640_000  # in hundredths of a second
+    arc = round(abs(dec) * 36_000)  # in tenths of an arcsecond
+    place = (
+        f"{time // 360_000:02}:{time // 6000 % 60:02}:{time % 6000 / 100:05.2f} "
+        f"{'+-'[dec < 0]}{arc // 36_000:02}:{arc // 600 % 60:02}:{arc % 600 / 10:04.1f}"
+    )
+    if isnan(error):
+        return f"{place}, error not stated"
+    scale, unit = (1, "°") if error >= 1 else (60, "'") if error >= 1 / 60 else (3600, '"')
+    return f"{place} ± {float(f'{error * scale:.2g}'):g}{unit}"
+
+
+def _peaks(result: Result) -> dict[str, str]:
+    if len(peaks := result.peaks) == 1:
+        interval = f"{result.z_lo68:.2f} to {result.z_hi68:.2f}"
+        return {"z_est": f"{result.z_est:.2f}", "68% interval": interval}
+    return {
+        f"peak {number}": f"z = {peak.z:.2f} (68%: {peak.z_lo68:.2f} to {peak.z_hi68:.2f}), "
+        f"with probability {peak.probability:.0%}"
+        for number, peak in enumerate(peaks, 1)
+    }
+
+
+def describe_figures(result: Result) -> dict[str, str]:
+    """One burst's result, by label. What it lacks is empty."""
+    rows = {"name": result.name, "model": result.model, "status": result.status}
+    if result.status == "ok":
+        rows |= _peaks(result) | {
+            "90% interval": f"{result.z_lo90:.2f} to {result.z_hi90:.2f}",
+            "P(z < 0.5)": f"{result.p_z_lt_0p5:.1%}",
+            "P(z > 2)": f"{result.p_z_gt_2:.1%}",
+            "P(z > 4)": f"{result.p_z_gt_4:.1%}",
+            "P(z > 6)": f"{result.p_z_gt_6:.1%}",
+        }
+    if result.z_measured == result.z_measured:
+        rows["z_measured"] = f"{result.z_measured:g}"
+    if result.z_reported_kind:
+        rows["z_reported"] = f"{result.z_reported:g} ({result.z_reported_kind}); not used in p(z)"
+    rows |= {"evidence": ", ".join(result.evidence), "flags": ", ".join(result.flags)}
+    rows["reason"] = result.reason
+    return rows

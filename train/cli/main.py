@@ -58,6 +58,7 @@ def _parser() -> argparse.ArgumentParser:
         ("compare", "rebuild the comparison with other estimators"),
         ("replay", "replay the circulars: fit hosts and missions, and measure the skill"),
         ("notifications", "choose the listener's default condition, and replay 2024-25 with it"),
+        ("lookup", "rebuild the table of every burst, and its page"),
         ("card", "rebuild the tables of the shipped models, and the README's"),
         ("ideas", "measure what each part of the afterglow likelihood gives"),
         ("fit", "rebuild the tests of grbz-infer fit"),
@@ -70,7 +71,11 @@ def _parser() -> argparse.ArgumentParser:
         )
         if name not in ("card", "circulars"):
             study.add_argument("--seed", type=int, default=0)
-        if name == "replay":
+        if name == "lookup":
+            study.add_argument(
+                "--replay", action="store_true", help="run replay first, and share its refits"
+            )
+        if name in ("replay", "lookup"):
             study.add_argument(
                 "--models", type=Path, default=Path("models"), help="for what it fits (models)"
             )
@@ -99,6 +104,8 @@ def _study(options: argparse.Namespace) -> None:
         circulars.write_accuracy(data, options.output)
     elif options.study == "ideas":
         afterglow_ideas.write_ideas(data, options.output, options.seed)
+    elif options.study == "lookup":
+        _lookup(data, options)
     elif options.study == "replay":
         from train.studies.replay_tables import write_replay
 
@@ -116,6 +123,18 @@ def _study(options: argparse.Namespace) -> None:
             "population": population.write_population,
         }[options.study]
         run(data, options.output, options.seed)
+
+
+def _lookup(data: Path, options: argparse.Namespace) -> None:
+    from train.studies.lookup import write_lookup
+    from train.studies.replay_models import held_out_replay
+    from train.studies.replay_tables import write_replay
+
+    if options.replay:
+        replay = write_replay(data, options.output, options.models, options.seed)
+    else:
+        replay, _ = held_out_replay(DataFiles(data), options.seed)
+    write_lookup(DataFiles(data), replay, options.output, options.models)
 
 
 def _fetch(options: argparse.Namespace) -> None:

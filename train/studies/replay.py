@@ -15,6 +15,7 @@ from grbz_infer.inference.missions import OWN_PRIORS, Shift
 from grbz_infer.inference.terms import TERM_FIELDS
 from grbz_infer.messages.message import Message
 from train.data.histories import History, merged
+from train.data.labels import Label
 from train.host import Hosts, fit_host
 from train.stack.missions import fit_shifts
 
@@ -53,6 +54,9 @@ class Replay:
     estimators: list[Estimator]
     priors: Floats
     """For each fold, the masses of its training redshifts of Swift's bursts."""
+    labels: Sequence[Label] = ()
+    """Those of the first bursts."""
+    archive: Sequence[Message] = ()
 
     def estimator_without(self, burst: int) -> Estimator:
         """The product, refitted without this burst."""

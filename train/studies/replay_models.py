@@ -103,7 +103,8 @@ def held_out_replay(files: DataFiles, seed: int = 0, folds: int = 10) -> tuple[R
     fold_of = np.arange(len(bursts)) % folds
     fold_of[:listed] = np.argmax([fold.held_out for fold in fitted], axis=0)
     priors = np.array([fold.prior for fold in fitted])
-    replay = Replay(bursts, z, fold_of, [fold.estimator() for fold in fitted], priors)
+    estimators = [fold.estimator() for fold in fitted]
+    replay = Replay(bursts, z, fold_of, estimators, priors, truth.labels, archive)
     hosts = read_hosts(files["hosts"], truth.labels, bursts)
     fit_hosts_and_missions(replay, hosts)
     return replay, hosts

@@ -17,6 +17,7 @@ from grbz_infer.inference.terms.host import GALAXY
 from grbz_infer.times import moment_of
 from train.data.sources import DataFiles
 from train.studies.pages import markdown_table, with_error, write_page
+from train.studies.replay import Replay
 from train.studies.replay_models import held_out_replay
 from train.studies.replay_skill import BEFORE_REPORT, SETTLED, Skill, fit_to_all, write_models
 
@@ -153,9 +154,10 @@ def replay_tables(skill: Skill) -> dict[str, str]:
     return {f"replay {table.__name__.strip('_')}": table(skill) for table in tables}
 
 
-def write_replay(data: Path, docs: Path, models: Path, seed: int = 0) -> None:
+def write_replay(data: Path, docs: Path, models: Path, seed: int = 0) -> Replay:
     """Refit the models in folds, replay the archive, and rewrite the page and the small models."""
     replay, hosts = held_out_replay(DataFiles(data), seed)
     skill = Skill(replay)
     write_models(models, fit_to_all(replay, hosts) | {"replay": skill.record()})
     write_page(docs, replay_tables(skill), {})
+    return replay

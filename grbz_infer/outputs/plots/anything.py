@@ -9,7 +9,7 @@ from grbz_infer.analysis.fitting.result import SedFit
 from grbz_infer.analysis.population import Population
 from grbz_infer.analysis.relations import Correlation
 from grbz_infer.errors import InputError
-from grbz_infer.outputs.plots.canvas import BLUE
+from grbz_infer.outputs.plots.canvas import BLUE, new_figure
 from grbz_infer.outputs.plots.fit import draw_fit
 from grbz_infer.outputs.plots.population import PANELS
 from grbz_infer.outputs.plots.redshifts import draw_burst, draw_comparison, steps_of
@@ -39,6 +39,15 @@ def _draw_results(axes: Any, results: Results) -> None:
     axes.set_ylim(bottom=0)
     for text in axes.legend(curves, labels, frameon=False, fontsize=9).get_texts():
         text.set_parse_math(False)
+
+
+def plot_results(results: Results) -> Any:
+    """A figure of one burst's p(z), of a few, or of the mean of many."""
+    figure, (axes,) = new_figure()
+    _draw_results(axes, results)
+    if len(scored := results[results.ok]) == 1:
+        axes.set_title(f"{scored[0].name}: {', '.join(scored[0].evidence)}", parse_math=False)
+    return figure
 
 
 def plot(what: Any, ax: Any = None, *, panel: str | None = None) -> Any:
