@@ -81,6 +81,7 @@ nav:
       - validation/plan.md
       - validation/fit.md
       - validation/population.md
+      - validation/lookup.md
       - validation/circulars.md
       - validation/comparison.md
       - validation/reproduction.md
