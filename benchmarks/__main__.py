@@ -51,9 +51,10 @@ def main(names: list[str]) -> int:
         command = [*PYTHON, "-m", f"benchmarks.{module}", *arguments]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, cwd=_ROOT, check=False)
         if done.returncode:
-            failed.append(name)
+            failed.append(f"{name} (exit code {done.returncode})")
         else:
-            tables = {f"speed {name}": done.stdout.strip(), "speed machine": machine}
+            table = done.stdout[done.stdout.index("|") :].strip()  # eazy prints as it is imported
+            tables = {f"speed {name}": table, "speed machine": machine}
             write_page(_ROOT / "docs", tables, {})
         print(f"{name} took {time.monotonic() - start:.0f} s\n", flush=True)
     if failed:

@@ -81,6 +81,7 @@ def startup(folder: Path) -> Rows:
     commands: dict[str, Command] = {
         "`--help`": ["--help"],
         "`burst`": ["burst", "--t90=24.7", "--alpha=-0.68", "--epeak=310", "--fluence=1e-5"],
+        "`lookup`": ["lookup", "090423"],
         "`burst --mag`": ["burst", *_MAGS],
         "`fit --mag`": ["fit", "--ebv=0.02", *_MAGS],
         "The GBM catalogue": score,
