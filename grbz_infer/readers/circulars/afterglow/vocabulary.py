@@ -60,6 +60,7 @@ OWNERS = {
         f"{_ARCHIVE} limit|limits|depth",
         f"limit|depth|magnitude|magnitudes of|from|in * {_ARCHIVE}",
         f"listed|present|visible|detected|seen|source|object * in|on * * {_ARCHIVE}",
+        f"location|position in|on * * {_ARCHIVE}",
         "complete to",
         f"matches * * {_ARCHIVE}",
         "survey|catalog|catalogue|tabulated magnitude|magnitudes",

@@ -16,6 +16,7 @@ def read(subject, body):
     [
         ("The source is not present in Pan-STARRS (r > 23.2).", ["z"]),
         ("Nothing is seen there in the Legacy Survey, down to g > 24.5.", ["z"]),
+        ("Nothing shows at that position in the Legacy Survey, to a limit of r > 24.2.", ["z"]),
         ("We see no source that is not in the SDSS, down to r > 22.0.", ["z", "r"]),
     ],
 )
