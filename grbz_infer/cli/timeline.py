@@ -119,7 +119,8 @@ def _gifts(step: Step) -> list[str]:
         kind = marks.REPORTED_KINDS[int(values.get(marks.Z_REPORTED_KIND, marks.TENTATIVE))]
         gifts.append(f"z = {values['z_reported']:g} ({kind})")
     if not values.keys().isdisjoint(HOST):
-        gifts.append("a galaxy")
+        is_seen = "host_mag" in values or "host_z" in values
+        gifts.append("a galaxy" if is_seen else "no galaxy in a survey")
     if message.is_not_grb:
         gifts.append("says that it is no GRB")
     elif message.is_grb_after_all:
