@@ -103,7 +103,8 @@ def check_grbz_infer(words, capsys):
     assert printed or written
     assert all(path.stat().st_size for path in written)
     if getattr(options, "json", False):
-        assert json.loads(printed)
+        texts = printed.splitlines() if options.command == "lookup" else [printed]
+        assert all(map(json.loads, texts))
 
 
 def check_pipeline(line):
