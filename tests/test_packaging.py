@@ -14,7 +14,7 @@ def test_the_wheel_is_small_and_runs_outside_the_checkout(tmp_path, example):
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
     (wheel,) = tmp_path.glob("*.whl")
-    assert wheel.stat().st_size < 5e6
+    assert wheel.stat().st_size < 3e6
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
         archive.extractall(site := tmp_path / "site")

@@ -167,7 +167,7 @@ def _entries(rows: Indices) -> Entries:
     from grbz_infer.inference.afterglow.model import AfterglowModel
     from grbz_infer.inference.terms.afterglow import TERM as AFTERGLOW
 
-    arrays = {name: column(name)[..., rows] for name in SCORES}
+    arrays: dict[str, Any] = {name: column(name)[..., rows] for name in SCORES}
     scores, places = Scores(**arrays), column("grid")[rows]
     scores.numbers = scores.numbers.astype(np.float64)
     if len(gridded := np.flatnonzero(places >= 0)):

@@ -6,6 +6,7 @@ only when it is first needed. Text with few distinct values is `NAME_labels` and
 
 import re
 import zlib
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
@@ -14,9 +15,10 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from grbz_infer.arrays import Floats
 from grbz_infer.bursts.columns import Labels
 from grbz_infer.bursts.fields import PLACE
-from grbz_infer.bursts.names import bare_name, named_day, stated_names
+from grbz_infer.bursts.names import NameIndex, bare_name, named_day, stated_names
 from grbz_infer.errors import UnknownBurstError
 from grbz_infer.manifests import SHIPPED, damaged
 from grbz_infer.times import moment_of
@@ -27,6 +29,7 @@ BETWEEN_NAMES = ","
 _DATE = re.compile(r"(?<!\d)(?:19|20)??(\d{6})(?:\d{2,3})?(?!\d)")
 _FLASH = re.compile(r"^XRF[_-]?")
 _LONGEST_NAME = 100
+_FEW = 500  # names; for more, an index is worth building
 _MOST_NEAR = 3
 _MOST_OF_A_DAY = 12
 
@@ -60,21 +63,29 @@ def last_day() -> str:
 
 def find(name: str) -> int | None:
     """The row of the burst that has the name, in any usual spelling."""
-    keys = column("keys")
     for bare in stated_names(name):
-        key = _FLASH.sub("", bare).encode(errors="replace")
+        keys, key = column("keys"), _FLASH.sub("", bare).encode(errors="replace")
         place = min(int(keys.searchsorted(key[: keys.itemsize])), len(keys) - 1)
         if keys[place] == key:
             return int(column("key_rows")[place])
     return None
 
 
-def place_of(name: str) -> dict[str, float]:
-    """Those of a burst's `PLACE` fields that are known; none for a name that is not."""
-    if (row := find(name)) is None:
-        return {}
-    values = {field: float(column(field)[row]) for field in PLACE}
-    return {field: value for field, value in values.items() if value == value}
+def places_of(names: Sequence[str]) -> dict[str, Floats]:
+    """The `PLACE` fields of named bursts, with NaN for a name that the table lacks."""
+    if len(names) > _FEW:
+        rows = _index().find_all(np.array(names, str))
+    else:
+        rows = np.array([-1 if (row := find(name)) is None else row for name in names], np.intp)
+    if not (rows >= 0).any():
+        return {field: np.full(len(rows), np.nan) for field in PLACE}
+    return {field: np.where(rows >= 0, column(field)[rows], np.nan) for field in PLACE}
+
+
+@cache
+def _index() -> NameIndex:
+    keys, rows = column("keys").astype(str).tolist(), column("key_rows").tolist()
+    return NameIndex(dict(zip(keys, rows, strict=True)))
 
 
 def row_named(name: str) -> int:
@@ -95,10 +106,11 @@ def row_named(name: str) -> int:
 
 def _nearest(bare: str, date: str) -> list[str]:
     """Those of the name's day, or else those nearest in time, or else those spelt most alike."""
+    rows: list[int]
     if (day := named_day(date)) == day:
-        rows = np.flatnonzero(np.strings.find(column("names"), date.encode()) >= 0)
-        rows = [row for row in rows.tolist() if abs(column("day")[row] - day) <= 1]
-        rows = rows[:_MOST_OF_A_DAY] or np.argsort(abs(column("day") - day), stable=True)[:3]
+        gaps, has_date = abs(column("day") - day), np.strings.find(column("names"), date.encode())
+        rows = np.flatnonzero((has_date >= 0) & (gaps <= 1))[:_MOST_OF_A_DAY].tolist()
+        rows = rows or np.argsort(gaps, stable=True)[:_MOST_NEAR].tolist()
     else:
         keys = column("keys").astype(str).tolist()
         alike = get_close_matches(bare, keys, _MOST_NEAR)

@@ -10,6 +10,7 @@ import pytest
 from astropy.table import QTable, Table
 
 import grbz_infer as grbz
+from grbz_infer.analysis.lookup import lookup
 from grbz_infer.cli.main import run
 from grbz_infer.inference.gridded import CENTRES
 from grbz_infer.inference.peaks import find_peaks
@@ -84,8 +85,11 @@ def test_points_go_to_their_bursts_and_others_follow(estimator, dropout):
     many = estimator.predict_table(tables)
     assert many.name.tolist() == ["GRB 990101A", "GRB 080916C", "080916C", "EP990101a"]
     assert many.evidence.tolist() == ["gamma", "gamma,photometry", "bat,photometry", "photometry"]
-    assert many.z_est[:2].tolist() == [estimator.predict(**GBM).z_est, dropout.z_est]
-    assert estimator.predict_table(tables, merge=True)["080916C"].z_est == dropout.z_est
+    known = lookup("080916C")  # a past burst's position gives its reddening
+    placed = estimator.predict(**GBM, photometry=TABLE, ra=known.ra, dec=known.dec)
+    assert placed.z_est != dropout.z_est
+    assert many.z_est[:2].tolist() == [estimator.predict(**GBM).z_est, placed.z_est]
+    assert estimator.predict_table(tables, merge=True)["080916C"].z_est == placed.z_est
 
 
 def test_uvots_fields_are_photometry_and_never_choose_the_stack(estimator):

@@ -1,7 +1,7 @@
 """Giving points to their bursts, and dates their trigger times."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice
@@ -10,30 +10,26 @@ from typing import TypeAlias
 
 import numpy as np
 
-from grbz_infer.arrays import Floats
-from grbz_infer.bursts.fields import SAME_REDSHIFT
+from grbz_infer.arrays import Floats, Mask
+from grbz_infer.bursts.fields import POSITION, SAME_REDSHIFT
 from grbz_infer.bursts.known import aliases
 from grbz_infer.bursts.measurements import Measurements
 from grbz_infer.bursts.names import name_kind, named_day, sole_names, stated_names
 from grbz_infer.bursts.photometry import LATEST, Photometry
+from grbz_infer.bursts.register import places_of
 from grbz_infer.errors import InputError
 from grbz_infer.physics.elementwise import given, or_else
 from grbz_infer.readers.photometry.options import PhotometryOptions
 from grbz_infer.readers.photometry.table import PointTable
 from grbz_infer.readers.photometry.timing import read_trigger
 from grbz_infer.readers.tables.cells import is_missing
-from grbz_infer.times import DAY, MINUTE
+from grbz_infer.times import DAY, MINUTE, moment_of
 
 _FEW = 50  # bursts; among more, some name is always a digit away
 _MOST_NOTES = 5
 _STEM = re.compile(r"\d{6}|\d.*")
 _FAR = 365 * DAY
-
-
-def known_trigger(name: str, stated: Iterable[float]) -> float:
-    """The MJD of a burst's trigger, from those that its rows state; NaN if it is not known."""
-    del name  # no list of trigger times is shipped
-    return min(filter(isfinite, stated), default=nan)
+_WIDEST = 0.5  # degrees; a coarser position says little of the dust in front of the burst
 
 
 Rows: TypeAlias = tuple[int, ...]
@@ -139,9 +135,17 @@ class _Roll:
 
 
 def _timed(
-    table: PointTable, owners: list[Rows], triggers: Floats, option: float, notes: list[str]
+    table: PointTable,
+    owners: list[Rows],
+    triggers: Floats,
+    listed: Floats,
+    option: float,
+    notes: list[str],
 ) -> Photometry:
-    """The table's points with their times. The user's trigger time is added to `triggers`."""
+    """The table's points with their times. Any trigger time that it takes is added to `triggers`.
+
+    A row's own comes first, then the user's `option` for one burst, and then the `listed` one.
+    """
     points, sizes = table.photometry, np.diff(table.edges)
     if not (is_dated := given(points.mjd) & np.isnan(points.time)).any():
         return points
@@ -150,8 +154,15 @@ def _timed(
     dated = np.flatnonzero(np.bincount(burst[is_dated])).tolist()
     stated = triggers.tolist()
     found[dated] = [
-        known_trigger(table.names[each], map(stated.__getitem__, owners[each])) for each in dated
+        min(filter(isfinite, map(stated.__getitem__, owners[each])), default=nan) for each in dated
     ]
+    lacking = [each for each in dated if found[each] != found[each]]
+    if option != option or len({owners[each][0] for each in lacking}) > 1:
+        for each in (known := [each for each in lacking if listed[owners[each][0]] > 0]):
+            found[each] = triggers[list(owners[each])] = listed[owners[each][0]]
+        if known:
+            first = f" ({moment_of(found[known[0]]):%Y-%m-%d %H:%M:%S} UTC)" * (len(known) == 1)
+            notes.append(f"its dates count from the trigger time in the table of bursts{first}")
     otherwise = f"; or if its times are seconds, add {table.otherwise}" * bool(table.otherwise)
     if lacking := [each for each in dated if found[each] != found[each]]:
         if option != option or len({owners[each][0] for each in lacking}) > 1:
@@ -192,6 +203,15 @@ def _fill(
     return notes
 
 
+def _place(rows: Measurements, listed: dict[str, Floats], wanted: Mask) -> int:
+    """Give past bursts the positions that they lack, for the Galaxy's dust. Returns how many."""
+    is_lacking = np.isnan(rows.column("ra")) & np.isnan(rows.column("dec"))
+    if (is_taken := wanted & is_lacking & (listed["position_err"] < _WIDEST)).any():
+        for field in POSITION:
+            rows.values[field] = np.where(is_taken, listed[field], rows.column(field))
+    return int((is_taken & np.isnan(rows.column("ebv"))).sum())
+
+
 def attach(
     rows: Measurements, tables: Sequence[PointTable], options: PhotometryOptions
 ) -> tuple[Measurements, list[str]]:
@@ -219,8 +239,9 @@ def attach(
         said.extend(_fill(joined.values, table, own, count))
     option = nan if options.trigger_time is None else read_trigger(options.trigger_time)
     triggers, photometry = joined.column("trigger_time"), joined.points()
+    listed = places_of(roll.names)
     for table, own, said in zip(tables, owners, notes, strict=True):
-        points = _timed(table, own, triggers, option, said)
+        points = _timed(table, own, triggers, listed["trigger_time"], option, said)
         for is_out, when in (
             (points.time <= 0, "at or before the trigger"),
             (
@@ -238,6 +259,14 @@ def attach(
                 photometry[row] = (
                     part if earlier is None else Photometry.concatenate([earlier, part])
                 )
+    has_new = np.array(
+        [now is not was for now, was in zip(photometry, joined.points(), strict=True)], bool
+    )
+    if placed := _place(joined, listed, has_new):
+        whose = "the burst's position is" if placed == 1 else f"{placed:,} bursts' positions are"
+        notes[0].append(f"{whose} from the table of bursts")
+    if option != option:
+        triggers = np.where(has_new, or_else(triggers, listed["trigger_time"]), triggers)
     if given(triggers).any():
         joined.values["trigger_time"] = triggers
     said = [f"{t.source}: {note}" for t, own in zip(tables, notes, strict=True) for note in own]

@@ -24,6 +24,8 @@ _POSITION = re.compile(r"r(?<!\wr)\.?a\.? ?(?:\(j?2000(?:\.0)?\))? ?[=:]")
 _REJECTION = re.compile(
     r"conclude that (?:(?:it|this|the)(?: \w{1,12}){0,2}|[a-z]{2,6} ?\d\w{3,9}) is (?:\w{1,9} )?"
     r"(?:unrelated|not (?:related|associated|the (?:\w{1,9} )?(?:afterglow|counterpart)))"
+    r"|suggests? that (?:it|this|the)(?: \w{1,12}){0,2} is (?:\w{1,9} )?not the "
+    r"(?:\w{1,9} )?(?:afterglow|counterpart)"
     r"|(?:thus|therefore|hence),? (?:it|this)(?: \w{1,12})? is not (?:an?|the) (?:\w{1,9} )?"
     r"(?:afterglow|counterpart|candidate)"
     r"|(?:source|transient|candidate|object) is (?:\w{1,9} )?an? (?:\w{1,9} )?"
@@ -56,7 +58,7 @@ _FINE = re.compile(
 
 def rejects_its_source(lower: str) -> bool:
     """Whether the authors conclude that what they measured is not the afterglow."""
-    clues = (" is not ", "conclude", " ia", "unrelated")
+    clues = (" is not ", " not the ", "conclude", " ia", "unrelated")
     return any(clue in lower for clue in clues) and bool(_REJECTION.search(lower))
 
 

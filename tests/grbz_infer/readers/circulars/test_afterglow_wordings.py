@@ -348,6 +348,7 @@ def test_long_odd_text_is_read(piece):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("We find R = 20.4. That suggests that the source is likely not the afterglow.", ""),
         ("We find r = 17.2. No known minor planets, brighter than V = 23.5, lie there.", "r=17.2"),
         ("We find R = 21.0. It is calibrated by a nearby USNO B1.0 object (R2=15.31mag).", "R=21"),
         (
