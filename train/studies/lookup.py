@@ -124,11 +124,13 @@ def _class(burst: Burst, label: Label | None, values: dict[str, float]) -> str:
     if label and label.is_merger:
         return "merger"
     t90 = values.get("t90", nan)
-    if t90 <= SHORT_T90 or values.get(marks.CALLED_SHORT, 0) > 0 or (label and label.is_short):
+    if t90 <= SHORT_T90 or (label and label.is_short):
         return "short"
-    if t90 > SHORT_T90:
-        return "long"
-    return "short" if any(_CALLED_SHORT.search(m.subject) for m in burst.messages) else "unknown"
+    is_called_short = values.get(marks.CALLED_SHORT, 0) > 0
+    if t90 > SHORT_T90:  # a first alert may have seen only a spike: the lists settle it, if any do
+        return "unknown" if is_called_short and not label else "long"
+    is_called_short |= any(_CALLED_SHORT.search(each.subject) for each in burst.messages)
+    return "short" if is_called_short else "unknown"
 
 
 class _Scored:

@@ -174,3 +174,11 @@ def test_a_circular_takes_nothing_from_the_table(estimator):
         {"circularId": 9200, "subject": "GRB 090423: optical", "body": body}
     )
     assert found.status == "ok" and np.isnan([found.ra, found.trigger_time]).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("050525A", "long"), ("080413B", "long"), ("220521A", "long"), ("050709", "short")],
+)
+def test_a_first_alerts_guess_does_not_decide_the_class(name, kind):
+    assert grbz.lookup(name).burst_class == kind
