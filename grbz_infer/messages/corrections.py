@@ -193,7 +193,7 @@ def _corrected(
         filters = {point.passband for point in new}
         kept = (point for point in old if len(filters) == 1 and point.passband not in filters)
         wrong = wrong._replace(points=tuple(kept))
-        correction = correction._replace(points=tuple(_timed(point, old) for point in new))
+        correction = correction._replace(points=tuple(_in_place_of(point, old) for point in new))
     for fit in (SPECTRUM, PEAK_SPECTRUM):
         rest = without(wrong, fit)
         if not correction.values.keys().isdisjoint(fit):  # a fit is only ever taken whole
@@ -212,9 +212,11 @@ def _dispute(messages: list[Message], disputed: Sequence[int], by: int, reason: 
         messages[by] = messages[by].leaving_out(f"the withdrawal of {what}", reason)
 
 
-def _timed(point: Point, replaced: Sequence[Point]) -> Point:
-    """A corrected magnitude that states no time has that of the one point that it replaces."""
+def _in_place_of(point: Point, replaced: Sequence[Point]) -> Point:
+    """A corrected magnitude has the telescope of the point it replaces, and if none, its time."""
     same = [other for other in replaced if other.passband == point.passband]
+    if same:
+        point = point._replace(telescope=same[0].telescope)
     if len(same) == 1 and isnan(point.time) and isnan(point.mjd):
         return point._replace(time=same[0].time, mjd=same[0].mjd)
     return point

@@ -12,6 +12,7 @@ _NEGATIONS = frozenset({"no", "not", "neither", "nor", "absent", "nothing", "non
 _IN_PASSING = frozenset({"near", "from", "than"})
 """In `it lies near a galaxy`, the galaxy does not become the subject."""
 _NEGATION_REACH = 4  # tokens
+_PLACES = ("position", "location")
 _OF_A_SEARCH = words.any_of(
     "new uncatalogued uncataloged except apart besides additional we our that which than"
 )
@@ -93,7 +94,9 @@ class Clause:
         if any(cue.role == words.EARLIER and cue.first < index for cue in self.owners):
             return True
         is_in_archive = any(c.role == words.ARCHIVE and c.first < index for c in self.owners)
-        return is_in_archive and _OF_A_SEARCH.isdisjoint(self.words[:index])
+        pairs = zip(self.words[:index], self.words[1:], strict=False)
+        before = (word for word, then in pairs if then not in _PLACES)  # not `at that position`
+        return is_in_archive and _OF_A_SEARCH.isdisjoint(before)
 
 
 def last_before(cues: Sequence[Cue], index: int) -> Cue | None:
