@@ -18,7 +18,7 @@ TRIGGER = Time("2031-02-14T10:00:00.5", scale="tai").mjd  # in TAI, no leap seco
 LATER = "2031-02-14T10:03:00"
 XRT = swift(67, time=LATER, place=(120.51, -30.26, 0.0013))
 MXT = svom(209, time=LATER, place=(120.52, -30.27, 0.01), Within_ECLAIRs_R90="True")
-SLEW = svom(204, time=LATER, place=(120.53, -30.2, 0.04))
+SLEW = svom(204, time=LATER, place=(120.53, -30.24, 0.04))
 GRM = svom(201, place=None)
 
 
