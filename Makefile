@@ -9,7 +9,7 @@ demo: $(VENV)/.light
 	$(BIN)/grbz-infer tonight examples/night.jsonl --at 2040-03-15T02:00 --site paranal -o board.html
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

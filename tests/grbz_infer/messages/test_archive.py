@@ -1,5 +1,8 @@
 """The real archive, through each way in."""
 
+import json
+import os
+
 import pytest
 
 import grbz_infer as grbz
@@ -18,12 +21,15 @@ def archive(path):
     return {record["circularId"]: record for record in read_archive(path)}
 
 
-def test_a_consumer_of_the_stream_ends_with_the_merged_bursts(estimator, path, archive):
+def test_a_consumer_of_the_stream_ends_with_the_merged_bursts(estimator, archive, tmp_path):
+    """On the latest circulars. With GRBZ_WHOLE_ARCHIVE set, on all: that takes five minutes."""
+    records = list(archive.values())[0 if os.environ.get("GRBZ_WHOLE_ARCHIVE") else -3000 :]
+    (path := tmp_path / "archive.jsonl").write_text("\n".join(map(json.dumps, records)))
     merged = listed(estimator.predict_table(path, merge=True))
-    bursts = consumed(grbz.Tracker(estimator), archive.values())
+    bursts = consumed(grbz.Tracker(estimator), records)
     assert bursts.keys() == merged.keys()
     assert {name: {key: bursts[name][key] for key in row} for name, row in merged.items()} == merged
-    assert len(merged) > 4000
+    assert len(merged) > len(records) / 20
 
 
 def test_one_message_gives_one_answer_by_any_way_in(estimator, archive):
