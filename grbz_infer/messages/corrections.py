@@ -127,7 +127,7 @@ def _last_misnamed(messages: Sequence[Message], correction: Message) -> int | No
 def correct_values(messages: list[Message]) -> None:
     """Apply one burst's corrections. A cited number of another burst's is a slip."""
     _update_series(messages)
-    numbered = _by_number(messages)
+    numbered, as_sent = _by_number(messages), messages.copy()
     for index in [index for index, message in enumerate(messages) if message.corrects]:
         message = messages[index]
         cited = sorted(numbered[number] for number in numbered.keys() & message.withdraws)
@@ -135,6 +135,9 @@ def correct_values(messages: list[Message]) -> None:
         others = [each for each in cited if is_one_team(message, messages[each]) is False]
         for each in (each for each in cited if each not in others):
             _withdraw(messages, each, index)
+            # As sent, because an earlier correction may already have taken its points.
+            new = (_in_place_of(point, as_sent[each].points) for point in messages[index].points)
+            messages[index] = messages[index]._replace(points=tuple(new))
         earlier = [each for each in range(index) if messages[each].rank < message.rank]
         if message.retracts_afterglow and cited == others:
             _retract_own_afterglow(messages, earlier, others, index)
@@ -193,7 +196,6 @@ def _corrected(
         filters = {point.passband for point in new}
         kept = (point for point in old if len(filters) == 1 and point.passband not in filters)
         wrong = wrong._replace(points=tuple(kept))
-        correction = correction._replace(points=tuple(_in_place_of(point, old) for point in new))
     for fit in (SPECTRUM, PEAK_SPECTRUM):
         rest = without(wrong, fit)
         if not correction.values.keys().isdisjoint(fit):  # a fit is only ever taken whole

@@ -52,6 +52,16 @@ def test_the_other_magnitudes_stand(estimator, first, correction):
     assert corrected.z_est == pytest.approx(right.z_est)
 
 
+def test_a_second_correction_keeps_the_first_circulars_time(estimator):
+    again = "The magnitudes in GCN 501 were wrong. They are g = {} +/- 0.2, r = 21.0 +/- 0.1 (AB)."
+    seen = ("optical afterglow", SEEN.format(21.5))
+    later = ("optical observations", "We observed 9.0 hr after the trigger: z = 20.9 +/- 0.1 (AB).")
+    first, second = (("Correction to GCN 501", again.format(mag)) for mag in (22.5, 23.5))
+    undone = ("Correction to GCN 503", "The magnitudes in GCN 503 were wrong.")
+    twice = after(estimator, seen, later, first, second, undone)
+    assert twice.z_est == pytest.approx(after(estimator, seen, later, second).z_est)
+
+
 def test_magnitudes_that_are_only_called_wrong_are_all_withdrawn(estimator):
     denial = ("Correction to GCN 501", "The magnitudes in GCN 501 are not correct.")
     assert (
