@@ -14,7 +14,7 @@ from grbz_infer.inference.evidence import BIT_OF
 from grbz_infer.inference.flags import FLAG_NAMES
 from grbz_infer.inference.scoring import NUMBERS
 
-DEFAULT_CONDITION = "p_z_gt_4>0.5"
+DEFAULT_CONDITION = "p_z_gt_4>0.4"
 """`python -m train notifications` fails unless its rule chooses this."""
 
 _LONGEST = 1000  # characters
